@@ -1,0 +1,63 @@
+// The engine that the window and the command line share. It keeps its nodes connected between runs.
+#pragma once
+
+#include "core/link/prompter.h"
+#include "core/model/event.h"
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+
+namespace rdmascope {
+
+struct Progress {
+    std::string activity; // "Connecting", "verbs.send.lat · pass 3 of 8", "pair 40 of 2,016"
+    double fraction = 0;
+    std::optional<Seconds> left;
+};
+
+struct ProbeListener {
+    std::function<void(const std::string& node, const Result<Inventory>& inventory)> probed;
+    std::function<void()> finished;
+};
+
+struct RunRequest {
+    Plan plan;
+    std::filesystem::path file; // the journal; see journal.h for the default
+    bool overwrite = false;
+    bool resume = false; // finish the run that `file` holds; `plan` is not used
+    Annotation annotation;
+};
+
+struct RunListener {
+    // Every event of the run, from RunStarted to RunEnded. On resuming, the stored events come first.
+    std::function<void(const Event& event)> event;
+    std::function<void(const Progress& progress)> progress;
+    std::function<void()> finished;
+};
+
+// Every call returns at once. Listeners are called on the engine's own thread, and `finished` is always
+// called last. Runs and fabric queries take turns; a probe waits for the run in progress.
+class Engine {
+public:
+    explicit Engine(Prompter& prompter);
+    ~Engine(); // stops what is running, and ends the agents
+
+    // Connects to the plan's nodes and lets go of all others. A node is reported as soon as its hardware is
+    // known, and again when its MPI installation is.
+    void probe(Plan plan, ProbeListener listener);
+
+    void run(RunRequest request, RunListener listener);
+
+    // Runs ibnetdiscover on the plan's first node.
+    void gatherFabric(Plan plan, std::function<void(const Result<std::string>& text)> finished);
+
+    // Cancels all that was asked so far. A run ends as cancelled, and keeps what it measured.
+    void stop();
+
+private:
+    class Worker;
+    std::unique_ptr<Worker> m_worker;
+};
+
+} // namespace rdmascope

@@ -1,0 +1,23 @@
+// A link: a byte pipe to a program on a node, whether a local process, an SSH channel or srun.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace rdmascope {
+
+// The loop fills the buffers; the owner waits on them with Loop::until and erases what it has used.
+// Destroying a link closes the program's input and never blocks.
+class Link {
+public:
+    virtual ~Link() = default;
+
+    // Queues the bytes. Does nothing once the link has closed.
+    virtual void write(std::string_view bytes) = 0;
+
+    std::string output;  // the program's stdout
+    std::string errors;  // its stderr
+    bool closed = false; // nothing more will arrive
+};
+
+} // namespace rdmascope

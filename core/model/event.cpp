@@ -1,0 +1,124 @@
+#include "core/model/event.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+constexpr std::size_t mostLogLines = 20000;
+
+PassFigures figuresOf(const Visit& visit) {
+    PassFigures figures{.round = visit.round, .at = visit.at, .samples = visit.messages};
+    if (const auto& latency = visit.latency; latency.count != 0) {
+        figures.median = latency.quantile(0.5);
+        figures.mean = latency.mean();
+        if (latency.supports(0.99)) figures.p99 = latency.quantile(0.99);
+        figures.max = latency.max;
+    } else if (visit.elapsed > Seconds(0)) {
+        figures.rate = {static_cast<double>(visit.messages * visit.bytes.count) / visit.elapsed.count()};
+    }
+    return figures;
+}
+
+void settleUnfinished(Run& run, Status status) {
+    for (auto& series : run.series)
+        if (series.status <= Status::Running)
+            series.status = series.points.empty() ? status : Status::Partial;
+}
+
+struct Reducer {
+    Run& run;
+
+    Series& seriesAt(std::size_t index) const {
+        if (index >= run.series.size())
+            throw Error(FailureKind::Usage,
+                        fmt::format("An event names series {}, which was never planned.", index));
+        return run.series[index];
+    }
+
+    void operator()(RunStarted& event) const {
+        run = {.version = std::move(event.version),
+               .startedAt = std::move(event.startedAt),
+               .plan = std::move(event.plan)};
+    }
+    void operator()(RunResumed&) const {
+        run.status = Status::Running;
+        run.failures.clear();
+        run.trials.clear();
+        for (auto& series : run.series)
+            if (series.status != Status::Complete) series = {.step = std::move(series.step)};
+    }
+    void operator()(NodeProbed& event) const {
+        const auto known = std::ranges::find(run.nodes, event.inventory.node, &Inventory::node);
+        (known == run.nodes.end() ? run.nodes.emplace_back() : *known) = std::move(event.inventory);
+    }
+    void operator()(SeriesPlanned& event) const { run.series.push_back({.step = std::move(event.step)}); }
+    void operator()(SeriesStarted& event) const {
+        auto& series = seriesAt(event.series);
+        series.status = Status::Running;
+        series.launchCommand = std::move(event.launchCommand);
+        series.mpiParameters = std::move(event.mpiParameters);
+    }
+    void operator()(Visited& event) const {
+        const auto& visit = event.visit;
+        auto& points = seriesAt(event.series).points;
+        auto point = std::ranges::lower_bound(points, visit.bytes, {}, &Point::bytes);
+        if (point == points.end() || point->bytes != visit.bytes)
+            point = points.insert(point, {.bytes = visit.bytes});
+        point->samples += visit.messages;
+        point->lost += visit.lost;
+        point->elapsed += visit.elapsed;
+        point->window = visit.window;
+        point->histogram.merge(visit.latency);
+        point->slowest.merge(visit.slowest);
+        point->passes.push_back(figuresOf(visit));
+        run.duration = std::max(run.duration, visit.at);
+    }
+    void operator()(Observed& event) const {
+        auto& series = seriesAt(event.series);
+        event.facts.resize(series.step.ends.size());
+        for (std::size_t end = 0; end < series.facts.size(); ++end) {
+            event.facts[end].countersRead |= series.facts[end].countersRead;
+            for (const auto& [source, counters] : series.facts[end].counters)
+                for (const auto& [name, change] : counters) event.facts[end].counters[source][name] += change;
+        }
+        series.facts = std::move(event.facts);
+    }
+    void operator()(SeriesEnded& event) const {
+        auto& series = seriesAt(event.series);
+        series.failure = std::move(event.failure);
+        series.status = !series.failure         ? Status::Complete
+                        : series.points.empty() ? Status::Failed
+                                                : Status::Partial;
+    }
+    void operator()(RunFailure& event) const { run.failures.push_back(std::move(event.failure)); }
+    void operator()(Tried& event) const {
+        seriesAt(event.trial.series);
+        run.trials.push_back(std::move(event.trial));
+    }
+    void operator()(Logged& event) const {
+        if (run.log.size() < mostLogLines) run.log.push_back(std::move(event.line));
+    }
+    void operator()(FabricGathered& event) const { run.fabric = std::move(event.text); }
+    void operator()(Annotated& event) const { run.annotation = std::move(event.annotation); }
+    void operator()(RunEnded& event) const {
+        run.status = event.status;
+        run.duration = event.duration;
+        settleUnfinished(run, event.status == Status::Cancelled ? Status::Cancelled : Status::Failed);
+    }
+};
+
+} // namespace
+
+void reduce(Run& run, Event event) {
+    std::visit(Reducer{run}, event);
+}
+
+void markInterrupted(Run& run) {
+    settleUnfinished(run, Status::Cancelled);
+    run.status = outcomeOf(run) == Status::Failed ? Status::Failed : Status::Partial;
+}
+
+} // namespace rdmascope

@@ -1,0 +1,110 @@
+// The events of a run, which are the lines of its file, and the one reducer that builds a Run from them.
+#pragma once
+
+#include "core/model/run.h"
+
+#include <variant>
+
+namespace rdmascope {
+
+inline constexpr int runFormat = 1;
+
+// Always the first line.
+struct RunStarted {
+    static constexpr std::string_view tag = "rdmarun";
+    int format = runFormat;
+    std::string version = RDMASCOPE_VERSION;
+    std::string startedAt;
+    Plan plan;
+};
+
+// The run goes on after an interruption. Series that are not complete start afresh.
+struct RunResumed {
+    static constexpr std::string_view tag = "resumed";
+    std::string at;
+};
+
+struct NodeProbed {
+    static constexpr std::string_view tag = "node";
+    Inventory inventory;
+};
+
+// Series are numbered from 0, in the order of these events.
+struct SeriesPlanned {
+    static constexpr std::string_view tag = "series";
+    Step step;
+};
+
+// A round of the series has connected.
+struct SeriesStarted {
+    static constexpr std::string_view tag = "started";
+    std::size_t series = 0;
+    std::string launchCommand;
+    std::map<std::string, std::string> mpiParameters;
+};
+
+struct Visited {
+    static constexpr std::string_view tag = "visit";
+    std::size_t series = 0;
+    Visit visit;
+};
+
+// What is known of the ends so far. Counters add to those of earlier events; the rest replaces.
+struct Observed {
+    static constexpr std::string_view tag = "observed";
+    std::size_t series = 0;
+    std::vector<EndFacts> facts;
+};
+
+struct SeriesEnded {
+    static constexpr std::string_view tag = "ended";
+    std::size_t series = 0;
+    std::optional<Failure> failure;
+};
+
+struct RunFailure {
+    static constexpr std::string_view tag = "failure";
+    Failure failure;
+};
+
+struct Tried {
+    static constexpr std::string_view tag = "trial";
+    Trial trial;
+};
+
+struct Logged {
+    static constexpr std::string_view tag = "log";
+    LogLine line;
+};
+
+struct FabricGathered {
+    static constexpr std::string_view tag = "fabric";
+    std::string text;
+};
+
+// May follow the end of the run. The last one holds.
+struct Annotated {
+    static constexpr std::string_view tag = "annotation";
+    Annotation annotation;
+};
+
+struct RunEnded {
+    static constexpr std::string_view tag = "end";
+    Status status = Status::Complete;
+    Seconds duration{};
+};
+
+using Event =
+    std::variant<RunStarted, RunResumed, NodeProbed, SeriesPlanned, SeriesStarted, Visited, Observed,
+                 SeriesEnded, RunFailure, Tried, Logged, FabricGathered, Annotated, RunEnded>;
+
+// Throws Error for an event that names a series which the run does not have.
+void reduce(Run& run, Event event);
+
+// Settles a run whose events stop without RunEnded.
+void markInterrupted(Run& run);
+
+std::string encodeEvent(const Event& event); // one line, without its end
+Result<Event> decodeEvent(std::string_view line);
+
+} // namespace rdmascope

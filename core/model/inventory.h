@@ -1,0 +1,177 @@
+// What a probe found on one node. A fact that could not be read is left empty, never guessed.
+#pragma once
+
+#include "core/model/names.h"
+#include "core/model/units.h"
+
+#include <map>
+#include <vector>
+
+namespace rdmascope {
+
+struct Cpu {
+    int id = 0;
+    int package = 0;
+    int core = 0; // CPUs with the same package and core are siblings
+    std::optional<int> numa;
+    bool allowed = true; // by the agent's affinity mask
+};
+
+struct NumaNode {
+    int id = 0;
+    Bytes memory;
+};
+
+struct PciHop {
+    std::string address; // "0000:3b:00.0"
+    std::optional<double> gigatransfers;
+    std::optional<double> maxGigatransfers;
+    std::optional<int> width;
+    std::optional<int> maxWidth;
+};
+
+// Where a device sits in the machine.
+struct Attachment {
+    std::optional<int> numa;
+    std::vector<PciHop> pci; // from the root port down to the device itself
+};
+
+struct IpAddress {
+    std::string address;
+    int prefix = 0;
+};
+
+struct Interface {
+    std::string name;
+    bool up = false;
+    bool loopback = false;
+    bool software = false;     // veth, bridge, virtio and the like, whose rate means nothing
+    bool infiniband = false;   // IPoIB
+    bool defaultRoute = false; // which hints at the management network
+    int mtu = 0;
+    std::optional<Rate> rate;
+    std::optional<int> vlan;
+    std::string parent; // of a VLAN
+    std::vector<IpAddress> addresses;
+    Attachment attachment;
+};
+
+enum class GidType { InfiniBand, RoceV1, RoceV2, Iwarp };
+enum class LinkLayer { InfiniBand, Ethernet };
+
+constexpr auto namesOf(GidType) {
+    return std::array{"InfiniBand", "RoCE v1", "RoCE v2", "iWARP"};
+}
+constexpr auto namesOf(LinkLayer) {
+    return std::array{"InfiniBand", "Ethernet"};
+}
+
+struct Gid {
+    int index = 0;
+    GidType type = GidType::RoceV2;
+    std::string address; // "10.1.100.7" where it maps an IPv4 address, else as IPv6 is written
+    std::string netdev;
+    std::optional<int> vlan;
+
+    bool operator==(const Gid&) const = default;
+};
+
+struct Port {
+    int number = 1;
+    std::string state; // "Active", "Down", "Init" or "Armed"
+    std::string physicalState;
+    LinkLayer linkLayer = LinkLayer::Ethernet;
+    std::optional<Rate> rate;
+    std::optional<int> width; // lanes
+    int mtu = 0;              // active, in bytes; 0 without the verbs library
+    int lid = 0;
+    bool needsGrh = false;
+    std::optional<Bytes> maxMessage;
+    std::optional<int> forcedTrafficClass; // the site's override of every application's
+    std::string netdev;                    // the untagged Ethernet or IPoIB interface on this port
+    std::vector<Gid> gids;                 // without the empty slots
+    std::map<int, int> pkeys;              // by index
+    std::vector<std::string> counters;     // the names of those that it has
+
+    bool active() const { return state == "Active"; }
+};
+
+struct Device {
+    std::string name;
+    std::string driver;
+    std::string model;
+    std::string firmware;
+    std::string guid;
+    bool software = false; // Soft-RoCE or siw
+    bool iwarp = false;
+    Attachment attachment; // a software device has its netdev's
+    std::vector<Port> ports;
+};
+
+struct Gpu {
+    std::string model;
+    Attachment attachment;
+};
+
+enum class RdmaSupport { Present, NoLibrary, NoKernelSupport, NoDevice };
+
+constexpr auto namesOf(RdmaSupport) {
+    return std::array{"present", "no-library", "no-kernel-support", "no-device"};
+}
+
+struct MpiInstallation {
+    std::string version; // of Open MPI; empty when there is none
+    std::string other;   // what mpirun is instead, such as "MPICH 4.0"
+    std::string mpirun;
+    std::string libraryFolder;
+    std::string ucxVersion;
+    std::map<std::string, std::vector<std::string>> components; // by framework: pml, mtl, btl, osc, coll…
+    std::map<std::string, std::string> siteParameters;          // set by its files or the environment
+    bool openibHasRdmacm = false;
+    std::vector<std::string> parameters; // every MCA name; gathered only to check --mca, and not stored
+
+    int majorVersion() const;
+    bool has(const std::string& framework, std::string_view component) const;
+};
+
+struct ClockFacts {
+    std::string kernelSource;  // "tsc", "hpet"…
+    bool cycleCounter = false; // whether samples come from the invariant counter or from clock_gettime
+    Nanoseconds readCost{};
+};
+
+struct Inventory {
+    std::string node; // as the plan names it
+    std::string hostname;
+    std::string bootId; // the same for containers on one machine
+    std::string user;
+    std::string architecture;
+    std::string kernel;
+    std::string system; // "Debian GNU/Linux 12"
+    std::string cpuModel;
+    std::string governor;
+    std::vector<Cpu> cpus;
+    std::vector<NumaNode> numaNodes;
+    std::vector<Interface> interfaces;
+    RdmaSupport rdma = RdmaSupport::NoLibrary;
+    std::string verbsVersion;
+    std::vector<Device> devices;
+    std::vector<Gpu> gpus;
+    std::optional<Bytes> memlock; // nothing where it is unlimited or does not bind
+    ClockFacts clock;
+    std::optional<MpiInstallation> mpi; // nothing where the probe did not look
+
+    const Cpu* cpu(int id) const;
+    const Interface* interface(std::string_view name) const;
+    const Device* device(std::string_view name) const;
+    const Port* port(std::string_view deviceName, int number) const;
+};
+
+// In the words that pickers, tables and messages share.
+std::string describe(const Device& device, const Port& port); // "mlx5_0:1 · Active · 100 Gb/s · NUMA 0"
+std::string describe(const Gid& gid);                         // "10.1.100.7 · RoCE v2 · VLAN 100 (index 3)"
+std::string describe(const Interface& interface);             // "eth1 · up · 10.1.0.7/24 · 25.0 Gb/s"
+std::string describe(RdmaSupport support);                    // why a node has no RDMA, as a sentence
+std::string describeCpus(std::vector<int> ids);               // "0-3,8"
+
+} // namespace rdmascope

@@ -1,0 +1,106 @@
+#include "core/model/json.h"
+
+#include <fmt/format.h>
+
+namespace rdmascope {
+
+void to_json(Json& json, const Bytes& value) {
+    json = value.count;
+}
+void from_json(const Json& json, Bytes& value) {
+    json.get_to(value.count);
+}
+void to_json(Json& json, const Rate& value) {
+    json = value.bytesPerSecond;
+}
+void from_json(const Json& json, Rate& value) {
+    json.get_to(value.bytesPerSecond);
+}
+
+// Bins are one flat list: the step from the previous index, then the count.
+void to_json(Json& json, const Histogram& value) {
+    std::vector<std::uint64_t> bins;
+    std::uint32_t previous = 0;
+    for (const auto& bin : value.bins)
+        bins.insert(bins.end(), {bin.index - std::exchange(previous, bin.index), bin.count});
+    json = {{"bins", bins}};
+    RDMASCOPE_EACH(RDMASCOPE_PUT, sum, min, max)
+}
+
+void from_json(const Json& json, Histogram& value) {
+    RDMASCOPE_EACH(RDMASCOPE_GET, sum, min, max)
+    const auto& bins = json.at("bins").get_ref<const Json::array_t&>();
+    value.bins.reserve(bins.size() / 2);
+    std::uint32_t index = 0;
+    for (std::size_t i = 0; i + 1 < bins.size(); i += 2) {
+        const auto step = bins[i].get<std::uint64_t>();
+        if (step >= histogramBinLimit - index)
+            throw Error(FailureKind::Usage, "A histogram has a bin out of range.");
+        index += static_cast<std::uint32_t>(step);
+        value.bins.push_back({index, bins[i + 1].get<std::uint64_t>()});
+        value.count += value.bins.back().count;
+    }
+}
+
+RDMASCOPE_JSON(Failure, kind, node, cause, nextStep, call, code, bytes)
+
+RDMASCOPE_JSON(Cpu, id, package, core, numa, allowed)
+RDMASCOPE_JSON(NumaNode, id, memory)
+RDMASCOPE_JSON(PciHop, address, gigatransfers, maxGigatransfers, width, maxWidth)
+RDMASCOPE_JSON(Attachment, numa, pci)
+RDMASCOPE_JSON(IpAddress, address, prefix)
+RDMASCOPE_JSON(Interface, name, up, loopback, software, infiniband, defaultRoute, mtu, rate, vlan, parent,
+               addresses, attachment)
+RDMASCOPE_JSON(Gid, index, type, address, netdev, vlan)
+RDMASCOPE_JSON(Port, number, state, physicalState, linkLayer, rate, width, mtu, lid, needsGrh, maxMessage,
+               forcedTrafficClass, netdev, gids, pkeys, counters)
+RDMASCOPE_JSON(Device, name, driver, model, firmware, guid, software, iwarp, attachment, ports)
+RDMASCOPE_JSON(Gpu, model, attachment)
+RDMASCOPE_JSON(MpiInstallation, version, other, mpirun, libraryFolder, ucxVersion, components, siteParameters,
+               openibHasRdmacm, parameters)
+RDMASCOPE_JSON(ClockFacts, kernelSource, cycleCounter, readCost)
+RDMASCOPE_JSON(Inventory, node, hostname, bootId, user, architecture, kernel, system, cpuModel, governor,
+               cpus, numaNodes, interfaces, rdma, verbsVersion, devices, gpus, memlock, clock, mpi)
+
+RDMASCOPE_JSON(End, node, device, port, gid, iface, address, cpus, own, reasons)
+RDMASCOPE_JSON(Step, test, definition, purpose, variant, ends, settings, sizes, budget, mpiPath, mtu)
+RDMASCOPE_JSON(Visit, bytes, round, pass, at, elapsed, messages, lost, window, latency, slowest)
+RDMASCOPE_JSON(ProcessFacts, hostname, cpus, numa, runQueueShare, megahertzBefore, megahertzAfter)
+RDMASCOPE_JSON(EndFacts, processes, counters, countersRead, granted)
+RDMASCOPE_JSON(Trial, series, test, bytes, ends, arrived)
+RDMASCOPE_JSON(LogLine, at, node, text)
+RDMASCOPE_JSON(Annotation, name, tags, notes)
+
+RDMASCOPE_JSON(RunStarted, format, version, startedAt, plan)
+RDMASCOPE_JSON(RunResumed, at)
+RDMASCOPE_JSON(NodeProbed, inventory)
+RDMASCOPE_JSON(SeriesPlanned, step)
+RDMASCOPE_JSON(SeriesStarted, series, launchCommand, mpiParameters)
+RDMASCOPE_JSON(Visited, series, visit)
+RDMASCOPE_JSON(Observed, series, facts)
+RDMASCOPE_JSON(SeriesEnded, series, failure)
+RDMASCOPE_JSON(RunFailure, failure)
+RDMASCOPE_JSON(Tried, trial)
+RDMASCOPE_JSON(Logged, line)
+RDMASCOPE_JSON(FabricGathered, text)
+RDMASCOPE_JSON(Annotated, annotation)
+RDMASCOPE_JSON(RunEnded, status, duration)
+
+std::string encodeEvent(const Event& event) {
+    return toText(taggedJson(event));
+}
+
+Result<Event> decodeEvent(std::string_view line) {
+    return fromText<Event>(line, [](const Json& json, Event& event) {
+        if (const int format = json.value("format", runFormat); format > runFormat)
+            throw Error(
+                FailureKind::Usage,
+                fmt::format("The run has format {}, from rdmascope {}; this is rdmascope {}, which reads up "
+                            "to format {}.",
+                            format, json.value("version", "?"), RDMASCOPE_VERSION, runFormat),
+                "Open it with a newer rdmascope.");
+        readTagged(json, event);
+    });
+}
+
+} // namespace rdmascope

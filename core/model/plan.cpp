@@ -1,0 +1,156 @@
+#include "core/model/plan.h"
+
+#include "core/model/planfile.h"
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace rdmascope {
+namespace {
+
+std::vector<std::string> withLocalSpeltOut(const std::vector<std::string>& nodes) {
+    if (nodes.empty() || nodes == std::vector<std::string>{"local"})
+        return {localNodes.begin(), localNodes.end()};
+    return nodes;
+}
+
+Variant onTopOf(const Plan& plan, Variant variant) {
+    variant.nodes = withLocalSpeltOut(variant.nodes.empty() ? plan.nodes : variant.nodes);
+    for (auto [node, settings] : plan.perNode) {
+        for (const auto& [name, values] : variant.settings.values())
+            if (findSetting(name)->type != SettingType::List) settings.erase(name);
+        variant.perNode[node] = settings.with(variant.perNode[node]);
+    }
+    variant.settings = plan.settings.with(variant.settings);
+    return variant;
+}
+
+} // namespace
+
+bool isLocalNode(std::string_view node) {
+    return node == "local" || std::ranges::count(localNodes, node) != 0;
+}
+
+std::string describe(const VariantLabel& label) {
+    std::vector<std::string> parts;
+    for (const auto& [name, value] : label)
+        parts.push_back(name == "name" ? value : fmt::format("{}={}", name, value));
+    return join(parts);
+}
+
+Settings Variant::settingsOf(const std::string& node) const {
+    const auto own = perNode.find(node);
+    return own == perNode.end() ? settings : settings.with(own->second);
+}
+
+Result<void> Plan::setOnNode(std::string_view assignment) {
+    const auto [target, value] = splitAssignment(assignment);
+    const auto colon = target.rfind(':');
+    if (colon == std::string::npos || colon == 0 || !contains(assignment, "="))
+        return fail(FailureKind::Usage, fmt::format("--on: \"{}\" is not NODE:NAME=VALUE.", assignment));
+    Settings added;
+    if (auto stored = added.set(target.substr(colon + 1), value); !stored) return stored;
+    const auto& name = added.values().begin()->first;
+    if (!findSetting(name)->has(SettingSpec::PerNode))
+        return fail(FailureKind::Usage, fmt::format("--on: {} must be the same on every node.", name),
+                    fmt::format("Use --{}.", name));
+    auto& own = perNode[target.substr(0, colon)];
+    own = own.with(added);
+    return {};
+}
+
+Result<void> Plan::addVaried(std::string_view assignment) {
+    const auto [given, values] = splitAssignment(assignment);
+    Varied varied{lowerCase(trim(given)), {}};
+    for (const auto& value : split(values, contains(values, "|") ? "|" : ",")) {
+        Settings checked;
+        if (auto stored = checked.set(varied.name, value); !stored) return stored;
+        varied.values.push_back(checked.text(varied.name));
+    }
+    if (varied.values.size() < 2)
+        return fail(FailureKind::Usage, fmt::format("--vary: \"{}\" is not NAME=A,B.", assignment),
+                    "Give at least two values.");
+    if (findSetting(varied.name)->has(SettingSpec::WholeRun))
+        return fail(FailureKind::Usage, fmt::format("--vary: {} holds for a whole run.", varied.name),
+                    "Make one run for each value, and compare them.");
+    auto combinations = std::max<std::size_t>(variants.size(), 1) * varied.values.size();
+    for (const auto& other : vary) combinations *= other.values.size();
+    if (combinations > mostVariants)
+        return fail(FailureKind::Usage, fmt::format("--vary: {} combinations are more than the limit of {}.",
+                                                    combinations, mostVariants));
+    if (std::ranges::count(vary, varied.name, &Varied::name) != 0)
+        return fail(FailureKind::Usage, fmt::format("--vary: {} is varied twice.", varied.name));
+    vary.push_back(std::move(varied));
+    return {};
+}
+
+std::vector<Variant> variantsOf(const Plan& plan) {
+    auto variants = plan.variants.empty() ? std::vector<Variant>(1) : plan.variants;
+    for (const auto& varied : plan.vary) {
+        std::vector<Variant> product;
+        for (const auto& variant : variants)
+            for (auto value = varied.values.begin(); value != varied.values.end(); ++value) {
+                auto& combined = product.emplace_back(variant);
+                const auto repeats = std::count(varied.values.begin(), value, *value);
+                combined.label[varied.name] =
+                    repeats == 0 ? *value : fmt::format("{} ({})", *value, repeats + 1);
+                valueOrThrow(combined.settings.set(varied.name, *value));
+            }
+        variants = std::move(product);
+    }
+    for (auto& variant : variants) variant = onTopOf(plan, variant);
+    return variants;
+}
+
+std::vector<std::string> nodesOf(const Plan& plan) {
+    std::vector<std::string> nodes;
+    std::set<std::string> seen;
+    for (const auto& variant : variantsOf(plan))
+        for (const auto& node : variant.nodes)
+            if (seen.insert(node).second) nodes.push_back(node);
+    return nodes;
+}
+
+std::string commandLine(const Plan& plan) {
+    if (!plan.variants.empty()) return shellCommand({"rdmascope", "run", "--plan", encodePlan(plan, false)});
+    std::vector<std::string> words{"rdmascope", "run", plan.nodes.empty() ? "local" : join(plan.nodes, ",")};
+    for (const auto& spec : settingTable())
+        for (const auto& value : plan.settings.list(spec.name)) {
+            const auto option = fmt::format("--{}", spec.name);
+            if (spec.type == SettingType::Flag && value == "on")
+                words.push_back(option);
+            else if (spec.type == SettingType::Flag || value.starts_with('-'))
+                words.push_back(fmt::format("{}={}", option, value));
+            else
+                words.insert(words.end(), {option, value});
+        }
+    for (const auto& [node, settings] : plan.perNode)
+        for (const auto& [name, values] : settings.values())
+            for (const auto& value : values)
+                words.insert(words.end(), {"--on", fmt::format("{}:{}={}", node, name, value)});
+    for (const auto& varied : plan.vary) {
+        const auto separator = contains(join(varied.values, ""), ",") ? "|" : ",";
+        words.insert(words.end(),
+                     {"--vary", fmt::format("{}={}", varied.name, join(varied.values, separator))});
+    }
+    return shellCommand(words);
+}
+
+std::vector<std::string> codeToApprove(const Plan& plan) {
+    std::set<std::string> lines;
+    const auto collect = [&](const Settings& settings) {
+        for (const auto& [name, values] : settings.values())
+            if (findSetting(name)->has(SettingSpec::RunsCode))
+                for (const auto& value : values) lines.insert(fmt::format("--{} {}", name, shellWord(value)));
+    };
+    for (const auto& variant : variantsOf(plan)) {
+        collect(variant.settings);
+        for (const auto& [node, settings] : variant.perNode) collect(settings);
+    }
+    return {lines.begin(), lines.end()};
+}
+
+} // namespace rdmascope

@@ -1,0 +1,107 @@
+#include "core/model/planfile.h"
+
+#include "core/model/json.h"
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+// People write `"sl": 3` as readily as `"sl": "3"`, and one value as readily as a list of one.
+std::vector<std::string> textsIn(const Json& json) {
+    std::vector<std::string> texts;
+    const auto add = [&](const Json& item) {
+        if (item.is_structured())
+            throw Error(FailureKind::Usage, "A value must be a text, a number, or a list of them.");
+        texts.push_back(item.is_string() ? item.get<std::string>() : item.dump());
+    };
+    if (json.is_array())
+        std::for_each(json.begin(), json.end(), add);
+    else
+        add(json);
+    return texts;
+}
+
+// A key that is silently ignored would measure something other than its author meant.
+void allowKeys(const Json& json, const std::vector<std::string>& keys) {
+    if (!json.is_object())
+        throw Error(FailureKind::Usage, fmt::format("Expected an object with {}.", join(keys)));
+    for (const auto& item : json.items())
+        if (std::ranges::count(keys, item.key()) == 0)
+            throw Error(FailureKind::Usage,
+                        fmt::format("The key \"{}\" is not one of {}.", item.key(), join(keys)));
+}
+
+template <class Target>
+void readSetUp(const Json& json, Target& target) {
+    if (json.contains("nodes"))
+        for (const auto& text : textsIn(json.at("nodes"))) target.nodes.push_back(text);
+    getField(json, "settings", target.settings);
+    getField(json, "perNode", target.perNode);
+}
+
+} // namespace
+
+void to_json(Json& json, const Settings& value) {
+    json = Json::object();
+    for (const auto& [name, values] : value.values())
+        json[name] = findSetting(name)->type == SettingType::List ? Json(values) : Json(values.front());
+}
+
+void from_json(const Json& json, Settings& value) {
+    for (const auto& [name, given] : json.get_ref<const Json::object_t&>()) {
+        const auto* spec = findSetting(lowerCase(name));
+        auto texts = textsIn(given);
+        if (!spec || spec->type != SettingType::List) texts = {join(texts, ",")};
+        for (const auto& text : texts) valueOrThrow(value.set(name, text));
+    }
+}
+
+void to_json(Json& json, const Variant& value) {
+    json = Json::object();
+    RDMASCOPE_EACH(RDMASCOPE_PUT, label, nodes, settings, perNode)
+}
+
+void from_json(const Json& json, Variant& value) {
+    allowKeys(json, {"label", "nodes", "settings", "perNode"});
+    getField(json, "label", value.label);
+    readSetUp(json, value);
+}
+
+void to_json(Json& json, const Plan& value) {
+    json = {{"format", planFormat}};
+    RDMASCOPE_EACH(RDMASCOPE_PUT, nodes, settings, perNode, variants)
+    for (const auto& varied : value.vary)
+        json["vary"].push_back({{"name", varied.name}, {"values", varied.values}});
+}
+
+void from_json(const Json& json, Plan& value) {
+    if (const int format = json.is_object() ? json.value("format", planFormat) : planFormat;
+        format > planFormat)
+        throw Error(FailureKind::Usage,
+                    fmt::format("The plan has format {}, and rdmascope {} reads up to format {}.", format,
+                                RDMASCOPE_VERSION, planFormat),
+                    "Open it with a newer rdmascope.");
+    allowKeys(json, {"format", "nodes", "settings", "perNode", "vary", "variants"});
+    readSetUp(json, value);
+    getField(json, "variants", value.variants);
+    if (value.variants.size() > mostVariants)
+        throw Error(FailureKind::Usage, fmt::format("The plan has more than {} variants.", mostVariants));
+    if (json.contains("vary"))
+        for (const auto& varied : json.at("vary"))
+            valueOrThrow(value.addVaried(fmt::format("{}={}|", varied.at("name").get<std::string>(),
+                                                     join(textsIn(varied.at("values")), "|"))));
+}
+
+std::string encodePlan(const Plan& plan, bool indented) {
+    return indented ? toText(plan, 2) + "\n" : toText(plan);
+}
+
+Result<Plan> decodePlan(std::string_view text) {
+    return fromText<Plan>(text);
+}
+
+} // namespace rdmascope

@@ -1,0 +1,65 @@
+#include "core/model/run.h"
+
+#include <algorithm>
+
+namespace rdmascope {
+
+std::optional<Nanoseconds> Point::latency(Statistic statistic) const {
+    if (reported) {
+        const auto found = reported->latency.find(statistic);
+        return found == reported->latency.end() ? std::nullopt : std::optional(found->second);
+    }
+    if (histogram.count == 0) return std::nullopt;
+    const auto percentile = [&](double fraction) {
+        return histogram.supports(fraction) ? std::optional(histogram.quantile(fraction)) : std::nullopt;
+    };
+    switch (statistic) {
+    case Statistic::Min:
+        return histogram.min;
+    case Statistic::Median:
+        return percentile(0.5);
+    case Statistic::Mean:
+        return histogram.mean();
+    case Statistic::P90:
+        return percentile(0.9);
+    case Statistic::P99:
+        return percentile(0.99);
+    case Statistic::P999:
+        return percentile(0.999);
+    case Statistic::Max:
+        break;
+    }
+    return histogram.max;
+}
+
+std::optional<double> Point::messagesPerSecond() const {
+    if (reported) return reported->messagesPerSecond;
+    if (histogram.count != 0 || samples == 0 || elapsed <= Seconds(0)) return std::nullopt;
+    return static_cast<double>(samples) / elapsed.count();
+}
+
+std::optional<Rate> Point::rate() const {
+    if (reported) return reported->rate;
+    const auto messages = messagesPerSecond();
+    return messages ? std::optional(Rate{*messages * static_cast<double>(bytes.count)}) : std::nullopt;
+}
+
+const Point* Series::pointAt(Bytes bytes) const {
+    const auto found = std::ranges::find(points, bytes, &Point::bytes);
+    return found == points.end() ? nullptr : &*found;
+}
+
+const Inventory* Run::inventory(std::string_view node) const {
+    const auto found = std::ranges::find(nodes, node, &Inventory::node);
+    return found == nodes.end() ? nullptr : &*found;
+}
+
+Status outcomeOf(const Run& run) {
+    if (std::ranges::all_of(run.series, [](const Series& series) { return series.points.empty(); }))
+        return Status::Failed;
+    const bool whole = std::ranges::all_of(
+        run.series, [](const Series& series) { return series.status == Status::Complete; });
+    return whole && run.failures.empty() ? Status::Complete : Status::Partial;
+}
+
+} // namespace rdmascope

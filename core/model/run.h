@@ -1,0 +1,150 @@
+// A run: everything that was measured and recorded, live, stored, or read from another tool's file.
+#pragma once
+
+#include "core/model/histogram.h"
+#include "core/model/step.h"
+#include "core/model/values.h"
+
+namespace rdmascope {
+
+enum class Status { Planned, Running, Complete, Partial, Failed, Cancelled };
+
+constexpr auto namesOf(Status) {
+    return std::array{"planned", "running", "complete", "partial", "failed", "cancelled"};
+}
+
+// One pass's timed stay at one size.
+struct Visit {
+    Bytes bytes;
+    int round = 0; // which connection of the series; each round is a fresh one
+    int pass = 0;
+    Seconds at{};               // when it ended, from the start of the run
+    Seconds elapsed{};          // timed
+    std::uint64_t messages = 0; // known to have arrived, in both directions if it is two-way; or round trips
+    std::uint64_t lost = 0;
+    int window = 0;    // messages in flight, after the cap for slow paths
+    Histogram latency; // as the step's definition says, so already halved
+    Histogram
+        slowest; // collectives: the slowest rank of each call, where `latency` has the mean of the ranks
+};
+
+// What is kept of a visit once its samples are merged: for error bars, comparisons and the timeline.
+struct PassFigures {
+    int round = 0;
+    Seconds at{};
+    std::uint64_t samples = 0;
+    Nanoseconds median{};
+    Nanoseconds mean{};
+    std::optional<Nanoseconds> p99;
+    Nanoseconds max{};
+    Rate rate; // of bandwidth tests
+};
+
+// Figures as another tool printed them.
+struct ReportedFigures {
+    std::map<Statistic, Nanoseconds> latency;
+    std::optional<Rate> rate;
+    std::optional<double> messagesPerSecond;
+    bool sizeKnown = true; // some tools print none; `bytes` is then 0
+};
+
+struct Point {
+    Bytes bytes;
+    std::uint64_t samples = 0; // timed round trips or messages; 0 where another tool does not say
+    std::uint64_t lost = 0;
+    Seconds elapsed{};
+    int window = 0;
+    Histogram histogram;
+    Histogram slowest;
+    std::vector<PassFigures> passes;
+    std::optional<ReportedFigures> reported;
+
+    // Nothing where the figure is not known, or where the samples are too few to support it.
+    std::optional<Nanoseconds> latency(Statistic statistic) const;
+    std::optional<Rate> rate() const;                // of bandwidth tests only
+    std::optional<double> messagesPerSecond() const; // likewise
+};
+
+// Counters by source and name. Sources are "rdma/mlx5_0:1" and "net/eth1"; the latter has rx_bytes,
+// tx_bytes, rx_packets, tx_packets, rx_errors, tx_errors, rx_dropped, tx_dropped and ethtool's pause counts.
+using Counters = std::map<std::string, std::map<std::string, std::uint64_t>>;
+
+// What one measuring process, or MPI rank, said of itself and was seen to do.
+struct ProcessFacts {
+    std::string hostname;
+    std::vector<int> cpus; // its affinity mask, read back
+    std::optional<int> numa;
+    std::optional<double> runQueueShare; // of the time that it wanted a CPU, the part that it waited
+    std::optional<double> megahertzBefore;
+    std::optional<double> megahertzAfter;
+};
+
+struct EndFacts {
+    std::vector<ProcessFacts> processes;
+    Counters counters; // their change during the series; only those that moved
+    bool countersRead = false;
+
+    // What the device, socket or library says that it gave, mostly under the names of settings.
+    //   verbs: qp, device, port, gid, gid-index, netdev, vlan, mtu, sl, tclass, pkey, inline, window, qps…
+    //   TCP:   address, netdev, tclass, mss, congestion
+    //   MPI:   library, pml, mtl, btl, osc, provider (OFI's), domain (OFI's device), interfaces (the TCP
+    //          BTL's), lanes (UCX's, as "rc_verbs/rxe0:1 tcp/eth1"). Lists are separated by spaces.
+    std::map<std::string, std::string> granted;
+};
+
+struct Series {
+    Step step;
+    Status status = Status::Planned;
+    std::vector<Point> points;   // ascending by size
+    std::vector<EndFacts> facts; // one for each of the step's ends, once it has connected
+    std::optional<Failure> failure;
+    std::string launchCommand;                        // the exact mpirun line
+    std::map<std::string, std::string> mpiParameters; // the MCA parameters and variables that we set
+    std::string tool; // the other tool and version that measured it, if one did
+    std::map<std::string, std::string> toolSettings; // from that tool's banner
+
+    const Point* pointAt(Bytes bytes) const;
+};
+
+// One short attempt to get a message through, made to explain a series that hung.
+struct Trial {
+    std::size_t series = 0;
+    std::string test;
+    Bytes bytes;
+    std::vector<End> ends;
+    bool arrived = false;
+};
+
+struct LogLine {
+    Seconds at{};
+    std::string node;
+    std::string text;
+};
+
+struct Annotation {
+    std::string name;
+    std::vector<std::string> tags;
+    std::string notes;
+};
+
+struct Run {
+    std::string version;   // of the rdmascope that made it
+    std::string startedAt; // "2026-03-01T09:30:00Z"
+    Plan plan;
+    Annotation annotation;
+    Status status = Status::Running;
+    Seconds duration{};
+    std::vector<Inventory> nodes;
+    std::vector<Series> series;
+    std::vector<Failure> failures; // those that belong to no one series
+    std::vector<Trial> trials;
+    std::vector<LogLine> log;
+    std::string fabric; // ibnetdiscover's output, where it was gathered
+
+    const Inventory* inventory(std::string_view node) const;
+};
+
+// Complete only if everything is; failed if nothing at all was measured.
+Status outcomeOf(const Run& run);
+
+} // namespace rdmascope

@@ -1,0 +1,115 @@
+#include "core/model/settings.h"
+
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+const SettingSpec& knownSetting(std::string_view name) {
+    if (const auto* spec = findSetting(name)) return *spec;
+    throw std::logic_error(fmt::format("no setting is named {}", name));
+}
+
+Result<std::string> usualSpelling(const SettingSpec& spec, std::string_view value) {
+    const auto lower = lowerCase(value);
+    const auto expected = [&](const std::string& what) {
+        return fail(FailureKind::Usage, fmt::format("\"{}\" is not {}.", value, what));
+    };
+    switch (spec.type) {
+    case SettingType::Flag:
+        if (lower == "on" || lower == "true" || lower == "yes" || lower == "1") return "on";
+        if (lower == "off" || lower == "false" || lower == "no" || lower == "0") return "off";
+        return expected("on or off");
+    case SettingType::Integer:
+        if (const auto number = parseInteger(value);
+            number && static_cast<double>(*number) >= spec.least && static_cast<double>(*number) <= spec.most)
+            return std::to_string(*number);
+        return expected(fmt::format("a whole number from {:.0f} to {:.0f}", spec.least, spec.most));
+    case SettingType::Duration: {
+        const auto withUnit = parseTime(value);
+        const auto seconds = withUnit ? Seconds(*withUnit).count() : parseReal(value);
+        if (seconds && *seconds >= spec.least && *seconds <= spec.most) return fmt::format("{}", *seconds);
+        return expected(fmt::format("a number of seconds from {} to {}", spec.least, spec.most));
+    }
+    case SettingType::Choice:
+        if (std::ranges::count(spec.choices, lower) != 0) return lower;
+        return expected("one of " + join(spec.choices));
+    case SettingType::Text:
+    case SettingType::List:
+        break;
+    }
+    if (value.empty()) return fail(FailureKind::Usage, "The value is empty.");
+    if (contains(value, std::string_view("\0", 1)))
+        return fail(FailureKind::Usage, "The value holds a zero byte.");
+    return spec.check ? spec.check(value) : std::string(value);
+}
+
+void storeValue(const SettingSpec& spec, std::vector<std::string>& entries, const std::string& value) {
+    std::erase_if(entries, [&](const std::string& entry) {
+        return spec.type != SettingType::List || splitAssignment(entry).first == splitAssignment(value).first;
+    });
+    entries.push_back(value);
+}
+
+} // namespace
+
+const SettingSpec* findSetting(std::string_view name) {
+    const auto table = settingTable();
+    const auto found = std::ranges::find(table, name, &SettingSpec::name);
+    return found == table.end() ? nullptr : &*found;
+}
+
+Result<void> Settings::set(std::string_view name, std::string_view value) {
+    const auto* spec = findSetting(lowerCase(trim(name)));
+    if (!spec)
+        return fail(FailureKind::Usage, fmt::format("There is no setting \"{}\".", name),
+                    "\"rdmascope run --help\" lists them.");
+    const auto spelled = usualSpelling(*spec, trim(value));
+    if (!spelled)
+        return fail(FailureKind::Usage, fmt::format("--{}: {}", spec->name, spelled.error().cause),
+                    spelled.error().nextStep);
+    storeValue(*spec, m_values[std::string(spec->name)], *spelled);
+    return {};
+}
+
+void Settings::erase(std::string_view name) {
+    m_values.erase(std::string(name));
+}
+
+Settings Settings::with(const Settings& other) const {
+    Settings both = *this;
+    for (const auto& [name, entries] : other.m_values)
+        for (const auto& entry : entries) storeValue(knownSetting(name), both.m_values[name], entry);
+    return both;
+}
+
+std::string Settings::text(std::string_view name) const {
+    const auto found = m_values.find(name);
+    return found == m_values.end() ? std::string(knownSetting(name).fallback) : join(found->second, " ");
+}
+
+std::vector<std::string> Settings::list(std::string_view name) const {
+    const auto found = m_values.find(name);
+    return found == m_values.end() ? std::vector<std::string>{} : found->second;
+}
+
+std::optional<int> Settings::integer(std::string_view name) const {
+    const auto number = parseInteger(text(name));
+    return number ? std::optional(static_cast<int>(*number)) : std::nullopt;
+}
+
+Seconds Settings::duration(std::string_view name) const {
+    return Seconds(parseReal(text(name)).value_or(0));
+}
+
+std::pair<std::string, std::string> splitAssignment(std::string_view entry) {
+    const auto equals = entry.find('=');
+    if (equals == std::string_view::npos) return {std::string(entry), {}};
+    return {std::string(entry.substr(0, equals)), std::string(entry.substr(equals + 1))};
+}
+
+} // namespace rdmascope

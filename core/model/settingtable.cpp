@@ -1,0 +1,194 @@
+// The rows of the table of settings.
+#include "core/model/settings.h"
+
+#include "core/model/text.h"
+#include "core/model/values.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+template <auto Parse>
+Result<std::string> parsesWith(std::string_view text) {
+    return Parse(text).map([&](const auto&) { return std::string(text); });
+}
+
+Result<std::string> checkGid(std::string_view text) {
+    return parsesWith<parseGidChoice>(lowerCase(text));
+}
+
+Result<std::string> checkTests(std::string_view text) {
+    std::vector<std::string> names;
+    for (const auto& name : split(lowerCase(text), ",; ")) {
+        if (!findTest(name)) {
+            std::vector<std::string> known;
+            for (const auto& test : testCatalogue()) known.emplace_back(test.name);
+            return fail(FailureKind::Usage, fmt::format("There is no test \"{}\".", name),
+                        fmt::format("Choose from {}.", join(known)));
+        }
+        if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+    if (names.empty()) return fail(FailureKind::Usage, "No test is named.");
+    return join(names, ",");
+}
+
+Result<std::string> checkCpu(std::string_view text) {
+    const auto lower = lowerCase(text);
+    if (lower == "near" || lower == "far" || lower == "none") return lower;
+    if (const auto cpu = parseInteger(text); cpu && *cpu >= 0 && *cpu < 65536) return std::to_string(*cpu);
+    return fail(FailureKind::Usage, fmt::format("\"{}\" is not near, far, none or a CPU number.", text));
+}
+
+Result<std::string> checkAssignment(std::string_view text) {
+    const auto key = lowerCase(splitAssignment(text).first);
+    if (contains(text, "=") && !key.empty() && !parseInteger(key.substr(0, 1)) &&
+        key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos)
+        return std::string(text);
+    return fail(FailureKind::Usage, fmt::format("\"{}\" is not NAME=VALUE.", text));
+}
+
+std::vector<SettingSpec> makeSettingTable() {
+    using enum SettingType;
+    using enum SettingSpec::Trait;
+    using Words = std::string_view;
+    const auto text = [](Words name, Words group, unsigned traits, Words fallback, Words help,
+                         decltype(SettingSpec::check) check = nullptr) {
+        return SettingSpec{name, group, Text, traits, fallback, help, {}, 0, 0, check};
+    };
+    const auto list = [](Words name, Words group, unsigned traits, Words help,
+                         decltype(SettingSpec::check) check) {
+        return SettingSpec{name, group, List, traits, "", help, {}, 0, 0, check};
+    };
+    const auto flag = [](Words name, Words group, unsigned traits, Words fallback, Words help) {
+        return SettingSpec{name, group, Flag, traits, fallback, help};
+    };
+    const auto choice = [](Words name, Words group, unsigned traits, Words fallback, Words choices,
+                           Words help) {
+        return SettingSpec{name, group, Choice, traits, fallback, help, split(choices)};
+    };
+    const auto integer = [](Words name, Words group, unsigned traits, Words fallback, double least,
+                            double most, Words help) {
+        return SettingSpec{name, group, Integer, traits, fallback, help, {}, least, most};
+    };
+    const auto duration = [](Words name, Words group, Words fallback, double least, double most, Words help) {
+        return SettingSpec{name, group, Duration, ForAll, fallback, help, {}, least, most};
+    };
+    const Words sweep = "Sweep", path = "Path", verbs = "Verbs", mpi = "MPI", cluster = "Cluster",
+                site = "Site";
+    return {
+        text("test", sweep, ForAll, "",
+             "Tests, separated by commas. Default: verbs.send.lat,verbs.write.bw where all nodes have RDMA, "
+             "else "
+             "tcp.lat,tcp.bw; on local, MPI as well",
+             checkTests),
+        text(
+            "sizes", sweep, ForAll, "",
+            "Message sizes: 8,4K, or a range in powers of two. Default: 1..4M, or as far as the test allows; "
+            "with many pairs, 8 for latency and 1M for bandwidth",
+            parsesWith<parseSizes>),
+        duration("time", sweep, "", 0.001, 604800,
+                 "Seconds for each series. Default: 2; with many pairs, 0.2"),
+        integer("iters", sweep, ForAll, "", 1, 2e9,
+                "Exactly this many timed round trips or messages for each size"),
+        duration("timeout", sweep, "5", 0.1, 3600, "Seconds without progress before a size is given up"),
+        integer(
+            "window", sweep, ForVerbs | ForMpi, "", 1, 8192,
+            "Messages in flight, for each queue pair. Default: 128 for verbs, 64 for MPI, and fewer where "
+            "the path needs over 0.25 s for them"),
+        flag("verify", sweep, ForVerbs | ForTcp, "off",
+             "Check every byte that arrives; the check is part of the time"),
+        flag("diagnose", sweep, ForAll | WholeRun, "on",
+             "After a hang, try other GID pairs, sizes and transports to find its cause"),
+        integer("rounds", sweep, ForAll | WholeRun, "", 1, 100,
+                "How often each series starts on a fresh connection. Default: 1; 6 with variants"),
+        list("require", sweep, ForAll | WholeRun, "A pass mark: median<2us, p99<5us, bw>90% or bw>190Gb/s",
+             parsesWith<parseRequirement>),
+
+        text("device", path, ForVerbs | ForMpi | PerNode, "",
+             "RDMA device, or all for every rail. Default: the fastest active one that reaches the peer"),
+        integer("port", path, ForVerbs | ForMpi | PerNode, "", 1, 255, "Port of the RDMA device"),
+        text("gid", path, ForAll | PerNode, "",
+             "GID: an index, a subnet (10.1.0.0/16) or vlan:100. TCP uses its address. Default: RoCE v2 on a "
+             "subnet that both ends share; none on InfiniBand",
+             checkGid),
+        text("iface", path, ForAll | PerNode, "",
+             "Network interface. Default: that of the chosen port or GID, else the fastest that shares a "
+             "subnet "
+             "with the peer"),
+        integer("sl", path, ForVerbs | ForMpi, "", 0, 15, "Service level. Default: 0"),
+        integer(
+            "tclass", path, ForAll, "", 0, 255,
+            "Traffic class, or TCP's TOS: the whole byte, four times the DSCP. Default: the transport's own"),
+        text("cpu", path, ForAll | PerNode, "near",
+             "Binding: near the NIC, far from it, none, or a CPU number", checkCpu),
+        choice("wait", path, ForVerbs | ForTcp, "poll", "poll events",
+               "Busy polling, or sleeping until an event"),
+        integer("memory-node", path, ForAll | PerNode, "", 0, 1023,
+                "NUMA node of the buffers. Default: that of the measuring CPU"),
+        flag("huge-pages", path, ForAll | PerNode, "off", "Put the buffers in reserved huge pages"),
+
+        choice("qp", verbs, ForVerbs, "rc", "rc uc ud", "Queue pair type"),
+        choice("connect", verbs, ForVerbs, "", "manual cm",
+               "Connect by hand, or through librdmacm. Default: manual; cm on iWARP"),
+        choice("mtu", verbs, ForVerbs, "", "256 512 1024 2048 4096",
+               "Path MTU in bytes. Default: the smaller of the two ports'"),
+        integer("pkey", verbs, ForVerbs | ForMpi, "", 1, 0xffff,
+                "Partition key, such as 0x8001. Default: the port's first"),
+        integer("qps", verbs, ForVerbs, "1", 1, 256, "Queue pairs that share a bandwidth test"),
+        integer("inline", verbs, ForVerbs, "", 0, 4096,
+                "Largest message sent inline. Default: up to 256 for latency, as the device allows; 0 for "
+                "bandwidth"),
+        integer("cq-mod", verbs, ForVerbs, "", 1, 1024,
+                "Ask for a completion every this many messages. Default: half the window, and at most 1 MiB "
+                "apart"),
+        integer("post-list", verbs, ForVerbs, "1", 1, 1024, "Work requests handed over in one call"),
+        flag("srq", verbs, ForVerbs, "off", "Receive through a shared receive queue"),
+        flag("immediate", verbs, ForVerbs, "off", "Write with immediate data; UC writes always do"),
+        choice("atomic", verbs, ForVerbs, "fetch-add", "fetch-add compare-swap", "The atomic operation"),
+        integer("qp-timeout", verbs, ForVerbs, "18", 0, 31, "ACK timeout: 4.096 µs times two to this power"),
+        integer("retries", verbs, ForVerbs, "7", 0, 7, "Retransmissions before a completion error"),
+        flag("relaxed-ordering", verbs, ForVerbs, "off", "Register the buffers with PCIe relaxed ordering"),
+
+        choice(
+            "mpi-path", mpi, ForMpi, "auto", "auto ucx ofi openib tcp shm",
+            "MPI's transport. With no port, GID or interface chosen, auto leaves the site's defaults alone"),
+        choice("sync", mpi, ForMpi, "flush", "flush fence pscw", "Synchronisation of put and get"),
+        integer("ranks", mpi, ForMpi, "1", 1, 1024,
+                "Ranks on each node: several pairs at once, or a larger collective"),
+        text("mpi-prefix", mpi, ForMpi | PerNode | RunsCode, "",
+             "Folder of the Open MPI installation. Default: that of mpirun on PATH"),
+        list("mca", mpi, ForMpi | RunsCode, "An MCA parameter, as NAME=VALUE", checkAssignment),
+
+        choice("pairs", cluster, ForAll | WholeRun, "", "first all ring one-to-all incast",
+               "Which nodes talk. Default: first with two nodes, all with more"),
+        integer("parallel", cluster, ForAll | WholeRun, "8", 1, 2048, "Most pairs that run at once"),
+        flag("load", cluster, ForAll | WholeRun, "off",
+             "Measure each latency again beside bulk traffic between the same ports"),
+
+        list("env", site, ForAll | PerNode | RunsCode,
+             "A variable for every measuring process and rank, as NAME=VALUE", checkAssignment),
+        text("setup", site, ForAll | PerNode | RunsCode, "",
+             "Commands that a login bash runs before each of them, such as: module load openmpi"),
+        choice("launcher", site, ForAll | WholeRun | RunsCode, "libssh", "libssh ssh slurm",
+               "How agents are started: built-in SSH, the system's OpenSSH, or srun"),
+        text("jump", site, ForAll | WholeRun, "",
+             "Jump host, as for ssh -J; with Slurm, the login node. Default: as ~/.ssh/config says"),
+        integer(
+            "slurm-job", site, ForAll | WholeRun, "", 1, 2e9,
+            "Job to run in. Default: the surrounding job, else a new allocation that is released afterwards"),
+        text("slurm-options", site, ForAll | WholeRun | RunsCode, "",
+             "Options for a new allocation, such as: --partition=debug --time=30"),
+    };
+}
+
+} // namespace
+
+std::span<const SettingSpec> settingTable() {
+    static const auto table = makeSettingTable();
+    return table;
+}
+
+} // namespace rdmascope

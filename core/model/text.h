@@ -1,0 +1,30 @@
+// Small operations on text.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rdmascope {
+
+inline constexpr std::string_view whiteSpace = " \t\r\n\f\v";
+
+std::string_view trim(std::string_view text);
+std::string lowerCase(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+
+// The trimmed, non-empty pieces between any of the separators.
+std::vector<std::string> split(std::string_view text, std::string_view separators = whiteSpace);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator = ", ");
+
+// Nothing unless the whole text is one finite number. Integers may be written as 0x1f.
+std::optional<std::int64_t> parseInteger(std::string_view text);
+std::optional<double> parseReal(std::string_view text);
+
+// A word, or a command, that a POSIX shell reads back as exactly this text.
+std::string shellWord(std::string_view text);
+std::string shellCommand(const std::vector<std::string>& words);
+
+} // namespace rdmascope

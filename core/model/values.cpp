@@ -1,0 +1,62 @@
+#include "core/model/values.h"
+
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace rdmascope {
+
+Result<std::vector<Bytes>> parseSizes(std::string_view text) {
+    constexpr std::size_t mostSizes = 1024;
+    std::set<Bytes> sizes;
+    for (const auto& item : split(text, ",;")) {
+        const auto dots = item.find("..");
+        const auto first = parseBytes(item.substr(0, dots));
+        const auto last = dots == std::string::npos ? first : parseBytes(item.substr(dots + 2));
+        if (!first || !last || *first > *last)
+            return fail(FailureKind::Usage, fmt::format("\"{}\" is not a size or a rising range.", item),
+                        "Write sizes as 8,4K or 1..4M.");
+        if (first->count == 0 || *last > largestMessage)
+            return fail(FailureKind::Usage,
+                        fmt::format("\"{}\" is outside 1 B to {}.", item, formatBytes(largestMessage)));
+        sizes.insert({*first, *last});
+        for (Bytes power{1}; power < *last; power.count *= 2)
+            if (power > *first) sizes.insert(power);
+    }
+    if (sizes.empty() || sizes.size() > mostSizes)
+        return fail(FailureKind::Usage, fmt::format("Give from 1 to {} sizes.", formatCount(mostSizes)));
+    return std::vector(sizes.begin(), sizes.end());
+}
+
+Result<GidChoice> parseGidChoice(std::string_view text) {
+    if (const auto index = parseInteger(text); index && *index >= 0 && *index <= 255)
+        return GidIndex{static_cast<int>(*index)};
+    if (lowerCase(text).starts_with("vlan:"))
+        if (const auto id = parseInteger(trim(text.substr(5))); id && *id >= 0 && *id <= 4094)
+            return Vlan{static_cast<int>(*id)};
+    if (const auto subnet = Subnet::parse(text)) return *subnet;
+    return fail(FailureKind::Usage, fmt::format("\"{}\" does not name a GID.", text),
+                "Give an index up to 255, a subnet such as 10.1.0.0/16, or vlan:100.");
+}
+
+Result<Requirement> parseRequirement(std::string_view text) {
+    if (const auto sign = text.find_first_of("<>"); sign != std::string_view::npos) {
+        const auto figure = lowerCase(trim(text.substr(0, sign)));
+        const auto mark = trim(text.substr(sign + 1));
+        const auto statistic = enumNamed<Statistic>(figure);
+        if (const auto time = parseTime(mark); statistic && time && text[sign] == '<')
+            return LatencyLimit{*statistic, *time};
+        if (figure == "bw" && text[sign] == '>') {
+            if (const auto rate = parseRate(mark)) return *rate;
+            if (mark.ends_with('%'))
+                if (const auto percent = parseReal(trim(mark.substr(0, mark.size() - 1))))
+                    return LinkShare{*percent / 100};
+        }
+    }
+    return fail(FailureKind::Usage, fmt::format("\"{}\" is not a requirement.", text),
+                "Write median<2us, p99<5us, bw>90% or bw>190Gb/s, in quotes.");
+}
+
+} // namespace rdmascope

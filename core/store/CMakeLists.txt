@@ -1,0 +1,1 @@
+rdmascope_library(store model Threads::Threads)

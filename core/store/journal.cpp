@@ -1,0 +1,132 @@
+#include "core/store/journal.h"
+
+#include "core/model/text.h"
+
+#include <fcntl.h>
+#include <fmt/chrono.h>
+#include <sys/file.h>
+
+#include <fstream>
+#include <random>
+
+namespace rdmascope {
+namespace {
+
+constexpr Bytes longestLine{16U << 20U};
+constexpr Bytes largestRunFile{std::uint64_t{4} << 30U};
+
+Result<Descriptor> openForAppending(const std::filesystem::path& file, int flags) {
+    Descriptor descriptor(open(file.c_str(), O_RDWR | O_APPEND | O_CLOEXEC | flags, 0666));
+    if (!descriptor && errno == EEXIST)
+        return fail(FailureKind::Usage, fmt::format("{} exists already.", file.string()),
+                    "Choose another name, or add --force to replace it.");
+    if (!descriptor) return tl::unexpected(systemFailure("write " + file.string(), "open"));
+    if (flock(descriptor.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return fail(FailureKind::Usage, fmt::format("{} belongs to a run in progress.", file.string()),
+                    "Wait for it to end.");
+    return descriptor;
+}
+
+} // namespace
+
+std::filesystem::path dataFolder() {
+    const char* data = std::getenv("XDG_DATA_HOME");
+    const char* home = std::getenv("HOME");
+    return (data && *data == '/' ? data : std::filesystem::path(home ? home : ".") / ".local/share") /
+           "rdmascope";
+}
+
+std::filesystem::path runsFolder() {
+    return dataFolder() / "runs";
+}
+
+std::filesystem::path newRunFile() {
+    std::error_code ignored; // creating the file reports it
+    std::filesystem::create_directories(runsFolder(), ignored);
+    return runsFolder() / fmt::format("{:%Y%m%d-%H%M%S}-{:06x}.rdmarun", fmt::localtime(std::time(nullptr)),
+                                      std::random_device()() >> 8U);
+}
+
+Journal::Journal(std::filesystem::path file, Descriptor descriptor)
+    : m_file(std::move(file)), m_descriptor(std::move(descriptor)) {}
+
+Result<Journal> Journal::create(const std::filesystem::path& file, bool overwrite) {
+    std::error_code ignored;
+    const bool device = std::filesystem::is_character_file(file, ignored); // such as /dev/null
+    auto descriptor = openForAppending(file, O_CREAT | (overwrite || device ? 0 : O_EXCL));
+    if (!descriptor) return tl::unexpected(descriptor.error());
+    if (!device && ftruncate(descriptor->get(), 0) != 0)
+        return tl::unexpected(systemFailure("replace " + file.string(), "ftruncate"));
+    return Journal(file, std::move(*descriptor));
+}
+
+Result<Journal> Journal::reopen(const std::filesystem::path& file) {
+    auto descriptor = openForAppending(file, 0);
+    if (!descriptor) return tl::unexpected(descriptor.error());
+    auto end = lseek(descriptor->get(), 0, SEEK_END);
+    std::string tail;
+    for (char c = 0; end > 0 && pread(descriptor->get(), &c, 1, end - 1) == 1 && c != '\n'; --end) tail += c;
+    if (ftruncate(descriptor->get(), end) != 0)
+        return tl::unexpected(systemFailure("write " + file.string()));
+    Journal journal(file, std::move(*descriptor));
+    // A last event that lacked only its line end was read as part of the run, so it stays.
+    if (const auto last = decodeEvent(std::string(tail.rbegin(), tail.rend())))
+        if (auto kept = journal.append(*last); !kept) return tl::unexpected(kept.error());
+    return journal;
+}
+
+Result<void> Journal::append(const Event& event) {
+    const auto line = encodeEvent(event) + '\n';
+    for (std::string_view left = line; !left.empty();) {
+        const auto count = write(m_descriptor.get(), left.data(), left.size());
+        if (count < 0) {
+            auto failure = systemFailure("write " + m_file.string(), "write");
+            failure.nextStep = "Free some space, or store the run elsewhere with -o.";
+            return tl::unexpected(failure);
+        }
+        left.remove_prefix(static_cast<std::size_t>(count));
+    }
+    return {};
+}
+
+Result<void> readEvents(const std::filesystem::path& file, const std::function<void(Event)>& each) {
+    const auto refuse = [&](const std::string& why, const std::string& nextStep = {}) {
+        return fail(FailureKind::Usage, fmt::format("{}: {}", file.string(), why), nextStep);
+    };
+    std::ifstream input(file, std::ios::binary);
+    if (!input) return fail(FailureKind::Usage, systemFailure("read " + file.string()).cause);
+    if (std::error_code error; std::filesystem::file_size(file, error) > largestRunFile.count && !error)
+        return refuse(fmt::format("It is larger than the limit of {}.", formatBytes(largestRunFile)));
+
+    bool started = false;
+    std::size_t number = 1;
+    for (std::string line; std::getline(input, line); ++number) {
+        if (line.size() > longestLine.count)
+            return refuse(
+                fmt::format("Line {} is longer than the limit of {}.", number, formatBytes(longestLine)));
+        if (trim(line).empty()) continue;
+        auto event = decodeEvent(line);
+        if (!event && input.eof()) break; // the line that was being written
+        if (!event)
+            return refuse(fmt::format("Line {}: {}", number, event.error().cause), event.error().nextStep);
+        if (std::exchange(started, true) == std::holds_alternative<RunStarted>(*event))
+            return refuse(fmt::format("Line {}: A run file has one header, on its first line.", number));
+        try {
+            each(std::move(*event));
+        } catch (const Error& error) {
+            return refuse(fmt::format("Line {}: {}", number, error.what()));
+        }
+    }
+    if (!started) return refuse("It ends before its header does, so it holds no measurement.");
+    return {};
+}
+
+Result<Run> readRun(const std::filesystem::path& file) {
+    Run run;
+    if (auto read = readEvents(file, [&](Event event) { reduce(run, std::move(event)); }); !read)
+        return tl::unexpected(read.error());
+    if (run.status == Status::Running) markInterrupted(run);
+    return run;
+}
+
+} // namespace rdmascope
