@@ -1,0 +1,71 @@
+#include "agents/probe/parts.h"
+
+#include <fmt/format.h>
+
+namespace rdmascope {
+namespace {
+
+// "0000:3b:00.0". The domain is longer behind a volume management device.
+bool isPciAddress(std::string_view name) {
+    const auto size = name.size();
+    return size >= 12 && !name.starts_with("pci") && name[size - 2] == '.' && name[size - 5] == ':' &&
+           name[size - 8] == ':';
+}
+
+// A function without a link of its own reads 0 or 255.
+std::optional<int> linkWidth(const sysfs::Path& file) {
+    const auto lanes = sysfs::integer(file);
+    return lanes > 0 && lanes <= 32 ? lanes : std::nullopt;
+}
+
+PciHop pciHop(const sysfs::Path& folder) {
+    const auto link = sysfs::has(folder / "physfn") ? folder / "physfn" : folder;
+    return {.address = folder.filename(),
+            .gigatransfers = sysfs::leadingNumber(sysfs::text(link / "current_link_speed")),
+            .maxGigatransfers = sysfs::leadingNumber(sysfs::text(link / "max_link_speed")),
+            .width = linkWidth(link / "current_link_width"),
+            .maxWidth = linkWidth(link / "max_link_width")};
+}
+
+// Nothing for other devices, such as the display of a management controller.
+std::optional<std::string> gpuModel(const sysfs::Path& root, const sysfs::Path& folder) {
+    constexpr int display = 0x03, vga = 0x0300, accelerator = 0x1200;
+    constexpr int nvidia = 0x10de, amd = 0x1002, intel = 0x8086;
+    const int kind = sysfs::integer(folder / "class").value_or(0) >> 8;
+    if (kind >> 8 != display && kind != accelerator) return std::nullopt;
+    const int vendor = sysfs::integer(folder / "vendor").value_or(0);
+    if (vendor != nvidia && vendor != amd && (vendor != intel || kind == vga)) return std::nullopt;
+
+    const auto information = root / "proc/driver/nvidia/gpus" / folder.filename() / "information";
+    auto model = vendor == nvidia ? sysfs::field(sysfs::text(information), "Model")
+                                  : sysfs::text(folder / "product_name");
+    if (!model.empty()) return model;
+    const auto* maker = vendor == nvidia ? "NVIDIA" : vendor == amd ? "AMD" : "Intel";
+    return fmt::format("{} {:04x}", maker, sysfs::integer(folder / "device").value_or(0));
+}
+
+} // namespace
+
+Attachment attachmentOf(const sysfs::Path& device) {
+    Attachment attachment;
+    std::error_code missing;
+    sysfs::Path folder;
+    for (const auto& part : std::filesystem::canonical(device, missing)) {
+        folder /= part;
+        if (!isPciAddress(part.native())) continue;
+        attachment.pci.push_back(pciHop(folder));
+        if (const auto numa = sysfs::integer(folder / "numa_node"); numa >= 0) attachment.numa = numa;
+    }
+    return attachment;
+}
+
+std::vector<Gpu> probeGpus(const sysfs::Path& root) {
+    std::vector<Gpu> gpus;
+    const auto bus = root / "sys/bus/pci/devices";
+    for (const auto& address : sysfs::names(bus))
+        if (const auto model = gpuModel(root, bus / address))
+            gpus.push_back({.model = *model, .attachment = attachmentOf(bus / address)});
+    return gpus;
+}
+
+} // namespace rdmascope

@@ -1,0 +1,98 @@
+#include "agents/probe/probe.h"
+
+#include "agents/probe/parts.h"
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+#include <linux/capability.h>
+#include <pwd.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace rdmascope {
+namespace {
+
+std::vector<Cpu> probeCpus(const sysfs::Path& root, const std::string& status) {
+    const auto folder = root / "sys/devices/system/cpu";
+    const auto allowed = sysfs::cpuList(sysfs::field(status, "Cpus_allowed_list"));
+    std::vector<Cpu> cpus;
+    for (const int id : sysfs::cpuList(sysfs::text(folder / "online"))) {
+        const auto topology = folder / fmt::format("cpu{}/topology", id);
+        // core_id repeats between the dies of one package, so a core goes by its first CPU.
+        const auto siblings = sysfs::cpuList(sysfs::text(topology / "thread_siblings_list"));
+        cpus.push_back({.id = id,
+                        .package = std::max(0, sysfs::integer(topology / "physical_package_id").value_or(0)),
+                        .core = siblings.empty() ? id : siblings.front(),
+                        .allowed = allowed.empty() || std::ranges::binary_search(allowed, id)});
+    }
+    return cpus;
+}
+
+void probeNuma(const sysfs::Path& root, Inventory& inventory) {
+    const auto folder = root / "sys/devices/system/node";
+    for (const int id : sysfs::cpuList(sysfs::text(folder / "online"))) {
+        const auto files = folder / fmt::format("node{}", id);
+        const auto total = sysfs::field(sysfs::text(files / "meminfo"), fmt::format("Node {} MemTotal", id));
+        const auto kibibytes = static_cast<std::uint64_t>(sysfs::leadingNumber(total).value_or(0));
+        inventory.numaNodes.push_back({.id = id, .memory = {kibibytes * 1024}});
+        const auto members = sysfs::cpuList(sysfs::text(files / "cpulist"));
+        for (auto& cpu : inventory.cpus)
+            if (std::ranges::binary_search(members, cpu.id)) cpu.numa = id;
+    }
+}
+
+std::optional<Bytes> memlockLimit(const sysfs::Path& root, const std::string& status) {
+    const auto mask = sysfs::field(status, "CapEff");
+    std::uint64_t capabilities = 0;
+    std::from_chars(mask.data(), mask.data() + mask.size(), capabilities, 16);
+    if ((capabilities >> CAP_IPC_LOCK & 1U) != 0) return std::nullopt;
+    for (const auto& line : split(sysfs::text(root / "proc/self/limits"), "\n"))
+        if (const auto words = split(line); line.starts_with("Max locked memory") && words.size() > 3)
+            if (const auto soft = parseInteger(words[3])) return Bytes{static_cast<std::uint64_t>(*soft)};
+    return std::nullopt;
+}
+
+std::string cpuModel(const sysfs::Path& root) {
+    const auto information = sysfs::text(root / "proc/cpuinfo");
+    const auto name = sysfs::field(information, "model name");
+    return name.empty() ? sysfs::field(information, "cpu") : name; // as POWER has it
+}
+
+std::string systemName(const sysfs::Path& root) {
+    return join(split(sysfs::field(sysfs::text(root / "etc/os-release"), "PRETTY_NAME", '='), "\""), "");
+}
+
+std::string userName() {
+    const auto* entry = getpwuid(geteuid());
+    return entry ? entry->pw_name : std::to_string(geteuid());
+}
+
+} // namespace
+
+Inventory probeNode(const std::filesystem::path& root) {
+    utsname system{};
+    uname(&system);
+    const auto status = sysfs::text(root / "proc/self/status");
+    Inventory inventory{
+        .hostname = sysfs::text(root / "proc/sys/kernel/hostname"),
+        .bootId = sysfs::text(root / "proc/sys/kernel/random/boot_id"),
+        .user = userName(),
+        .architecture = system.machine,
+        .kernel = sysfs::text(root / "proc/sys/kernel/osrelease"),
+        .system = systemName(root),
+        .cpuModel = cpuModel(root),
+        .governor = sysfs::text(root / "sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"),
+        .cpus = probeCpus(root, status),
+        .interfaces = probeInterfaces(root),
+        .gpus = probeGpus(root),
+        .memlock = memlockLimit(root, status),
+        .clock = {sysfs::text(root / "sys/devices/system/clocksource/clocksource0/current_clocksource")}};
+    probeNuma(root, inventory);
+    probeRdma(root, inventory);
+    return inventory;
+}
+
+} // namespace rdmascope

@@ -1,0 +1,10 @@
+// What a probe found, as the tree that `rdmascope probe` prints.
+#pragma once
+
+#include "core/model/inventory.h"
+
+namespace rdmascope {
+
+std::string probeTree(const Inventory& inventory);
+
+} // namespace rdmascope

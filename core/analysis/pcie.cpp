@@ -1,0 +1,69 @@
+#include "core/analysis/pcie.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+std::optional<PcieLink> linkOf(std::optional<double> gigatransfers, std::optional<int> width) {
+    return gigatransfers > 0 && width > 0 ? std::optional(PcieLink{*gigatransfers, *width}) : std::nullopt;
+}
+
+std::size_t closeness(const Attachment& a, const Attachment& b) {
+    const auto shared = std::ranges::mismatch(a.pci, b.pci, {}, &PciHop::address, &PciHop::address);
+    return 2 * (shared.in1 - a.pci.begin()) + (a.numa && a.numa == b.numa ? 1 : 0);
+}
+
+} // namespace
+
+Rate PcieLink::rate() const {
+    const double code = gigatransfers < 8 ? 8.0 / 10 : gigatransfers < 64 ? 128.0 / 130 : 242.0 / 256;
+    return Rate::fromGigabits(gigatransfers * code * width);
+}
+
+std::string PcieLink::name() const {
+    constexpr std::array speeds{2.5, 5.0, 8.0, 16.0, 32.0, 64.0};
+    return fmt::format("PCIe {} x{}", std::ranges::lower_bound(speeds, gigatransfers) - speeds.begin() + 1,
+                       width);
+}
+
+std::optional<PcieLink> presentLink(const PciHop& hop) {
+    return linkOf(hop.gigatransfers, hop.width);
+}
+
+std::optional<PcieLink> bestLink(const PciHop& hop) {
+    return linkOf(hop.maxGigatransfers, hop.maxWidth);
+}
+
+const PciHop* narrowestHop(const Attachment& attachment) {
+    const PciHop* narrowest = nullptr;
+    for (const auto& hop : attachment.pci)
+        if (const auto link = presentLink(hop);
+            link && (!narrowest || link->rate() <= presentLink(*narrowest)->rate()))
+            narrowest = &hop;
+    return narrowest;
+}
+
+std::string describe(const PciHop& hop) {
+    const auto present = presentLink(hop);
+    if (!present) return hop.address;
+    const auto best = bestLink(hop);
+    const auto more = best && best->rate() > present->rate() ? fmt::format(" (can do {})", best->name()) : "";
+    return fmt::format("{} · {}{}", hop.address, present->name(), more);
+}
+
+std::vector<std::string> nearestDevices(const Inventory& inventory, const Gpu& gpu) {
+    std::vector<std::string> names;
+    std::size_t best = 1;
+    for (const auto& device : inventory.devices) {
+        const auto score = closeness(gpu.attachment, device.attachment);
+        if (score > best) names.clear();
+        best = std::max(best, score);
+        if (score == best) names.push_back(device.name);
+    }
+    return names;
+}
+
+} // namespace rdmascope

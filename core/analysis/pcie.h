@@ -1,0 +1,28 @@
+// PCIe links: what they carry, and how people name them.
+#pragma once
+
+#include "core/model/inventory.h"
+
+namespace rdmascope {
+
+struct PcieLink {
+    double gigatransfers = 0;
+    int width = 0;
+
+    Rate rate() const;        // after the line code, before packet headers
+    std::string name() const; // "PCIe 4 x16"
+};
+
+// Nothing where the hop does not say.
+std::optional<PcieLink> presentLink(const PciHop& hop);
+std::optional<PcieLink> bestLink(const PciHop& hop);
+
+// The hop that carries least; of equals, the one nearest to the device. Null where none says.
+const PciHop* narrowestHop(const Attachment& attachment);
+
+std::string describe(const PciHop& hop); // "0000:3b:00.0 · PCIe 3 x8 (can do PCIe 4 x16)"
+
+// Those that share most PCIe bridges with the GPU or, where none shares any, its NUMA node.
+std::vector<std::string> nearestDevices(const Inventory& inventory, const Gpu& gpu);
+
+} // namespace rdmascope
