@@ -1,0 +1,35 @@
+// Pictures of the nodes and what joins them.
+#pragma once
+
+#include "app/gui/topology/diagram.h"
+#include "core/topology/fabric.h"
+
+namespace rdmascope {
+
+// What the picture needs of a run.
+struct FabricScene {
+    struct Pair {
+        End from;
+        End to;
+        QString figure;
+        Ink ink = Ink::Good; // or Warning where it is slow, or Error where it failed
+    };
+
+    std::vector<Inventory> nodes;
+    std::vector<Pair> pairs; // of very many, the selected one and the worst
+    std::size_t pairCount = 0;
+    QString test;
+    std::vector<std::string> picked; // the nodes that the user clicked
+};
+
+// The pairs are those of that series' test, or of the first series'.
+FabricScene fabricScene(const Run& run, std::optional<std::size_t> series = {});
+
+// A node's boxes have its name as their target.
+Diagram subnetDiagram(const FabricScene& scene);
+Diagram switchDiagram(const FabricScene& scene, const Fabric& fabric);
+
+// By switch where the run has ibnetdiscover's output, else by subnet.
+Diagram fabricDiagram(const Run& run);
+
+} // namespace rdmascope

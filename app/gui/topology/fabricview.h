@@ -1,0 +1,40 @@
+// The nodes and what joins them: subnets and rails, or switches where ibnetdiscover's output is at hand.
+#pragma once
+
+#include "app/gui/topology/fabricdiagram.h"
+#include "app/gui/topology/topologypage.h"
+
+namespace rdmascope {
+
+class FabricView : public TopologyPage {
+    Q_OBJECT
+
+public:
+    explicit FabricView(QWidget* parent = nullptr);
+
+    // A run or a preview; keeps no reference. The pairs are those of the selected series' test.
+    void setRun(const Run& run, std::optional<std::size_t> series = {});
+
+    // ibnetdiscover's output, which then stands in for the run's own. These say why where they cannot.
+    bool setFabricText(const std::string& text);
+    bool openFile(const QString& file);
+    const std::optional<Fabric>& fabric() const { return m_opened ? m_opened : m_recorded; }
+
+signals:
+    void pairChosen(const QString& from, const QString& to);
+    void gatherRequested(); // answer with setFabricText() or showProblem()
+    void fabricChanged();
+
+private:
+    void redraw();
+    void choose(const QVariant& target);
+
+    FabricScene m_scene;
+    std::optional<Fabric> m_opened;
+    std::optional<Fabric> m_recorded;
+    std::string m_recordedText;
+    QToolButton* m_gather;
+    QToolButton* m_close;
+};
+
+} // namespace rdmascope

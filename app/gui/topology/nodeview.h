@@ -1,0 +1,42 @@
+// One machine: its packages, NUMA nodes, cores and PCIe trees, with the measuring CPU and port marked.
+#pragma once
+
+#include "app/gui/topology/topologypage.h"
+#include "core/model/step.h"
+
+class QComboBox;
+
+namespace rdmascope {
+
+// `end` has the CPUs and port to mark.
+Diagram nodeDiagram(const Inventory& node, const End& end = {});
+
+class NodeView : public TopologyPage {
+    Q_OBJECT
+
+public:
+    explicit NodeView(QWidget* parent = nullptr);
+
+    void setNodes(const std::vector<Inventory>& nodes);
+    void setEnds(const std::vector<End>& ends); // of the selected series, or of the preview's
+    void showNode(const QString& node);
+    bool openFile(const QString& file); // hwloc XML; says why where it cannot
+
+signals:
+    // Never for a machine from a file.
+    void cpuClicked(const QString& node, int cpu);
+    void portClicked(const QString& node, const QString& device, int port);
+    void interfaceClicked(const QString& node, const QString& name);
+
+private:
+    void listNodes();
+    void redraw();
+    void choose(const QVariant& target);
+
+    QComboBox* m_picker;
+    std::vector<Inventory> m_nodes;
+    std::vector<Inventory> m_opened; // listed after the nodes
+    std::vector<End> m_ends;
+};
+
+} // namespace rdmascope

@@ -1,0 +1,28 @@
+// The path of one series, from CPU to CPU, with its narrowest hop and its findings.
+#pragma once
+
+#include "app/gui/topology/diagramview.h"
+#include "core/analysis/findings.h"
+
+namespace rdmascope {
+
+// Empty for a series without ends, as another tool's has.
+Diagram pathDiagram(const Run& run, std::size_t series, const std::vector<Finding>& findings);
+
+class PathStrip : public DiagramView {
+    Q_OBJECT
+
+public:
+    explicit PathStrip(QWidget* parent = nullptr);
+
+    // Keeps no reference. Serves previews too, and shows traffic while the series is running.
+    void setPath(const Run& run, std::size_t series, const std::vector<Finding>& findings);
+    void clear();
+
+    QSize sizeHint() const override;
+
+signals:
+    void findingClicked(int index); // into the findings that were given
+};
+
+} // namespace rdmascope

@@ -1,0 +1,46 @@
+// An InfiniBand fabric as ibnetdiscover describes it.
+#pragma once
+
+#include "core/model/run.h"
+
+namespace rdmascope {
+
+struct FabricDevice {
+    std::uint64_t guid = 0; // of the node; of the port where ibnetdiscover -p gives no other
+    bool isSwitch = false;
+    std::string description; // "node017 mlx5_5", "MF0;leaf01:MQM9701/U1"
+    int lid = 0;
+    std::vector<std::size_t> cables; // into the fabric's
+
+    std::string name() const; // "leaf01"; an adapter's host, or nothing where it has a factory description
+};
+
+struct Cable {
+    std::array<std::size_t, 2> devices{};
+    std::array<int, 2> ports{};
+    std::string speed; // "4xNDR"
+
+    std::size_t otherEnd(std::size_t device) const { return devices[devices[0] == device ? 1 : 0]; }
+};
+
+struct Fabric {
+    std::vector<FabricDevice> devices;
+    std::vector<Cable> cables;
+
+    // The adapters of a node, by GUID where it was probed and else by host name. Given a device's name, only
+    // that one where it can be told.
+    std::vector<std::size_t> adaptersOf(const Inventory& node, std::string_view device = {}) const;
+
+    // A shortest way, with both ends; empty where there is none. Its hops are the switches between them.
+    std::vector<std::size_t> route(std::size_t from, std::size_t to) const;
+};
+
+bool looksLikeFabric(std::string_view text);
+
+// Reads the usual format, and that of ibnetdiscover -p.
+Result<Fabric> readFabric(std::string_view text);
+
+// The name of the switch that each of the run's nodes is cabled to, for sorting. Unknown ones are left out.
+std::map<std::string, std::string> switchesOf(const Run& run, const Fabric& fabric);
+
+} // namespace rdmascope
