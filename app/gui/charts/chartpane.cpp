@@ -1,0 +1,142 @@
+#include "app/gui/charts/chartpane.h"
+
+#include "app/gui/charts/chartview.h"
+#include "app/gui/charts/readout.h"
+#include "app/gui/charts/scale.h"
+
+#include <QContextMenuEvent>
+#include <QGridLayout>
+#include <QMenu>
+#include <QPushButton>
+#include <QScrollArea>
+
+namespace rdmascope {
+
+ChartPane::ChartPane(QWidget* parent)
+    : QWidget(parent),
+      m_grid(new QGridLayout),
+      m_readout(new Readout),
+      m_unzoom(new QPushButton("Reset zoom")) {
+    auto* scroll = new QScrollArea;
+    scroll->setWidget(m_readout);
+    scroll->setWidgetResizable(true);
+    scroll->setFrameShape(QFrame::NoFrame);
+    scroll->setFixedWidth(236);
+    scroll->setFocusPolicy(Qt::NoFocus);
+    m_readout->setAccessibleName("Values at the crosshair");
+    m_unzoom->hide();
+
+    auto* side = new QVBoxLayout;
+    side->addWidget(scroll, 1);
+    side->addWidget(m_unzoom);
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins({});
+    row->setSpacing(0);
+    row->addLayout(m_grid, 1);
+    row->addLayout(side);
+    connect(m_readout, &Readout::picked, this, &ChartPane::curvePicked);
+    connect(m_unzoom, &QPushButton::clicked, this, &ChartPane::resetZoom);
+}
+
+ChartView* ChartPane::makeView() {
+    auto* view = new ChartView(this);
+    connect(view, &ChartView::zoomed, this, &ChartPane::zoomTo);
+    connect(view, &ChartView::stepped, this, &ChartPane::step);
+    connect(view, &ChartView::hovered, this, [this](std::optional<double> x) {
+        if (std::exchange(m_hovered, x) != x) showCrosshair();
+    });
+    connect(view, &ChartView::picked, this, [this](double x, int curveId) {
+        setSelectedX(x);
+        emit xPicked(x);
+        emit curvePicked(curveId);
+    });
+    return view;
+}
+
+void ChartPane::setPlots(std::vector<Plot> plots, std::size_t columns) {
+    if (plots.size() != m_views.size() || columns != m_columns) {
+        for (auto* view : m_views) m_grid->removeWidget(view);
+        for (; m_views.size() > plots.size(); m_views.pop_back()) {
+            m_views.back()->hide();
+            m_views.back()->deleteLater();
+        }
+        while (m_views.size() < plots.size()) m_views.push_back(makeView());
+        for (std::size_t i = 0; i < m_views.size(); ++i)
+            m_grid->addWidget(m_views[i], static_cast<int>(i / columns), static_cast<int>(i % columns));
+    }
+    m_plots = std::move(plots);
+    m_columns = columns;
+    zoomTo(m_zoom);
+    showCrosshair();
+}
+
+void ChartPane::setSelectedX(std::optional<double> x) {
+    if (std::exchange(m_selected, x) != x) showCrosshair();
+}
+
+QString ChartPane::readout() const {
+    return m_readout->text();
+}
+
+std::vector<const Plot*> ChartPane::plotsFrom(std::size_t first, std::size_t count) const {
+    std::vector<const Plot*> some;
+    for (auto i = first; i < std::min(first + count, m_plots.size()); ++i) some.push_back(&m_plots[i]);
+    return some;
+}
+
+void ChartPane::zoomTo(std::optional<Range> xPositions) {
+    m_zoom.reset();
+    if (xPositions && !m_plots.empty()) {
+        const auto whole = fitX(plotsFrom(0, m_plots.size()));
+        const double least =
+            m_plots.front().x.quantity == Quantity::Size ? 1.5 : (whole.high - whole.low) / 200;
+        const double span = std::max(xPositions->high - xPositions->low, least);
+        if (span < whole.high - whole.low) {
+            const double low = std::clamp((xPositions->low + xPositions->high - span) / 2, whole.low,
+                                          std::max(whole.low, whole.high - span));
+            m_zoom = {low, low + span};
+        }
+    }
+    m_unzoom->setVisible(m_zoom.has_value());
+    showPlots();
+}
+
+void ChartPane::step(int direction) {
+    std::optional<double> next;
+    for (const auto& plot : m_plots)
+        for (const auto& curve : plot.curves)
+            for (const auto& sample : curve.samples)
+                if ((!m_selected || (sample.x - *m_selected) * direction > 0) &&
+                    (!next || (sample.x - *next) * direction < 0))
+                    next = sample.x;
+    if (!next) return;
+    m_hovered.reset();
+    setSelectedX(next);
+    emit xPicked(*next);
+}
+
+void ChartPane::showPlots() {
+    if (m_plots.empty()) return;
+    const auto x = m_zoom ? *m_zoom : fitX(plotsFrom(0, m_plots.size()));
+    for (std::size_t i = 0; i < m_plots.size(); ++i)
+        m_views[i]->setPlot(m_plots[i], x, fitY(plotsFrom(i - i % m_columns, m_columns), x));
+}
+
+void ChartPane::showCrosshair() {
+    const auto x = m_hovered ? m_hovered : m_selected;
+    for (auto* view : m_views) view->setCrosshair(x);
+    m_readout->setValues(m_plots, x);
+}
+
+void ChartPane::contextMenuEvent(QContextMenuEvent* event) {
+    const auto clicked = std::ranges::find(m_views, childAt(event->pos()));
+    const auto chosen =
+        clicked == m_views.end() ? picture() : pictureOf({m_plots[clicked - m_views.begin()]});
+    QMenu menu(this);
+    addPictureActions(menu, [&] { return Picture(chosen); });
+    menu.addSeparator();
+    menu.addAction("&Reset zoom", this, &ChartPane::resetZoom)->setEnabled(m_zoom.has_value());
+    menu.exec(event->globalPos());
+}
+
+} // namespace rdmascope

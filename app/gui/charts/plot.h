@@ -1,0 +1,83 @@
+// What a chart shows, as plain data. It holds no colours, so one plot serves every theme and the reports.
+#pragma once
+
+#include <QString>
+
+#include <optional>
+#include <vector>
+
+namespace rdmascope {
+
+// What an axis's numbers are, which decides its ticks and units.
+enum class Quantity {
+    Size,       // bytes; 0 has a place of its own on a logarithmic axis
+    Time,       // nanoseconds
+    BitRate,    // bytes a second, shown as Gb/s
+    ByteRate,   // bytes a second, shown as GB/s
+    PerSecond,  // messages a second
+    Elapsed,    // seconds
+    Share,      // from 0 to 1
+    Percentile, // from 0 to below 1, with a step for each further nine
+    Ratio,      // "1.25×"
+};
+
+QString formatQuantity(Quantity quantity, double value);
+
+struct Range {
+    double low = 0;
+    double high = 0;
+    bool operator==(const Range&) const = default;
+};
+
+struct Axis {
+    QString title;
+    Quantity quantity = Quantity::Size;
+    bool logarithmic = false;
+    std::optional<Range> range; // nothing to fit the curves
+    bool operator==(const Axis&) const = default;
+};
+
+struct Sample {
+    double x = 0;
+    double y = 0;
+    std::optional<Range> band;     // shaded along the curve
+    std::optional<Range> interval; // an error bar
+    QString note;                  // beside the value in the read-out: "p99 1.19 µs"
+    bool operator==(const Sample&) const = default;
+};
+
+struct Curve {
+    QString label;
+    int colour = 0; // for Colours::series
+    Qt::PenStyle style = Qt::SolidLine;
+    bool markers = true;
+    bool emphasised = false;     // among many curves, only such a one keeps its band and error bars
+    int id = -1;                 // the caller's own, which a click on the curve gives back
+    std::vector<Sample> samples; // ascending by x
+    bool operator==(const Curve&) const = default;
+};
+
+// A horizontal line, such as the link's ceiling or a ratio of 1.
+struct Level {
+    double y = 0;
+    QString label;
+    bool operator==(const Level&) const = default;
+};
+
+struct Plot {
+    QString title;
+    QString subtitle; // what is drawn: "median, band to p99"
+    Axis x;
+    Axis y;
+    std::vector<Curve> curves;
+    std::vector<Level> levels;
+    QString emptyText; // shown while there is no sample
+
+    bool empty() const;
+    bool operator==(const Plot&) const = default;
+};
+
+// The sample that stands for this x: of that very size, or else the nearest within the curve's reach.
+const Sample* sampleAt(const Curve& curve, const Axis& axis, double x);
+
+} // namespace rdmascope

@@ -1,0 +1,108 @@
+#include "app/gui/charts/readout.h"
+
+#include "app/gui/charts/renderer.h"
+#include "app/gui/theme/plaintext.h"
+
+#include <QHelpEvent>
+#include <QPainter>
+#include <QToolTip>
+
+namespace rdmascope {
+
+void Readout::setValues(const std::vector<Plot>& plots, std::optional<double> x) {
+    std::size_t curves = 0;
+    for (const auto& plot : plots) curves += plot.curves.size();
+    m_compact = curves > 8;
+    m_entries.clear();
+    int top = 2;
+    const auto add = [&](int height, Entry entry) {
+        entry.box = QRect(0, std::exchange(top, top + height), QWIDGETSIZE_MAX, height);
+        m_entries.push_back(std::move(entry));
+    };
+    for (const auto& plot : plots) {
+        if (plot.empty()) continue;
+        add(24, {.label = plot.title, .value = x ? "at " + formatQuantity(plot.x.quantity, *x) : QString()});
+        for (const auto& curve : plot.curves) {
+            const auto* sample = x ? sampleAt(curve, plot.x, *x) : nullptr;
+            add(m_compact ? 18 : 36, {.curve = Curve{.colour = curve.colour,
+                                                     .style = curve.style,
+                                                     .emphasised = curve.emphasised,
+                                                     .id = curve.id},
+                                      .label = curve.label,
+                                      .value = sample ? formatQuantity(plot.y.quantity, sample->y) : "–",
+                                      .note = sample ? sample->note : QString()});
+        }
+        top += 6;
+    }
+    setMinimumHeight(top);
+    setAccessibleDescription(text());
+    update();
+}
+
+QString Readout::text() const {
+    QStringList lines;
+    for (const auto& entry : m_entries)
+        lines << (entry.label + " " + entry.value + " " + entry.note).trimmed();
+    return lines.join('\n');
+}
+
+const Readout::Entry* Readout::entryAt(const QPoint& point) const {
+    const auto found =
+        std::ranges::find_if(m_entries, [&](const Entry& entry) { return entry.box.contains(point); });
+    return found == m_entries.end() || !found->curve ? nullptr : &*found;
+}
+
+void Readout::paintEntry(QPainter& painter, const Entry& entry) const {
+    const auto& theme = colours();
+    const QRect box(2, entry.box.top(), width() - 6, entry.box.height());
+    const auto write = [&](const QRect& line, const QString& words, const QFont& font, const QColor& colour,
+                           Qt::Alignment side) {
+        const QFontMetrics metrics(font);
+        const auto shown = metrics.elidedText(words, Qt::ElideMiddle, line.width());
+        painter.setFont(font);
+        painter.setPen(colour);
+        painter.drawText(line, static_cast<int>(side | Qt::AlignVCenter), shown);
+        return metrics.horizontalAdvance(shown) + 8;
+    };
+    auto line = box.adjusted(4, 0, -4, 0);
+    if (!entry.curve) {
+        const int taken = write(line, entry.value, drawingFont(12, true), theme.text, Qt::AlignRight);
+        write(line.adjusted(0, 0, -taken, 0), entry.label, drawingFont(12), theme.muted, Qt::AlignLeft);
+        return;
+    }
+    if (entry.curve->emphasised) painter.fillRect(box, theme.tint(theme.accent, 0.1));
+    line.setHeight(18);
+    paintSwatch(painter, QPointF(line.left(), line.top() + 9), *entry.curve, theme);
+    const auto first = line.adjusted(static_cast<int>(swatchWidth) + 6, 0, 0, 0);
+    const int taken = write(first, entry.value, drawingFont(m_compact ? 11 : 13, true), theme.text,
+                            m_compact ? Qt::AlignRight : Qt::AlignLeft);
+    if (m_compact) {
+        write(first.adjusted(0, 0, -taken, 0), entry.label, drawingFont(11), theme.muted, Qt::AlignLeft);
+        return;
+    }
+    write(first.adjusted(taken, 0, 0, 0), entry.note, drawingFont(11), theme.muted, Qt::AlignRight);
+    write(line.translated(0, 16), entry.label, drawingFont(11), theme.muted, Qt::AlignLeft);
+}
+
+void Readout::paintEvent(QPaintEvent* event) {
+    QPainter painter(this);
+    painter.fillRect(rect(), colours().canvas);
+    for (const auto& entry : m_entries)
+        if (entry.box.intersects(event->rect())) paintEntry(painter, entry);
+}
+
+bool Readout::event(QEvent* event) {
+    if (event->type() != QEvent::ToolTip) return QWidget::event(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const auto* entry = entryAt(help->pos());
+    QToolTip::showText(
+        help->globalPos(),
+        entry ? plainToolTip(entry->label + "\n" + entry->value + "  " + entry->note) : QString(), this);
+    return true;
+}
+
+void Readout::mousePressEvent(QMouseEvent* event) {
+    if (const auto* entry = entryAt(event->pos())) emit picked(entry->curve->id);
+}
+
+} // namespace rdmascope

@@ -1,0 +1,42 @@
+// The legend beside the charts, with each curve's value at the crosshair.
+#pragma once
+
+#include "app/gui/charts/plot.h"
+
+#include <QWidget>
+
+namespace rdmascope {
+
+class Readout : public QWidget {
+    Q_OBJECT
+public:
+    using QWidget::QWidget;
+
+    void setValues(const std::vector<Plot>& plots, std::optional<double> x);
+    QString text() const;
+
+signals:
+    void picked(int curveId);
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+
+private:
+    struct Entry {
+        QRect box;
+        std::optional<Curve> curve; // without its samples; nothing for a heading
+        QString label;
+        QString value;
+        QString note;
+    };
+
+    const Entry* entryAt(const QPoint& point) const;
+    void paintEntry(QPainter& painter, const Entry& entry) const;
+
+    std::vector<Entry> m_entries;
+    bool m_compact = false; // one line for each curve
+};
+
+} // namespace rdmascope

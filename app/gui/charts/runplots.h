@@ -1,0 +1,54 @@
+// The plots of measured series, for the window, comparisons and reports alike.
+#pragma once
+
+#include "app/gui/charts/plot.h"
+#include "core/model/run.h"
+
+namespace rdmascope {
+
+// A series, and how to draw it. It points into its run.
+struct Trace {
+    const Run* run = nullptr;
+    const Series* series = nullptr;
+    QString label;
+    int colour = 0;
+    Qt::PenStyle style = Qt::SolidLine;
+    bool emphasised = false;
+    int id = -1; // becomes its curves' id
+};
+
+struct RunToDraw {
+    const Run* run = nullptr;
+    QString name; // leads its labels where there are several runs
+    int colour = 0;
+    std::vector<std::size_t> series;
+};
+
+// A run keeps its colour, and its series differ in their dashes. Those of a lone run differ in colour
+// instead. Ids count from 0.
+std::vector<Trace> tracesOf(const std::vector<RunToDraw>& runs);
+
+// Each takes those of the traces that suit it, and has no curve if none does.
+Plot latencyPlot(const std::vector<Trace>& traces, Statistic statistic = Statistic::Median);
+Plot bandwidthPlot(const std::vector<Trace>& traces, RateUnit unit = RateUnit::Bits);
+Plot messageRatePlot(const std::vector<Trace>& traces);
+
+// These two share their latency axis.
+Plot histogramPlot(const std::vector<Trace>& traces, Bytes size);
+Plot tailPlot(const std::vector<Trace>& traces, Bytes size);
+
+// These two share their time axis.
+Plot latencyTimeline(const std::vector<Trace>& traces, Bytes size);
+Plot bandwidthTimeline(const std::vector<Trace>& traces, Bytes size, RateUnit unit = RateUnit::Bits);
+
+inline Quantity quantityOf(RateUnit unit) {
+    return unit == RateUnit::Bits ? Quantity::BitRate : Quantity::ByteRate;
+}
+
+// An empty curve that looks as the trace says.
+Curve curveOf(const Trace& trace);
+
+// "half round trip"; where the curves' definitions differ, each curve's label gains its own.
+QString nameDefinitions(std::vector<Curve>& curves, const std::vector<Definition>& definitions);
+
+} // namespace rdmascope

@@ -1,0 +1,1 @@
+rdmascope_library(gui-theme model Qt6::Widgets)
