@@ -1,0 +1,168 @@
+#include "core/link/slurmlauncher.h"
+
+#include "core/link/home.h"
+#include "core/link/libsshlauncher.h"
+#include "core/link/nodelist.h"
+#include "core/link/nodename.h"
+#include "core/link/process.h"
+#include "core/link/sshconfig.h"
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+constexpr Seconds slurmPatience(40);
+
+[[noreturn]] void throwSlurmFailure(std::string_view action, const Link& link, std::string nextStep) {
+    if (contains(link.errors, ": not found") || contains(link.errors, "command not found"))
+        nextStep =
+            "Name the cluster's login node with --jump, and check that Slurm's commands are on its PATH.";
+    throw Error(
+        FailureKind::Connection,
+        fmt::format("Slurm cannot {}: {}", action,
+                    link.errors.empty() && !link.closed ? "it did not answer." : lastWords(link.errors)),
+        std::move(nextStep));
+}
+
+} // namespace
+
+SlurmLauncher::SlurmLauncher(Loop& loop, Prompter& prompter, Settings site)
+    : m_loop(loop), m_site(std::move(site)) {
+    const JumpChain chain(m_site.text("jump"));
+    m_loginNode = chain.last;
+    m_ssh = makeLibsshLauncher(loop, prompter, chain.before, true);
+}
+
+Task<std::unique_ptr<Link>> SlurmLauncher::loginShell() {
+    std::unique_ptr<Link> link;
+    if (m_loginNode.empty()) {
+        const std::vector<std::string> command{"/bin/sh"};
+        link = std::make_unique<ProcessLink>(m_loop, command);
+        co_await awaitShell(m_loop, *link);
+    } else {
+        try {
+            link = co_await m_ssh->openShell(m_loginNode);
+        } catch (const Error& error) {
+            auto failure = error.failure();
+            failure.cause = fmt::format("Login node {}: {}", m_loginNode, failure.cause);
+            throw Error(failure);
+        }
+    }
+    link->output.clear();
+    link->errors.clear();
+    co_return link;
+}
+
+Task<std::vector<std::string>> SlurmLauncher::prepare(std::vector<std::string> nodes) {
+    for (const auto& node : nodes)
+        if (valueOrThrow(parseNodeName(node)).host != node)
+            throw Error(FailureKind::Usage, fmt::format("Slurm knows {} by no user or port.", node),
+                        "Name nodes as sinfo does, and give the user and port with --jump.");
+    auto job = m_site.text("slurm-job");
+    if (job.empty() && m_loginNode.empty()) job = environmentValue("SLURM_JOB_ID");
+    const auto inJob = [this](const auto& node) { return std::ranges::count(m_nodes, node) != 0; };
+    if (!job.empty())
+        co_await joinJob(job);
+    else if (!m_keeper || m_keeper->closed || !std::ranges::all_of(nodes, inJob))
+        co_await allocate(nodes);
+
+    if (const auto outside = std::ranges::find_if_not(nodes, inJob); outside != nodes.end())
+        throw Error(FailureKind::Usage,
+                    fmt::format("{} is not in job {}, which has: {}.", *outside, m_job, join(m_nodes)),
+                    "Name some of those nodes, or none to use them all.");
+    co_return nodes.empty() ? m_nodes : nodes;
+}
+
+Task<> SlurmLauncher::joinJob(std::string job) {
+    auto shell = co_await loginShell();
+    shell->write(fmt::format(R"sh({{ mine=$(squeue -h -u "$(id -un)" -t R -o '%i (%N)') || exit
+reply $(squeue -h -j {} -o '%T %N' 2>/dev/null); reply $mine; }} </dev/null
+)sh",
+                             shellWord(job)));
+    const auto state = co_await nextReply(m_loop, *shell, after(slurmPatience));
+    if (!state) throwSlurmFailure("list its jobs", *shell, "Check that squeue works there.");
+    const auto words = split(*state);
+    if (words.size() < 2 || words[0] != "RUNNING") {
+        const auto mine = co_await nextReply(m_loop, *shell, after(slurmPatience));
+        throw Error(FailureKind::Usage,
+                    fmt::format("Slurm job {} is {}. Your running jobs: {}.", job,
+                                words.empty() ? "unknown" : lowerCase(words[0]),
+                                !mine || mine->empty() ? "none" : *mine),
+                    "Pick one with --slurm-job, or leave that out to get a new allocation.");
+    }
+    m_nodes = valueOrThrow(parseNodes(words[1]));
+    m_job = job;
+    m_keeper = std::move(shell);
+}
+
+// The end of the shell's input ends salloc, waiting or running, so the job goes even if we are killed.
+Task<> SlurmLauncher::allocate(const std::vector<std::string>& nodes) {
+    const auto options = split(m_site.text("slurm-options"));
+    if (nodes.empty() && options.empty())
+        throw Error(FailureKind::Usage, "No nodes are named, and there is no Slurm job to take them from.",
+                    "Name nodes, or a job with --slurm-job, or ask for some with --slurm-options=--nodes=2.");
+    auto shell = co_await loginShell();
+    m_keeper.reset();
+    std::vector<std::string> command{"salloc", "--job-name=rdmascope", "--exclusive", "--no-kill",
+                                     "--immediate=60"};
+    if (!nodes.empty())
+        command.insert(command.end(),
+                       {fmt::format("--nodes={}", nodes.size()), "--nodelist=" + join(nodes, ",")});
+    command.insert(command.end(), options.begin(), options.end());
+    command.insert(command.end(),
+                   {"/bin/sh", "-c", shellPreamble() + "reply $SLURM_JOB_ID $SLURM_JOB_NODELIST; exec cat"});
+    shell->write(fmt::format("{{ exec 3<&0; (cat <&3; kill -HUP $$) >/dev/null 2>&1 & exec {}; }}\n",
+                             shellCommand(command)));
+
+    const auto granted = co_await nextReply(m_loop, *shell, never); // --immediate is the deadline
+    const auto words = split(granted.value_or(""));
+    if (words.size() != 2)
+        throwSlurmFailure(
+            "allocate the nodes", *shell,
+            "Set the partition, account or a longer wait (--immediate=SECONDS) with --slurm-options, "
+            "or name a running job with --slurm-job.");
+    m_nodes = valueOrThrow(parseNodes(words[1]));
+    m_job = words[0];
+    m_keeper = std::move(shell);
+}
+
+// The step's variables are dropped, or mpirun would take the one node of this step for the whole job.
+Task<std::unique_ptr<Link>> SlurmLauncher::openShell(std::string node) {
+    auto link = co_await loginShell();
+    const std::vector<std::string> command{
+        "srun",
+        "--jobid=" + m_job,
+        "--job-name=rdmascope",
+        "--overlap",
+        "--whole",
+        "--nodes=1",
+        "--ntasks=1",
+        "--ntasks-per-node=1",
+        "--nodelist=" + valueOrThrow(parseNodeName(node)).host,
+        "--cpu-bind=none",
+        "--mpi=none",
+        "--export=ALL",
+        "--chdir=/",
+        "--unbuffered",
+        "/bin/sh",
+        "-c",
+        shellPreamble() +
+            R"sh(unset $(env | sed -n 's/^\(SLURM_[A-Z0-9_]*\)=.*/\1/p'); cd; reply; exec /bin/sh)sh"};
+    link->write(fmt::format("exec {}\n", shellCommand(command)));
+    const auto started = co_await nextReply(m_loop, *link, after(slurmPatience));
+    if (!started)
+        throwSlurmFailure(fmt::format("start a step of job {}", m_job), *link,
+                          "Check with squeue and sinfo that the job still runs and the node is up.");
+    co_await awaitShell(m_loop, *link);
+    co_return link;
+}
+
+void SlurmLauncher::rest() {
+    m_ssh->rest();
+}
+
+} // namespace rdmascope

@@ -1,0 +1,35 @@
+// Reaches nodes with srun, from this machine or from a login node, for sites that allow no SSH to them.
+#pragma once
+
+#include "core/link/prompter.h"
+#include "core/link/shell.h"
+#include "core/model/settings.h"
+
+namespace rdmascope {
+
+class SlurmLauncher : public Launcher {
+public:
+    SlurmLauncher(Loop& loop, Prompter& prompter, Settings site);
+
+    // Finds the job, or allocates one that lasts as long as this object. Gives the nodes to use. Throws
+    // Error.
+    Task<std::vector<std::string>> prepare(std::vector<std::string> nodes);
+
+    Task<std::unique_ptr<Link>> openShell(std::string node) override;
+    void rest() override;
+
+private:
+    Task<std::unique_ptr<Link>> loginShell();
+    Task<> joinJob(std::string job);
+    Task<> allocate(const std::vector<std::string>& nodes);
+
+    Loop& m_loop;
+    Settings m_site;
+    std::string m_loginNode; // empty: this machine
+    std::unique_ptr<Launcher> m_ssh;
+    std::unique_ptr<Link> m_keeper; // holds the login, and an allocation of our own
+    std::string m_job;
+    std::vector<std::string> m_nodes;
+};
+
+} // namespace rdmascope
