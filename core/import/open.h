@@ -7,6 +7,10 @@
 
 namespace rdmascope {
 
+inline constexpr Bytes largestImport{64U << 20U};
+inline constexpr std::size_t mostImportedTables = 5000;
+inline constexpr std::size_t mostImportedRows = 200000;
+
 // A run file, or another tool's output.
 Result<Run> openRun(const std::filesystem::path& file);
 

@@ -1,0 +1,138 @@
+// qperf: a stanza for each test and size, in which every figure has a unit of its own. Latencies are means.
+#include "core/import/reader.h"
+
+#include "core/model/text.h"
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+std::optional<Series> qperfSeries(const std::string& name) {
+    constexpr std::array<std::string_view, 9> protocols{"tcp", "udp", "sctp", "sdp", "rds",
+                                                        "rc",  "uc",  "ud",   "xrc"};
+    const auto parts = split(name, "_");
+    if (parts.size() < 2 || std::ranges::count(protocols, parts.front()) == 0) return std::nullopt;
+    const bool latency = parts.back() == "lat";
+    if (!latency && parts.back() != "bw" && parts.back() != "mr") return std::nullopt;
+    const bool twoWay = contains(name, "_bi_");
+    const bool verbs = parts.front().size() == 2 || parts.front() == "xrc";
+    const std::string verb = contains(name, "write") ? "write" : contains(name, "read") ? "read" : "send";
+    const auto ours = (verbs ? "verbs." + verb : parts.front()) + "." + (twoWay ? "bibw" : parts.back());
+    auto series =
+        reportedSeries("qperf", findTest(ours) ? ours : "qperf." + name,
+                       latency ? (verb == "read" ? Definition::WholeOperation : Definition::HalfRoundTrip)
+                               : (twoWay ? Definition::BothWays : Definition::OneWay));
+    series.toolSettings["program"] = name;
+    if (verbs) series.toolSettings["qp"] = parts.front();
+    return series;
+}
+
+// On its command line, "4K" and "4kib" are 4096 and "4k" and "4kb" are 4000.
+std::optional<std::uint64_t> qperfSize(const std::string& text) {
+    const auto digits = std::min(text.find_first_not_of("0123456789."), text.size());
+    const auto unit = text.substr(digits);
+    if (unit.empty() || unit == "bytes") return wholeNumber(text.substr(0, digits));
+    if (unit == "K" || unit == "M" || unit == "G" || contains(unit, "i")) {
+        const auto size = parseBytes(text);
+        return size ? std::optional(size->count) : std::nullopt;
+    }
+    const auto decimal = parseRate(text.substr(0, digits + 1) + "B/s");
+    if (!decimal || decimal->bytesPerSecond > 1e18) return std::nullopt;
+    return static_cast<std::uint64_t>(decimal->bytesPerSecond + 0.5);
+}
+
+// The size of a test's n-th stanza, from "-m 8" or "-oo msg_size:1:64K:*2".
+std::optional<std::uint64_t> commandedSize(const EchoedCommand& command, std::size_t stanza) {
+    const auto either = [&](std::string_view brief, std::string_view whole) {
+        const auto& words = command.arguments;
+        return std::ranges::count(words, brief) != 0 ? command.option(brief) : command.option(whole);
+    };
+    const auto loop = split(either("-oo", "--loop"), ":'\"\\");
+    if (loop.empty() || loop.front() != "msg_size") return qperfSize(either("-m", "--msg_size"));
+    if (loop.size() != 4) return std::nullopt;
+    const bool multiplies = loop[3].starts_with('*');
+    auto size = qperfSize(loop[1]);
+    const auto last = qperfSize(loop[2]);
+    const auto step = qperfSize(loop[3].substr(multiplies ? 1 : 0));
+    if (!size || !last || !step) return std::nullopt;
+    for (; stanza != 0 && *size <= *last; --stanza) size = multiplies ? *size * *step : *size + *step;
+    return *size <= *last ? size : std::nullopt;
+}
+
+std::optional<Rate> qperfRate(const std::string& number, const std::string& unit) {
+    const auto amount = unit.substr(0, unit.find('/'));
+    return parseRate(number + (amount == "bytes" ? "B" : amount == "bits" ? "b" : amount) + "/s");
+}
+
+class QperfReader : public Reader {
+public:
+    void read(const Line& line, Tables& tables) override {
+        if (line.words.empty()) return;
+        auto* table = tables.openedBy(*this);
+        const auto& last = line.words.back();
+        if (auto series = last.ends_with(':') ? qperfSeries(last.substr(0, last.size() - 1)) : std::nullopt) {
+            if (table && last == m_heading) {
+                ++m_stanza;
+            } else {
+                series->launchCommand = m_command.text;
+                table = &tables.open(*this, std::move(*series));
+                m_stanza = 0;
+            }
+            m_heading = last;
+            m_point = reportedPoint(commandedSize(m_command, m_stanza));
+            m_stored = false;
+            table->awaitsClosing = true; // until the stanza has its figure
+        } else if (const auto equals = line.wordIndex("="); table && equals && *equals != 0) {
+            if (readFigure(line.words[*equals - 1], split(line.after(" = "), " ()"))) store(*table);
+        } else if (auto command = EchoedCommand::find(line, "qperf")) {
+            m_command = std::move(*command);
+            m_heading.clear();
+        }
+    }
+
+private:
+    bool readFigure(const std::string& name, std::vector<std::string> value) {
+        if (value.size() < 2) return false;
+        for (auto& word : value) std::erase(word, ',');
+        auto& figures = *m_point.reported;
+        if (name == "bw" || name == "recv_bw") { // of an unreliable test, only what arrived counts
+            figures.rate = qperfRate(value[0], value[1]);
+        } else if (name == "latency") {
+            if (const auto time = parseTime(value[0] + value[1])) figures.latency[Statistic::Mean] = *time;
+        } else if (name == "msg_rate") {
+            const auto rate = parseRate(value[0] + value[1].substr(0, value[1].find('/')) + "B/s");
+            if (rate) figures.messagesPerSecond = rate->bytesPerSecond;
+        } else if (name == "msg_size") {
+            const auto size = value.size() > 2 ? wholeNumber(value[2]) : qperfSize(value[0] + value[1]);
+            m_point.bytes = {size.value_or(0)};
+            figures.sizeKnown = size.has_value();
+        }
+        return figures.rate || figures.messagesPerSecond || !figures.latency.empty();
+    }
+
+    // The size comes after the figure, so a stanza's point is replaced as more of it is known.
+    void store(Table& table) {
+        if (std::exchange(m_stored, true)) {
+            table.series.points.back() = m_point;
+        } else {
+            table.series.points.push_back(m_point);
+            ++table.rows;
+        }
+        table.awaitsClosing = false;
+    }
+
+    EchoedCommand m_command;
+    std::string m_heading;
+    std::size_t m_stanza = 0;
+    Point m_point;
+    bool m_stored = false;
+};
+
+} // namespace
+
+std::unique_ptr<Reader> makeQperfReader() {
+    return std::make_unique<QperfReader>();
+}
+
+} // namespace rdmascope

@@ -1,0 +1,249 @@
+#include "core/report/results.h"
+
+#include "core/analysis/findings.h"
+#include "core/analysis/path.h"
+#include "core/analysis/requirements.h"
+#include "core/model/json.h"
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace rdmascope {
+namespace {
+
+constexpr std::array everyStatistic{Statistic::Min, Statistic::Median, Statistic::Mean, Statistic::P90,
+                                    Statistic::P99, Statistic::P999,   Statistic::Max};
+
+// To the picosecond, which spares readers the noise of binary fractions.
+double rounded(double value) {
+    return std::round(value * 1000) / 1000;
+}
+
+bool sizeIsKnown(const Point& point) {
+    return !point.reported || point.reported->sizeKnown;
+}
+
+bool definitionIsKnown(const Series& series) {
+    return !series.toolSettings.contains("definition");
+}
+
+// Of our own ping-pongs, it is the size over the median time, with one message in flight.
+std::optional<double> bytesPerSecond(const Series& series, const Point& point) {
+    if (const auto rate = point.rate()) return rounded(rate->bytesPerSecond);
+    const auto* test = findTest(series.step.test);
+    const auto median = point.latency(Statistic::Median);
+    if (point.reported || !test || test->isCollective() || !median || median->count() <= 0)
+        return std::nullopt;
+    return rounded(static_cast<double>(point.bytes.count) / Seconds(*median).count());
+}
+
+Json latencyJson(const Point& point) {
+    auto json = Json::object();
+    for (const auto statistic : everyStatistic)
+        if (const auto time = point.latency(statistic))
+            json[std::string(nameOf(statistic))] = rounded(time->count());
+    return json;
+}
+
+Json intervalsJson(const Point& point) {
+    auto intervals = Json::array();
+    for (const auto& pass : point.passes) {
+        auto& interval = intervals.emplace_back(Json::object());
+        if (pass.mean.count() > 0) interval["mean_ns"] = rounded(pass.mean.count());
+        if (point.rate()) interval["bytes_per_s"] = rounded(pass.rate.bytesPerSecond);
+    }
+    return intervals;
+}
+
+Json pointJson(const Series& series, const Point& point) {
+    auto json = Json::object();
+    if (sizeIsKnown(point)) json["bytes"] = point.bytes.count;
+    if (point.samples != 0 || !point.reported) json["samples"] = point.samples;
+    putField(json, "latency_ns", latencyJson(point));
+    putField(json, "slowest_rank_ns", latencyJson({.histogram = point.slowest}));
+    putField(json, "bytes_per_s", bytesPerSecond(series, point));
+    if (const auto messages = point.messagesPerSecond()) json["messages_per_s"] = rounded(*messages);
+    if (point.window != 0) json["window"] = point.window;
+    if (point.reported) {
+        putField(json, "intervals", intervalsJson(point));
+    } else {
+        json["lost"] = point.lost;
+        json["passes"] = point.passes.size();
+        json["seconds"] = point.elapsed.count();
+    }
+    return json;
+}
+
+Json failureJson(const Failure& failure) {
+    Json json{{"kind", failure.kind}, {"message", failure.message()}, {"cause", failure.cause}};
+    putField(json, "node", failure.node);
+    putField(json, "next_step", failure.nextStep);
+    putField(json, "call", failure.call);
+    putField(json, "code", failure.code);
+    if (failure.bytes) json["bytes"] = failure.bytes->count;
+    return json;
+}
+
+Json observedJson(const Run& run, const Series& series) {
+    const auto path = observedPath(run, series);
+    auto json = Json::object();
+    if (path.transport != Transport::Unknown) {
+        json["transport"] = path.transport;
+        json["confirmed"] = path.confirmed;
+    }
+    putField(json, "device", path.device);
+    putField(json, "netdev", path.netdev);
+    putField(json, "detail", path.detail);
+    putField(json, "carriers", path.carriers);
+    return json;
+}
+
+Json endsJson(const Series& series) {
+    auto ends = Json::array();
+    for (std::size_t index = 0; index < series.step.ends.size(); ++index) {
+        auto& end = ends.emplace_back(series.step.ends[index]);
+        if (index >= series.facts.size()) continue;
+        putField(end, "granted", series.facts[index].granted);
+        putField(end, "processes", series.facts[index].processes);
+        putField(end, "counters", series.facts[index].counters);
+    }
+    return ends;
+}
+
+Json seriesJson(const Run& run, const Series& series) {
+    const auto& step = series.step;
+    Json json{{"test", step.test},
+              {"status", series.status},
+              {"variant", step.variant},
+              {"observed", observedJson(run, series)},
+              {"points", Json::array()}};
+    if (definitionIsKnown(series)) json["definition"] = step.definition;
+    if (step.purpose != Purpose::Measure) json["purpose"] = step.purpose;
+    putField(json, "from", step.from());
+    putField(json, "to", step.to());
+    putField(json, "ends", endsJson(series));
+    putField(json, "tool", series.tool);
+    putField(json, "tool_settings", series.toolSettings);
+    putField(json, "launch_command", series.launchCommand);
+    putField(json, "mpi_parameters", series.mpiParameters);
+    if (series.tool.empty()) {
+        putField(json, "asked", describeAsked(series));
+        putField(json, "peer_command", peerCommand(step));
+    }
+    if (const auto ceiling = ceilingOf(run, series))
+        json["ceiling_bytes_per_s"] = ceiling->rate.bytesPerSecond;
+    if (series.failure) json["failure"] = failureJson(*series.failure);
+    for (const auto& point : series.points) json["points"].push_back(pointJson(series, point));
+    return json;
+}
+
+void addDiagnosis(Json& json, const Diagnosis& diagnosis) {
+    json["findings"] = Json::array();
+    for (const auto& finding : diagnosis.findings)
+        json["findings"].push_back({{"id", finding.id},
+                                    {"severity", finding.severity},
+                                    {"nodes", finding.nodes},
+                                    {"message", finding.message},
+                                    {"evidence", finding.evidence},
+                                    {"remedy", finding.remedy},
+                                    {"series", finding.series}});
+    for (const auto& note : diagnosis.passed)
+        json["passed"].push_back({{"id", note.id}, {"text", note.text}});
+    for (const auto& note : diagnosis.unchecked)
+        json["unchecked"].push_back({{"id", note.id}, {"text", note.text}});
+    putField(json, "verdict", diagnosis.verdict);
+}
+
+Json runJson(const Run& run) {
+    Json json{{"status", run.status}, {"series", Json::array()}};
+    putField(json, "version", run.version);
+    putField(json, "started_at", run.startedAt);
+    putField(json, "name", run.annotation.name);
+    putField(json, "tags", run.annotation.tags);
+    putField(json, "notes", run.annotation.notes);
+    if (!run.version.empty()) {
+        json["command"] = commandLine(run.plan);
+        json["seconds"] = rounded(run.duration.count());
+    }
+    for (const auto& series : run.series) json["series"].push_back(seriesJson(run, series));
+    addDiagnosis(json, diagnose(run));
+    for (const auto& check : checkRequirements(run)) {
+        Json entry{{"requirement", check.requirement}, {"measured", check.measured}, {"met", check.met}};
+        putField(entry, "series", check.series);
+        json["requirements"].push_back(std::move(entry));
+    }
+    for (const auto& failure : run.failures) json["failures"].push_back(failureJson(failure));
+    putField(json, "trials", run.trials);
+    return json;
+}
+
+std::string csvNumber(std::optional<double> value) {
+    return value ? fmt::format("{}", rounded(*value)) : "";
+}
+
+constexpr std::string_view csvHeader =
+    "test,from,to,variant,definition,status,transport,device,netdev,bytes,samples,lost,min_ns,median_ns,mean_"
+    "ns,"
+    "p90_ns,p99_ns,p99.9_ns,max_ns,bytes_per_s,messages_per_s,purpose\n";
+
+std::string csvRows(const Run& run, const std::string& lead) {
+    std::string text;
+    for (const auto& series : run.series) {
+        const auto& step = series.step;
+        const auto path = observedPath(run, series);
+        const auto head =
+            fmt::format("{}{},{},{},{},{},{},{},{},{}", lead, csvCell(step.test), csvCell(step.from()),
+                        csvCell(step.to()), csvCell(describe(step.variant)),
+                        definitionIsKnown(series) ? nameOf(step.definition) : "", nameOf(series.status),
+                        path.transport == Transport::Unknown ? "" : nameOf(path.transport),
+                        csvCell(path.device), csvCell(path.netdev));
+        for (const auto& point : series.points) {
+            text +=
+                fmt::format("{},{},{},{}", head, sizeIsKnown(point) ? std::to_string(point.bytes.count) : "",
+                            point.samples != 0 ? std::to_string(point.samples) : "",
+                            point.reported ? "" : std::to_string(point.lost));
+            for (const auto statistic : everyStatistic) {
+                const auto time = point.latency(statistic);
+                text += "," + csvNumber(time ? std::optional(time->count()) : std::nullopt);
+            }
+            text += fmt::format(",{},{},{}\n", csvNumber(bytesPerSecond(series, point)),
+                                csvNumber(point.messagesPerSecond()), nameOf(step.purpose));
+        }
+    }
+    return text;
+}
+
+} // namespace
+
+std::string resultsJson(const Run& run) {
+    return toText(runJson(run), 2) + '\n';
+}
+
+std::string resultsJson(const std::vector<const Run*>& runs) {
+    auto json = Json::array();
+    for (const auto* run : runs) json.push_back(runJson(*run));
+    return toText(json, 2) + '\n';
+}
+
+std::string resultsCsv(const Run& run) {
+    return std::string(csvHeader) + csvRows(run, "");
+}
+
+std::string resultsCsv(const std::vector<const Run*>& runs, const std::vector<std::string>& names) {
+    auto text = fmt::format("run,{}", csvHeader);
+    for (std::size_t index = 0; index < runs.size(); ++index)
+        text += csvRows(*runs[index], csvCell(names.at(index)) + ",");
+    return text;
+}
+
+std::string csvCell(std::string_view text) {
+    const auto bare = trim(text);
+    std::string cell = !bare.empty() && contains("=+-@", bare.substr(0, 1)) ? "'" : "";
+    for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+    // Spreadsheets in many countries split at semicolons.
+    return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : '"' + cell + '"';
+}
+
+} // namespace rdmascope
