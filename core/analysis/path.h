@@ -42,4 +42,12 @@ std::optional<Ceiling> ceilingOf(const Run& run, const Series& series);
 // "1.02 µs at 8 B · p99 1.19 µs", or "96.8 Gb/s at 1 MiB, 97% of the link".
 std::string headline(const Run& run, const Series& series, RateUnit unit = RateUnit::Bits);
 
+// A size above which the transport works differently, so that a small step in a curve is normal there.
+struct SizeLimit {
+    Bytes bytes;
+    std::string name; // "inline limit", "MTU", "eager limit"
+};
+
+std::vector<SizeLimit> sizeLimitsOf(const Series& series);
+
 } // namespace rdmascope

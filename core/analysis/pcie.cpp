@@ -20,7 +20,8 @@ std::size_t closeness(const Attachment& a, const Attachment& b) {
 
 Rate PcieLink::rate() const {
     const double code = gigatransfers < 8 ? 8.0 / 10 : gigatransfers < 64 ? 128.0 / 130 : 242.0 / 256;
-    return Rate::fromGigabits(gigatransfers * code * width);
+    constexpr double payloadShare = 256.0 / (256 + 24);
+    return Rate::fromGigabits(gigatransfers * code * width * payloadShare);
 }
 
 std::string PcieLink::name() const {

@@ -9,7 +9,7 @@ struct PcieLink {
     double gigatransfers = 0;
     int width = 0;
 
-    Rate rate() const;        // after the line code, before packet headers
+    Rate rate() const;        // of payload, in packets of the usual 256 bytes
     std::string name() const; // "PCIe 4 x16"
 };
 

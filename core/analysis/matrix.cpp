@@ -1,0 +1,164 @@
+#include "core/analysis/matrix.h"
+
+#include "core/analysis/figures.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+#include <utility>
+
+namespace rdmascope {
+namespace {
+
+// ClusterKit's marks, against the best pair.
+constexpr double latencyMark = 2.1;
+constexpr double bandwidthMark = 0.93;
+
+// At the same size for every pair: a series that stopped short of it has no figure.
+const Point* cellPoint(const Series& series) {
+    const auto& sizes = series.step.sizes;
+    if (!sizes.empty()) return series.pointAt(series.step.isLatency() ? sizes.front() : sizes.back());
+    if (series.points.empty()) return nullptr;
+    return series.step.isLatency() ? &series.points.front() : &series.points.back();
+}
+
+std::optional<double> cellValue(const Series& series) {
+    const auto* point = cellPoint(series);
+    if (!point) return std::nullopt;
+    const double value = series.step.isLatency() ? typicalLatency(*point).value_or(Nanoseconds{}).count()
+                                                 : point->rate().value_or(Rate{}).bytesPerSecond;
+    return value > 0 ? std::optional(value) : std::nullopt;
+}
+
+// On a scale where more is worse and a distance is a ratio.
+double slowness(double value, bool latency) {
+    return latency ? std::log(value) : -std::log(value);
+}
+
+// Of the best and the worst pass.
+std::pair<double, double> passRange(const Series& series, double value) {
+    const bool latency = series.step.isLatency();
+    double best = slowness(value, latency), worst = best;
+    for (const auto& pass : cellPoint(series)->passes)
+        if (const double figure = latency ? pass.median.count() : pass.rate.bytesPerSecond; figure > 0) {
+            best = std::min(best, slowness(figure, latency));
+            worst = std::max(worst, slowness(figure, latency));
+        }
+    return {best, worst};
+}
+
+double middleOf(std::vector<double> values) {
+    const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+    std::ranges::nth_element(values, middle);
+    return *middle;
+}
+
+// A pair is slow beyond ClusterKit's mark, and beyond what healthy pairs and passes differ by anyway. The
+// healthy are the best third and all that follow them without a wide gap.
+double slownessMark(std::vector<double> pairs, const std::vector<double>& passSpreads, bool latency) {
+    const double wideGap = std::log(2.0);
+    constexpr double deviations = 5 * 1.4826; // five standard ones, from the median absolute one
+    std::ranges::sort(pairs);
+    auto healthy = (pairs.size() + 2) / 3;
+    while (healthy < pairs.size() && pairs[healthy] - pairs[healthy - 1] < wideGap) ++healthy;
+    pairs.resize(healthy);
+    const double best = pairs.front(), centre = middleOf(pairs);
+    for (auto& pair : pairs) pair = std::abs(pair - centre);
+    const double allowance = slowness(latency ? latencyMark : bandwidthMark, latency);
+    const double spread = std::max(deviations * middleOf(pairs), middleOf(passSpreads));
+    return std::max(best + allowance, centre + std::min(spread, std::log(4.0)));
+}
+
+void markSlowCells(const Run& run, Matrix& matrix) {
+    std::vector<double> pairs, passSpreads;
+    for (const auto& cell : matrix.cells) {
+        const auto& series = run.series[cell.series];
+        if (const auto value = cellValue(series)) {
+            const auto [best, worst] = passRange(series, *value);
+            pairs.push_back(slowness(*value, matrix.isLatency));
+            passSpreads.push_back(worst - best);
+        }
+    }
+    if (pairs.size() < 3) return;
+    const double mark = slownessMark(std::move(pairs), passSpreads, matrix.isLatency);
+    for (auto& cell : matrix.cells) {
+        if (!cell.value) continue;
+        // One good pass alone acquits: a slow path cannot be fast for a moment, but a busy host can be slow.
+        const bool retested = cell.retest && cellValue(run.series[*cell.retest]);
+        cell.slow = (retested ? passRange(run.series[*cell.retest], *cell.value).first
+                              : slowness(*cell.value, matrix.isLatency)) > mark;
+    }
+}
+
+class MatrixBuilder {
+public:
+    MatrixBuilder(const Run& run, const Step& first)
+        : m_matrix{.test = first.test, .variant = first.variant, .isLatency = first.isLatency()},
+          m_run(&run) {}
+
+    bool takes(const Step& step) const {
+        return step.test == m_matrix.test && step.variant == m_matrix.variant;
+    }
+
+    void add(std::size_t index) {
+        const auto& series = m_run->series[index];
+        const auto from = nodeNumber(series.step.ends[0].node), to = nodeNumber(series.step.ends[1].node);
+        const auto [place, fresh] = m_cells.emplace(from << 32U | to, m_matrix.cells.size());
+        if (fresh) m_matrix.cells.push_back({.from = from, .to = to, .series = index});
+        auto& cell = m_matrix.cells[place->second];
+        if (series.step.purpose == Purpose::Retest) cell.retest = index;
+        if (const auto value = cellValue(series)) cell.value = value;
+    }
+
+    // With the nodes in the plan's order, whatever the order of the rounds.
+    Matrix finish(const std::vector<std::string>& planned) {
+        std::vector<std::size_t> place(m_matrix.nodes.size(), m_matrix.nodes.size());
+        std::vector<std::string> ordered;
+        for (const auto* names : {&planned, &std::as_const(m_matrix.nodes)})
+            for (const auto& name : *names)
+                if (const auto found = m_numbers.find(name);
+                    found != m_numbers.end() && place[found->second] == place.size()) {
+                    place[found->second] = ordered.size();
+                    ordered.push_back(name);
+                }
+        for (auto& cell : m_matrix.cells)
+            std::tie(cell.from, cell.to) = std::pair(place[cell.from], place[cell.to]);
+        m_matrix.nodes = std::move(ordered);
+        return std::move(m_matrix);
+    }
+
+private:
+    std::size_t nodeNumber(const std::string& name) {
+        const auto [found, fresh] = m_numbers.try_emplace(name, m_matrix.nodes.size());
+        if (fresh) m_matrix.nodes.push_back(name);
+        return found->second;
+    }
+
+    Matrix m_matrix;
+    const Run* m_run;
+    std::unordered_map<std::string, std::size_t> m_numbers;
+    std::unordered_map<std::uint64_t, std::size_t> m_cells;
+};
+
+} // namespace
+
+std::vector<Matrix> matricesOf(const Run& run) {
+    std::vector<MatrixBuilder> builders;
+    for (std::size_t index = 0; index < run.series.size(); ++index) {
+        const auto& step = run.series[index].step;
+        if (step.ends.size() != 2 || step.purpose > Purpose::Retest) continue;
+        const auto builder = std::ranges::find_if(builders, [&](const auto& one) { return one.takes(step); });
+        (builder == builders.end() ? builders.emplace_back(run, step) : *builder).add(index);
+    }
+    std::vector<Matrix> matrices;
+    for (auto& builder : builders) {
+        auto matrix = builder.finish(run.plan.nodes);
+        if (matrix.cells.size() <= 2) continue;
+        // The senders of an incast are meant to get in each other's way.
+        if (!isIncast(run, run.series[matrix.cells[0].series].step)) markSlowCells(run, matrix);
+        matrices.push_back(std::move(matrix));
+    }
+    return matrices;
+}
+
+} // namespace rdmascope

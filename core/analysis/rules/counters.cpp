@@ -1,0 +1,140 @@
+// Counters of trouble that moved while a series ran.
+#include "core/analysis/figures.h"
+#include "core/analysis/rules/rerun.h"
+#include "core/analysis/rules/rules.h"
+
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+using CounterTest = bool (*)(std::string_view name);
+
+bool isAmong(std::string_view name, std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, name) != 0;
+}
+
+bool countsLoss(std::string_view name) {
+    return isAmong(
+        name, {"local_ack_timeout_err", "packet_seq_err", "out_of_sequence", "duplicate_request",
+               "implied_nak_seq_err", "roce_adp_retrans", "req_transport_retries_exceeded",
+               "port_xmit_discards", // mlx5 and InfiniBand
+               "completer_retry_err", "rcvd_seq_err", "out_of_seq_request", "retry_exceeded_err", // rxe
+               "to_retransmits", "seq_err_naks_rcvd", "RetransSegs", "retrans_pkts"}); // bnxt_re, irdma, efa
+}
+
+bool countsCongestion(std::string_view name) {
+    return isAmong(name, {"np_ecn_marked_roce_packets", "np_cnp_sent", "rp_cnp_handled", "rp_cnp_ignored"}) ||
+           (contains(name, "pause") && !contains(name, "duration") && !contains(name, "transition"));
+}
+
+bool countsErrors(std::string_view name) {
+    return isAmong(name, {"symbol_error", "port_rcv_errors", "link_error_recovery", "link_downed",
+                          "local_link_integrity_errors", "excessive_buffer_overrun_errors",
+                          "rx_icrc_encapsulated", "rx_errors", "tx_errors"});
+}
+
+// "packet_seq_err +31", for the port or interface that the side used.
+std::vector<std::string> movedCounters(const Side& side, CounterTest wanted) {
+    std::vector<std::string> moved;
+    const auto& netdev = side.port                        ? side.port->netdev
+                         : side.interface->parent.empty() ? side.interface->name
+                                                          : side.interface->parent;
+    for (const auto& [source, values] : side.facts->counters) {
+        const auto name = std::string_view(source).substr(source.find('/') + 1);
+        if (source.starts_with("net/") ? name != netdev : name != side.nicName()) continue;
+        for (const auto& [counter, change] : values)
+            if (change != 0 && wanted(counter))
+                moved.push_back(fmt::format("{} +{}", counter, formatCount(change)));
+    }
+    return moved;
+}
+
+struct Movement {
+    std::vector<std::string> nodes;
+    std::string evidence;
+};
+
+// Notes what could be checked, and returns what moved. A counter that is missing is not zero.
+Movement movementOf(const Reading& reading, std::string_view id, CounterTest wanted, Notes& notes) {
+    Movement movement;
+    if (reading.series.status == Status::Running || reading.onOneHost()) return movement;
+    for (const auto& side : reading.sides) {
+        if (!side.port && !side.interface) continue;
+        const auto moved = movedCounters(side, wanted);
+        if (!moved.empty()) {
+            movement.nodes.push_back(side.name());
+            movement.evidence += fmt::format("{} {}: {}. ", side.name(), side.nicName(), join(moved));
+        } else if (!side.facts->countersRead) {
+            notes.unchecked(id, "The counters were not read.");
+        } else if (side.port ? std::ranges::any_of(side.port->counters, wanted) : wanted("rx_errors")) {
+            notes.passed(id);
+        } else {
+            notes.unchecked(
+                id, side.port ? "The port has no counter for it." : "TCP's interface has no counter for it.");
+        }
+    }
+    if (!movement.nodes.empty()) movement.evidence += "Other jobs on the port move these counters too.";
+    return movement;
+}
+
+} // namespace
+
+void checkPacketLoss(const Reading& reading, Notes& notes) {
+    // The retries of a series that hung are its symptom.
+    if (reading.series.failure) return;
+    std::uint64_t lost = 0, arrived = 0;
+    for (const auto& point : reading.series.points) {
+        lost += point.lost;
+        arrived += point.samples;
+    }
+    auto movement = movementOf(reading, "packet-loss", countsLoss, notes);
+    if (lost == 0 && movement.nodes.empty()) return;
+    notes.raise({"packet-loss", Severity::Warning, reading.nodes(), join(reading.nodes())}, [&] {
+        if (lost != 0)
+            movement.evidence = trim(fmt::format("{} of {} messages never arrived. {}", formatCount(lost),
+                                                 formatCount(lost + arrived), movement.evidence));
+        return Account{fmt::format("Packets were lost between {} and {}{}.", reading.step.from(),
+                                   reading.step.to(), lost != 0 ? "" : ", and sent again"),
+                       movement.evidence,
+                       "Look at the drop and error counters of the switch ports. On RoCE, check that "
+                       "--tclass and the VLAN put the traffic in the lossless class.",
+                       rerunOf(reading, "Rerun this pair alone")};
+    });
+}
+
+void checkCongestion(const Reading& reading, Notes& notes) {
+    const auto movement = movementOf(reading, "congestion", countsCongestion, notes);
+    if (movement.nodes.empty()) return;
+    const bool meant = reading.step.purpose >= Purpose::UnderLoad || isIncast(reading.run, reading.step);
+    notes.raise(
+        {"congestion", meant ? Severity::Info : Severity::Warning, movement.nodes, join(movement.nodes)},
+        [&] {
+            return Account{
+                fmt::format("The fabric slowed the traffic between {} and {} with ECN marks or pauses.",
+                            reading.step.from(), reading.step.to()),
+                movement.evidence,
+                "Look for other traffic on these links, or for a receiver that is slower than its port; try "
+                "another --tclass.",
+                rerunOf(reading, "Rerun this pair alone")};
+        });
+}
+
+void checkLinkErrors(const Reading& reading, Notes& notes) {
+    if (std::ranges::count(notes.troubles(), "port-down") != 0) return;
+    const auto movement = movementOf(reading, "link-errors", countsErrors, notes);
+    if (movement.nodes.empty()) return;
+    notes.raise({"link-errors", Severity::Warning, movement.nodes, join(movement.nodes)}, [&] {
+        return Account{
+            fmt::format("The link of {} had errors during the run.", join(movement.nodes, " and ")),
+            movement.evidence,
+            "Clean or change the cable and transceivers; `perfquery` or `ethtool -S` shows whether the "
+            "counts keep rising."};
+    });
+}
+
+} // namespace rdmascope

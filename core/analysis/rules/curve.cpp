@@ -1,0 +1,88 @@
+// The shape of a latency curve.
+#include "core/analysis/figures.h"
+#include "core/analysis/rules/rerun.h"
+#include "core/analysis/rules/rules.h"
+
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+// At worst, time grows in proportion to size. A change of protocol adds less than as much again.
+constexpr double cliffFactor = 2;
+
+// Noise only adds time, so a cliff must show in the fastest sample of that size and of every larger one.
+std::vector<std::optional<Nanoseconds>> fastestFromEach(const std::vector<Point>& points) {
+    std::vector<std::optional<Nanoseconds>> fastest(points.size());
+    std::optional<Nanoseconds> least;
+    for (auto i = points.size(); i-- > 0;) {
+        const auto own = points[i].reported ? typicalLatency(points[i]) : points[i].latency(Statistic::Min);
+        if (own && (!least || own < least)) least = own;
+        fastest[i] = least;
+    }
+    return fastest;
+}
+
+bool isSettled(const Point& point) {
+    return point.reported || point.samples >= 20;
+}
+
+std::string limitsInWords(const Series& series, Bytes from, Bytes to) {
+    std::vector<std::string> words;
+    for (const auto& limit : sizeLimitsOf(series))
+        if (limit.bytes >= from && limit.bytes <= to)
+            words.push_back(fmt::format("the {} ({})", limit.name, formatBytes(limit.bytes)));
+    return join(words, " and ");
+}
+
+Account cliffAccount(const Reading& reading, const Point& before, const Point& after) {
+    const auto low = *typicalLatency(before), high = *typicalLatency(after);
+    const auto limits = limitsInWords(reading.series, before.bytes, after.bytes);
+    Account account{
+        fmt::format("{} jumps {:.1f}× between {} and {}, far more than the size explains.", reading.step.test,
+                    high / low, formatBytes(before.bytes), formatBytes(after.bytes)),
+        fmt::format(
+            "It goes from {} to {}, and no larger size recovers.{}", formatTime(low), formatTime(high),
+            limits.empty() ? "" : fmt::format(" There lies {}, where only a small step is normal.", limits)),
+        reading.is(Family::Mpi)
+            ? "Try moving the eager limit, with --env UCX_RNDV_THRESH=N or --mca btl_tcp_eager_limit=N."
+            : "Look for a rate limiter or a small buffer on the path."};
+    if (reading.sides.empty()) return account;
+    std::vector<std::string> sizes;
+    for (std::uint64_t part = 0; part <= 8; ++part)
+        sizes.push_back(
+            std::to_string(before.bytes.count + (after.bytes.count - before.bytes.count) * part / 8));
+    account.rerun = rerunOf(reading, "Rerun with sizes in between", {{"sizes", join(sizes, ",")}});
+    return account;
+}
+
+} // namespace
+
+void checkCliff(const Reading& reading, Notes& notes) {
+    const auto& points = reading.series.points;
+    if (!reading.step.isLatency() || points.size() < 2 || reading.step.purpose == Purpose::UnderLoad ||
+        reading.series.status == Status::Running)
+        return;
+    const auto fastest = fastestFromEach(points);
+    for (std::size_t i = 1; i < points.size(); ++i) {
+        const auto &before = points[i - 1], &after = points[i];
+        const auto usual = typicalLatency(before);
+        if (!(usual > Nanoseconds(0)) || !typicalLatency(after) || before.bytes.count == 0 ||
+            !isSettled(after))
+            continue;
+        const double growth =
+            static_cast<double>(after.bytes.count) / static_cast<double>(before.bytes.count);
+        if (*fastest[i] > *usual * growth * cliffFactor)
+            return notes.raise({"cliff", Severity::Warning, reading.nodes(),
+                                fmt::format("{} {}", reading.step.test, after.bytes.count)},
+                               [&] { return cliffAccount(reading, before, after); });
+    }
+    const auto limits = limitsInWords(reading.series, points.front().bytes, points.back().bytes);
+    notes.passed("cliff", limits.empty() ? "" : fmt::format("A small step is normal at {}.", limits));
+}
+
+} // namespace rdmascope

@@ -1,0 +1,152 @@
+// Where the measuring processes ran.
+#include "core/analysis/rules/rerun.h"
+#include "core/analysis/rules/rules.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+std::string reportedHost(const Side& side) {
+    return side.facts->processes.empty() ? "" : side.facts->processes[0].hostname;
+}
+
+bool onOneMachine(const Side& a, const Side& b) {
+    return a.name() == b.name() ||
+           (a.node && b.node && !a.node->bootId.empty() && a.node->bootId == b.node->bootId);
+}
+
+struct Seat {
+    const Side* side;
+    int cpu;
+};
+
+Account sharedCoreAccount(const Reading& reading, const Seat& a, const Seat& b) {
+    const bool same = a.cpu == b.cpu;
+    const auto who = a.side == b.side ? fmt::format("Two ranks on {}", a.side->name())
+                                      : fmt::format("{} and {}", a.side->name(), b.side->name());
+    Account account{same ? fmt::format("{} take turns on one CPU, so this measures the scheduler.", who)
+                         : fmt::format("{} run on two threads of one core, which slows both.", who),
+                    same ? fmt::format("Both are bound to CPU {} of one machine.", a.cpu)
+                         : fmt::format("CPUs {} and {} are siblings.", a.cpu, b.cpu),
+                    "Give each a core of its own: use fewer ranks, or allow the agents more CPUs."};
+    if (reading.step.settingsOf(*a.side->end).has("cpu") ||
+        reading.step.settingsOf(*b.side->end).has("cpu")) {
+        account.remedy = "Leave --cpu out, or give each end its own with --on NODE:cpu=N.";
+        account.rerun = rerunOf(reading, "Rerun on separate cores", {{"cpu", ""}});
+    }
+    return account;
+}
+
+std::optional<int> numaOfProcess(const Side& side) {
+    const auto cpus = side.cpus();
+    const auto* cpu = cpus.empty() ? nullptr : side.node->cpu(cpus[0]);
+    return cpu ? cpu->numa : std::nullopt;
+}
+
+Account farAccount(const Reading& reading, const Side& side, int home, bool buffers) {
+    std::vector<int> near;
+    for (const auto& cpu : side.node->cpus)
+        if (cpu.allowed && cpu.numa == home) near.push_back(cpu.id);
+    const auto nic = fmt::format("{} is on NUMA node {}", side.nicName(), home);
+    Account account{
+        fmt::format("On {} the {} far from the NIC, so every message crosses between NUMA nodes.",
+                    side.name(), buffers ? "buffers are" : "measuring CPU is"),
+        buffers ? fmt::format("{}, and the buffers are on {}.", nic,
+                              reading.step.settingsOf(*side.end).text("memory-node"))
+                : fmt::format("{}, and CPU {} is on {}.", nic, side.cpus()[0], *numaOfProcess(side)),
+        fmt::format("The agent may use no CPU of NUMA node {}: ask the scheduler for one.", home)};
+    if (buffers) account.place = Place::Memory;
+    if (!near.empty()) {
+        account.remedy =
+            buffers ? "Leave --memory-node out."
+                    : fmt::format("Use --cpu near; in your own jobs, `numactl --cpunodebind={}` (CPUs {}).",
+                                  home, describeCpus(near));
+        account.rerun = rerunOf(reading, "Rerun near the NIC", {{"cpu", "near"}, {"memory-node", ""}});
+    }
+    return account;
+}
+
+} // namespace
+
+void checkSameHost(const Reading& reading, Notes& notes) {
+    if (reading.sides.size() < 2) return;
+    const auto &a = reading.sides.front(), &b = reading.sides.back();
+    const auto raise = [&](Severity severity, const char* key, const char* message, const char* evidence,
+                           const char* remedy) {
+        notes.raise({"same-host", severity, {a.name(), b.name()}, key}, [&] {
+            return Account{fmt::format(fmt::runtime(message), a.name(), b.name()), evidence, remedy};
+        });
+    };
+    if (isLocalNode(a.name()) && isLocalNode(b.name()))
+        raise(Severity::Info, "local", "Both ends are on this machine, so no network is measured.",
+              "The run is local.", "Name two nodes to measure the network between them.");
+    else if (reading.onOneHost())
+        raise(Severity::Warning, "names", "{} and {} are the same node, so no network is measured.",
+              "They have one host name and one boot ID.", "Name two different nodes.");
+    else if (a.node && b.node && a.node->hostname != b.node->hostname && !reportedHost(a).empty() &&
+             reportedHost(a) == reportedHost(b))
+        raise(Severity::Error, "ranks", "The ranks for {} and {} both ran on one node.",
+              "They report the same host name.",
+              "Look for mapping parameters in --mca, and in the site's Open MPI settings.");
+    else if (onOneMachine(a, b))
+        raise(Severity::Info, "containers", "{} and {} are containers on one machine, and share its CPUs.",
+              "Their host names differ, but they have one boot ID.",
+              "To measure a wire, name nodes on different machines.");
+    else if (a.node && b.node)
+        notes.passed("same-host");
+}
+
+void checkSharedCore(const Reading& reading, Notes& notes) {
+    std::map<std::tuple<std::string_view, int, int>, Seat> taken; // by machine, package and core
+    for (const auto& side : reading.sides) {
+        const auto cpus = side.cpus();
+        if (!side.node) continue;
+        if (cpus.empty() && !reading.series.failure &&
+            onOneMachine(reading.sides.front(), reading.sides.back()))
+            notes.unchecked("shared-core", "The ends are on one machine and not bound to CPUs.");
+        for (const int id : cpus) {
+            const auto* cpu = side.node->cpu(id);
+            if (!cpu) continue;
+            const auto& machine = side.node->bootId.empty() ? side.name() : side.node->bootId;
+            const Seat seat{&side, id};
+            const auto placed = taken.try_emplace({machine, cpu->package, cpu->core}, seat);
+            if (placed.second) continue;
+            const auto& other = placed.first->second;
+            return notes.raise({"shared-core",
+                                Severity::Warning,
+                                {other.side->name(), side.name()},
+                                other.cpu == id ? "cpu" : "core"},
+                               [&] { return sharedCoreAccount(reading, other, seat); });
+        }
+    }
+    if (!taken.empty()) notes.passed("shared-core");
+}
+
+void checkNearNic(const Reading& reading, Notes& notes) {
+    for (const auto& side : reading.sides) {
+        if (!side.attachment() || (side.interface && side.interface->loopback)) continue;
+        if (side.node->numaNodes.size() == 1) {
+            notes.passed("far-from-nic");
+            continue;
+        }
+        const auto home = side.attachment()->numa;
+        const auto numa = numaOfProcess(side);
+        if (!home || !numa) {
+            notes.unchecked("far-from-nic", home ? "The ends are not bound to CPUs."
+                                                 : "The kernel does not say which NUMA node the NIC is on.");
+            continue;
+        }
+        const auto memory =
+            (side.end->own.has("memory-node") ? side.end->own : reading.step.settings).integer("memory-node");
+        if (numa == home && memory.value_or(*home) == home)
+            notes.passed("far-from-nic");
+        else
+            notes.raise({"far-from-nic", Severity::Warning, {side.name()}, side.name()},
+                        [&] { return farAccount(reading, side, *home, numa == home); });
+    }
+}
+
+} // namespace rdmascope

@@ -1,0 +1,99 @@
+#include "core/analysis/rules/rerun.h"
+
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+namespace rdmascope {
+namespace {
+
+Changes choicesOf(const End& end) {
+    if (end.device.empty()) return {{"iface", end.iface}};
+    Changes choices{{"device", end.device}, {"port", std::to_string(end.port)}};
+    if (end.gid) choices.emplace_back("gid", std::to_string(end.gid->index));
+    return choices;
+}
+
+// A value that the table refuses can only come from a damaged file, and is left to be chosen.
+void applyChanges(Settings& settings, const Changes& changes) {
+    for (const auto& [name, value] : changes)
+        if (value.empty() || !settings.set(name, value)) settings.erase(name);
+}
+
+const Changes& noPathChoices() {
+    static const Changes cleared{{"device", ""}, {"port", ""}, {"gid", ""}, {"iface", ""}};
+    return cleared;
+}
+
+std::vector<End> gidsOn(const Side& side) {
+    std::vector<End> ends;
+    for (const auto& device : side.node->devices)
+        for (const auto& port : device.ports)
+            for (const auto& gid : port.gids)
+                if (port.active())
+                    ends.push_back(
+                        {.node = side.name(), .device = device.name, .port = port.number, .gid = gid});
+    return ends;
+}
+
+} // namespace
+
+Rerun rerunOf(const Reading& reading, std::string title, const Changes& changes) {
+    Plan plan{.nodes = reading.nodes(), .settings = reading.step.settings};
+    if (reading.run.nodes.size() == plan.nodes.size() && reading.run.plan.variants.empty() &&
+        reading.run.plan.nodes.size() < 2)
+        plan.nodes = reading.run.plan.nodes; // "local" stands for two
+    applyChanges(plan.settings, {{"pairs", ""}, {"test", reading.step.test}});
+    const bool everyRail = plan.settings.text("device") == "all";
+    if (everyRail) plan.settings.erase("device");
+    applyChanges(plan.settings, changes);
+    for (const auto& end : reading.step.ends) {
+        auto own = end.own;
+        if (everyRail) applyChanges(own, {{"device", end.device}});
+        for (const auto& [name, value] : changes) own.erase(name);
+        if (!own.empty()) plan.perNode[end.node] = own;
+    }
+    return {std::move(title), std::move(plan)};
+}
+
+Rerun rerunBetween(const Reading& reading, std::string title, const std::vector<End>& ends) {
+    auto rerun = rerunOf(reading, std::move(title), noPathChoices());
+    for (const auto& end : ends) applyChanges(rerun.plan.perNode[end.node], choicesOf(end));
+    return rerun;
+}
+
+std::optional<Rerun> everyGidPair(const Reading& reading) {
+    if (reading.sides.size() != 2 || !reading.sides[0].node || !reading.sides[1].node) return std::nullopt;
+    auto rerun = rerunOf(reading, "Try every GID pair", noPathChoices());
+    applyChanges(rerun.plan.settings, {{"test", "verbs.send.lat"},
+                                       {"sizes", "8"},
+                                       {"iters", "10"},
+                                       {"time", ""},
+                                       {"timeout", "1"},
+                                       {"rounds", "1"},
+                                       {"diagnose", "off"}});
+    const auto theirs = gidsOn(reading.sides[1]);
+    for (const auto& from : gidsOn(reading.sides[0]))
+        for (const auto& to : theirs) {
+            const auto &a = *from.gid, &b = *to.gid;
+            if (a.type != b.type || isIpv4(a.address) != isIpv4(b.address) ||
+                rerun.plan.variants.size() == mostVariants)
+                continue;
+            auto& variant = rerun.plan.variants.emplace_back();
+            variant.label["name"] = fmt::format("{} GID {} to {} GID {}", portName(from.device, from.port),
+                                                a.index, portName(to.device, to.port), b.index);
+            for (const auto* end : {&from, &to}) applyChanges(variant.perNode[end->node], choicesOf(*end));
+        }
+    return rerun.plan.variants.empty() ? std::nullopt : std::optional(rerun);
+}
+
+std::string flagsFor(const std::vector<End>& ends) {
+    std::vector<std::string> words;
+    for (const auto& end : ends)
+        for (const auto& [name, value] : choicesOf(end))
+            if (name != "port" || value != "1")
+                words.insert(words.end(), {"--on", fmt::format("{}:{}={}", end.node, name, value)});
+    return shellCommand(words);
+}
+
+} // namespace rdmascope

@@ -1,0 +1,47 @@
+// The table of findings, and the checks that raise them.
+#pragma once
+
+#include "core/analysis/matrix.h"
+#include "core/analysis/reading.h"
+#include "core/analysis/rules/notes.h"
+
+namespace rdmascope {
+
+enum class Needs {
+    Choices,     // the ends and their inventories, so it is known before Run
+    Observation, // those, and what was seen while measuring
+    Figures,     // only the curve, which another tool's file has too
+};
+
+using Check = void(const Reading& reading, Notes& notes);
+
+struct Rule {
+    std::string_view id;
+    Place place;
+    std::string_view passed; // what it means that nothing was found
+    Needs needs = Needs::Choices;
+    Check* check = nullptr; // null where only a failure or a matrix raises it
+};
+
+std::span<const Rule> ruleTable();
+const Rule& ruleNamed(std::string_view id);
+
+Check checkWrongPath, checkSoftwareRdma, checkMpiEnvironment;     // route.cpp
+Check checkGids, checkReach, checkPorts, checkMtus, checkMemlock; // reach.cpp
+Check checkSameHost, checkSharedCore, checkNearNic;               // placement.cpp
+Check checkClock, checkNoisyCore;                                 // timing.cpp
+Check checkPcieLimit, checkLinkDegraded, checkCeiling;            // links.cpp
+Check checkPacketLoss, checkCongestion, checkLinkErrors;          // counters.cpp
+Check checkCliff;                                                 // curve.cpp
+Check checkProgress;                                              // stall.cpp
+
+// Every failure becomes an error, with what the trials and counters add to it.
+void reportFailure(const Failure& failure, Notes& notes);
+void explainFailure(const Reading& reading, std::size_t index, Notes& notes);
+void explainSilence(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes);
+void explainStall(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes);
+std::string failureEvidence(const Failure& failure);
+
+void blameSlowPairs(const Run& run, const Matrix& matrix, Notes& notes);
+
+} // namespace rdmascope

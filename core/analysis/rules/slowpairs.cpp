@@ -1,0 +1,154 @@
+// Who is to blame for the slow cells of a matrix. Pairs that run at once disturb each other, so only those
+// that were slow again alone count.
+#include "core/analysis/figures.h"
+#include "core/analysis/rules/rerun.h"
+#include "core/analysis/rules/rules.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace rdmascope {
+namespace {
+
+using Cells = std::vector<const MatrixCell*>;
+
+class Inquest {
+public:
+    Inquest(const Run& run, const Matrix& matrix, Notes& notes)
+        : m_run(run),
+          m_matrix(matrix),
+          m_notes(notes),
+          m_measured(matrix.nodes.size()),
+          m_slow(matrix.nodes.size()),
+          m_blamed(matrix.nodes.size()) {
+        std::vector<double> healthy;
+        for (const auto& cell : matrix.cells) {
+            if (!cell.value) continue;
+            ++m_measured[cell.from].out;
+            ++m_measured[cell.to].in;
+            if (cell.slow)
+                for (const auto node : {cell.from, cell.to}) m_slow[node].push_back(&cell);
+            else
+                healthy.push_back(*cell.value);
+        }
+        const auto middle = healthy.begin() + std::ssize(healthy) / 2;
+        std::ranges::nth_element(healthy, middle);
+        if (!healthy.empty()) m_usual = *middle;
+    }
+
+    void hold() {
+        if (m_usual == 0) return;
+        std::vector<std::size_t> suspects(m_matrix.nodes.size());
+        std::iota(suspects.begin(), suspects.end(), 0);
+        std::ranges::stable_sort(suspects, std::greater{},
+                                 [&](std::size_t node) { return m_slow[node].size(); });
+        for (const auto node : suspects) tryNode(node);
+        for (const auto& cell : m_matrix.cells)
+            if (cell.slow && !explained(cell)) tryPair(cell);
+        m_notes.passed("slow-node");
+        m_notes.passed("slow-link");
+    }
+
+private:
+    struct Counts {
+        std::size_t in = 0;
+        std::size_t out = 0;
+    };
+
+    bool explained(const MatrixCell& cell) const { return m_blamed[cell.from] || m_blamed[cell.to]; }
+    bool confirmed(const MatrixCell& cell) const {
+        return cell.retest && m_run.series[*cell.retest].status == Status::Complete;
+    }
+    std::string figure(double value) const {
+        return m_matrix.isLatency ? formatTime(Nanoseconds(value)) : formatRate(Rate{value});
+    }
+
+    // "", " when it receives" or " when it sends"; nothing unless most of its pairs that way are slow.
+    std::optional<std::string> direction(std::size_t node, const Cells& slow) const {
+        const auto most = [](std::size_t part, std::size_t all) { return part >= 2 && 5 * part >= 3 * all; };
+        const auto in = static_cast<std::size_t>(std::ranges::count(slow, node, &MatrixCell::to));
+        const auto& all = m_measured[node];
+        const bool receiving = most(in, all.in), sending = most(slow.size() - in, all.out);
+        if (!m_matrix.isLatency && receiving != sending)
+            return receiving ? " when it receives" : " when it sends";
+        return most(slow.size(), all.in + all.out) ? std::optional<std::string>("") : std::nullopt;
+    }
+
+    void tryNode(std::size_t node) {
+        auto slow = m_slow[node];
+        std::erase_if(slow, [&](const MatrixCell* cell) { return explained(*cell); });
+        const auto way = direction(node, slow);
+        const auto count = slow.size();
+        std::erase_if(slow, [&](const MatrixCell* cell) { return !confirmed(*cell); });
+        if (!way || slow.size() < 2) return;
+        m_blamed[node] = true;
+        std::ranges::sort(slow, {}, &MatrixCell::value);
+        turnTo(slow);
+        const auto& name = m_matrix.nodes[node];
+        const auto& typical = *slow[slow.size() / 2];
+        m_notes.raise(
+            {"slow-node", Severity::Warning, {name}, name + m_matrix.test + describe(m_matrix.variant)}, [&] {
+                return Account{
+                    fmt::format("{} is slow{}: {} in {}, where other pairs have {}.", name, *way,
+                                figure(*typical.value), m_matrix.test, figure(m_usual)),
+                    fmt::format(
+                        "{} of its {} pairs are slow, and {} were measured again alone and stayed so.", count,
+                        m_measured[node].in + m_measured[node].out, slow.size()),
+                    fmt::format("Check the cable, switch port and PCIe link of {}, and what else runs there.",
+                                name),
+                    sweepOf(typical)};
+            });
+    }
+
+    void tryPair(const MatrixCell& cell) {
+        if (!confirmed(cell)) {
+            for (const auto* id : {"slow-node", "slow-link"})
+                m_notes.unchecked(id, "Some pairs look slow, but have not been measured again alone.");
+            return;
+        }
+        turnTo({&cell});
+        const auto &from = m_matrix.nodes[cell.from], &to = m_matrix.nodes[cell.to];
+        m_notes.raise(
+            {"slow-link", Severity::Warning, {from, to}, pairKey(m_run.series[cell.series].step)}, [&] {
+                return Account{
+                    fmt::format("The path {} {} {} {} is slow: {} in {}, where other pairs have {}.",
+                                m_matrix.isLatency ? "between" : "from", from,
+                                m_matrix.isLatency ? "and" : "to", to, figure(*cell.value), m_matrix.test,
+                                figure(m_usual)),
+                    "It stayed slow when measured again alone, and neither node is slow with most others.",
+                    "Follow the route between them (`ibtracert`, or `traceroute`), and check the links "
+                    "between its switches.",
+                    sweepOf(cell)};
+            });
+    }
+
+    void turnTo(const Cells& cells) {
+        std::vector<std::size_t> series;
+        for (const auto* cell : cells) series.insert(series.end(), {cell->series, *cell->retest});
+        m_notes.turnTo(std::move(series));
+    }
+
+    Rerun sweepOf(const MatrixCell& cell) const {
+        const Reading reading(m_run, m_run.series[cell.series]);
+        return rerunOf(reading, fmt::format("Sweep {} and {} alone", reading.step.from(), reading.step.to()),
+                       {{"sizes", ""}, {"time", ""}, {"iters", ""}});
+    }
+
+    const Run& m_run;
+    const Matrix& m_matrix;
+    Notes& m_notes;
+    std::vector<Counts> m_measured; // each by node
+    std::vector<Cells> m_slow;
+    std::vector<bool> m_blamed;
+    double m_usual = 0;
+};
+
+} // namespace
+
+void blameSlowPairs(const Run& run, const Matrix& matrix, Notes& notes) {
+    if (!isIncast(run, run.series[matrix.cells[0].series].step)) Inquest(run, matrix, notes).hold();
+}
+
+} // namespace rdmascope

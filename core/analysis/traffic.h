@@ -1,0 +1,22 @@
+// What the counters of one end say about where a series' bytes went. They also count warm-up, control
+// messages and other jobs, so only a share of the series' own size is evidence.
+#pragma once
+
+#include "core/analysis/reading.h"
+
+namespace rdmascope {
+
+struct Flow {
+    std::string name; // "mlx5_0:1" or "eth1"
+    double share = 0; // of the bytes that the series must have moved; may be far above 1
+};
+
+// Those that took a real share, the busiest first.
+struct Traffic {
+    std::vector<Flow> ports;
+    std::vector<Flow> interfaces; // each without what its VLANs took
+};
+
+Traffic trafficOf(const Reading& reading, const Side& side);
+
+} // namespace rdmascope

@@ -1,0 +1,136 @@
+#include "core/analysis/verdict.h"
+
+#include "core/analysis/figures.h"
+#include "core/analysis/reading.h"
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+// Small messages, half a round trip, over one or two switches: from OSU and perftest results that sites and
+// vendors have published.
+struct LatencyBand {
+    std::string_view fabric;
+    double least; // µs
+    double most;
+};
+
+std::optional<LatencyBand> bandOf(const Reading& reading) {
+    if (reading.sides.empty() || reading.onOneHost() || reading.sides[0].isSoftware()) return std::nullopt;
+    const auto& side = reading.sides[0];
+    if (reading.transport() == Transport::Tcp) return LatencyBand{"TCP", 10, 50};
+    if (!side.port || side.device->iwarp) return std::nullopt;
+    if (side.port->linkLayer == LinkLayer::InfiniBand) return LatencyBand{"InfiniBand", 0.9, 2};
+    return LatencyBand{"RoCE", 1.3, 2.7};
+}
+
+std::string latencyVerdict(const Reading& reading, const Point& point) {
+    const auto latency = *typicalLatency(point);
+    const auto figure = formatTime(latency);
+    const auto band = bandOf(reading);
+    if (!band || !reading.isPair() || reading.step.definition != Definition::HalfRoundTrip ||
+        point.bytes > Bytes{64})
+        return fmt::format("Latency is {}.", figure);
+    if (band->fabric == "TCP")
+        return fmt::format("Latency is {}; published figures for TCP start at about 10 µs.", figure);
+    const double microseconds = latency.count() / 1000;
+    const auto* standing = microseconds > band->most    ? "above"
+                           : microseconds < band->least ? "better than"
+                                                        : "within";
+    return fmt::format("Latency of {} is {} the {} to {} µs published for {}.", figure, standing, band->least,
+                       band->most, band->fabric);
+}
+
+std::string bandwidthVerdict(const Reading& reading, const Point& point) {
+    const auto rate = *point.rate();
+    const auto ceiling = ceilingOf(reading);
+    if (!ceiling) return fmt::format("Bandwidth is {}.", formatRate(rate));
+    const double share = rate.bytesPerSecond / ceiling->rate.bytesPerSecond;
+    return fmt::format("Bandwidth of {} is {} of what {} can carry{}.", formatRate(rate), formatShare(share),
+                       ceiling->hop, share < 0.9 ? "; healthy links reach 90% with large messages" : "");
+}
+
+std::string incastVerdict(const Run& run, const Series& series, Bytes size) {
+    auto senders = incastSenders(run, series);
+    const auto total = totalRate(senders, size);
+    const auto shareOf = [&](const Series* one) {
+        return totalRate({one}, size).bytesPerSecond / total.bytesPerSecond;
+    };
+    std::ranges::sort(senders, {}, shareOf);
+    return fmt::format("{} senders put {} into {}, with shares from {} ({}) to {} ({}).", senders.size(),
+                       formatRate(total), series.step.to(), formatShare(shareOf(senders.front())),
+                       senders.front()->step.from(), formatShare(shareOf(senders.back())),
+                       senders.back()->step.from());
+}
+
+// Of a matrix the middle pair speaks for all; of anything else the first series with a figure.
+const Series* spokesman(const Run& run, const std::vector<Matrix>& matrices, bool latency) {
+    for (const auto& matrix : matrices) {
+        if (matrix.isLatency != latency) continue;
+        std::vector<std::pair<double, std::size_t>> values;
+        for (const auto& cell : matrix.cells)
+            if (cell.value && leadingPoint(run.series[cell.series]))
+                values.emplace_back(*cell.value, cell.series);
+        if (values.empty()) continue;
+        const auto middle = values.begin() + std::ssize(values) / 2;
+        std::ranges::nth_element(values, middle);
+        return &run.series[middle->second];
+    }
+    const auto first = std::ranges::find_if(run.series, [&](const Series& series) {
+        return series.step.purpose == Purpose::Measure && series.step.isLatency() == latency &&
+               leadingPoint(series);
+    });
+    return first == run.series.end() ? nullptr : &*first;
+}
+
+std::string loadVerdict(const Run& run) {
+    const auto loaded = std::ranges::find_if(run.series, [](const Series& series) {
+        return series.step.purpose == Purpose::UnderLoad && leadingPoint(series);
+    });
+    const auto* twin = loaded == run.series.end() ? nullptr : idleTwin(run, *loaded);
+    if (!twin || !leadingPoint(*twin)) return {};
+    const auto busy = *typicalLatency(*leadingPoint(*loaded));
+    return fmt::format("Under load latency is {}, {:.1f}× the idle figure.", formatTime(busy),
+                       busy / *typicalLatency(*leadingPoint(*twin)));
+}
+
+std::string caveat(const Reading& reading) {
+    if (reading.sides.empty())
+        return "The file does not say which path these took, so nothing is held against them.";
+    const auto& side = reading.sides[0];
+    if (reading.onOneHost())
+        return "Both ends are on one machine, so no link or published figure applies. Figures are for host "
+               "memory.";
+    if (side.device && side.isSoftware())
+        return "This is software RDMA, so no link rate or published figure applies. Figures are for host "
+               "memory.";
+    if (side.isSoftware())
+        return "The interface is virtual, so no link rate or published figure applies. Figures are for host "
+               "memory.";
+    return "Figures are for host memory, not GPU memory.";
+}
+
+} // namespace
+
+std::string verdictOf(const Run& run, const std::vector<Matrix>& matrices) {
+    const auto* latency = spokesman(run, matrices, true);
+    const auto* bandwidth = spokesman(run, matrices, false);
+    if (!latency && !bandwidth) return {};
+    const bool incast = bandwidth && isIncast(run, bandwidth->step);
+    std::vector<std::string> sentences;
+    if (!matrices.empty() && !incast) sentences.emplace_back("For the median pair:");
+    if (latency) sentences.push_back(latencyVerdict(Reading(run, *latency), *leadingPoint(*latency)));
+    sentences.push_back(loadVerdict(run));
+    if (bandwidth)
+        sentences.push_back(incast ? incastVerdict(run, *bandwidth, leadingPoint(*bandwidth)->bytes)
+                                   : bandwidthVerdict(Reading(run, *bandwidth), *leadingPoint(*bandwidth)));
+    sentences.push_back(caveat(Reading(run, latency ? *latency : *bandwidth)));
+    std::erase(sentences, "");
+    return join(sentences, " ");
+}
+
+} // namespace rdmascope
