@@ -1,0 +1,228 @@
+#include "core/compare/comparison.h"
+
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace rdmascope {
+namespace {
+
+using SeriesPairs = std::vector<std::pair<std::size_t, std::size_t>>;
+
+std::vector<std::size_t> comparableSeries(const Subject& subject) {
+    auto indices = subject.series;
+    if (indices.size() > 1)
+        std::erase_if(indices, [&](std::size_t index) {
+            const auto purpose = subject.seriesAt(index).step.purpose;
+            return purpose == Purpose::Retest || purpose == Purpose::Load;
+        });
+    return indices;
+}
+
+std::string ownVariant(const Step& step) {
+    auto label = step.variant;
+    label.erase("name");
+    return describe(label);
+}
+
+// From the closest likeness to the loosest. Series are alike at a level if it gives them the same key.
+constexpr int likenessLevels = 7;
+constexpr int lastLevelOfOneTest = 3;
+
+std::string likeness(const Step& step, int level) {
+    const auto test = fmt::format("{}\n{}\n", step.test, nameOf(step.purpose));
+    const auto ends = fmt::format("{}\n{}\n", step.from(), step.to());
+    const auto metric = step.isLatency() ? "latency" : "bandwidth";
+    switch (level) {
+    case 0:
+        return test + ends + ownVariant(step);
+    case 1:
+        return test + ownVariant(step);
+    case 2:
+        return test + ends;
+    case lastLevelOfOneTest:
+        return test;
+    case 4:
+        return ends + std::string(nameOf(step.definition));
+    case 5:
+        return std::string(nameOf(step.definition));
+    default:
+        return metric;
+    }
+}
+
+// Series that are alike pair off in order. Those left over share the baseline's, if it has just one of the
+// test.
+SeriesPairs matchSeries(const Subject& baseline, const Subject& other) {
+    auto free = comparableSeries(baseline);
+    auto waiting = comparableSeries(other);
+    std::map<std::string, std::vector<std::size_t>> byTest;
+    for (const auto index : free)
+        byTest[likeness(baseline.seriesAt(index).step, lastLevelOfOneTest)].push_back(index);
+    SeriesPairs pairs;
+    for (int level = 0; level < likenessLevels; ++level) {
+        std::multimap<std::string, std::size_t> candidates;
+        for (const auto index : free)
+            candidates.emplace(likeness(baseline.seriesAt(index).step, level), index);
+        std::erase_if(waiting, [&](std::size_t index) {
+            const auto key = likeness(other.seriesAt(index).step, level);
+            if (const auto found = candidates.lower_bound(key);
+                found != candidates.end() && found->first == key) {
+                pairs.emplace_back(found->second, index);
+                candidates.erase(found);
+                return true;
+            }
+            if (level != lastLevelOfOneTest || byTest[key].empty()) return false;
+            if (byTest[key].size() == 1) pairs.emplace_back(byTest[key].front(), index);
+            return true;
+        });
+        free.clear();
+        for (const auto& [key, index] : candidates) free.push_back(index);
+        std::ranges::sort(free);
+        // Different tests are held together only where the two sides share none.
+        if (level == lastLevelOfOneTest && !pairs.empty()) break;
+    }
+    std::ranges::sort(pairs, {}, &SeriesPairs::value_type::second);
+    return pairs;
+}
+
+// With only as much as tells it from the subject's other series of that test.
+std::map<std::size_t, std::string> headingsOf(const Subject& subject) {
+    std::map<std::string, std::set<std::string>> variants;
+    std::map<std::string, std::set<std::string>> ends;
+    for (const auto index : subject.series) {
+        const auto& step = subject.seriesAt(index).step;
+        variants[step.test].insert(describe(step.variant));
+        ends[step.test].insert(step.from() + '\n' + step.to());
+    }
+    std::map<std::size_t, std::string> headings;
+    for (const auto index : subject.series) {
+        const auto& step = subject.seriesAt(index).step;
+        auto& heading = headings[index] = step.test;
+        if (step.purpose == Purpose::UnderLoad) heading += " under load";
+        if (variants[step.test].size() > 1) heading += " · " + describe(step.variant);
+        if (ends[step.test].size() > 1) heading += fmt::format(" · {} → {}", step.from(), step.to());
+    }
+    return headings;
+}
+
+void addNote(Comparison& comparison, const std::string& note) {
+    constexpr std::size_t mostNotes = 20;
+    if (comparison.notes.size() < mostNotes && std::ranges::count(comparison.notes, note) == 0)
+        comparison.notes.push_back(note);
+}
+
+void noteLeftOut(Comparison& comparison, const Subject& subject, const Subject& counterpart,
+                 const std::set<std::size_t>& paired) {
+    std::map<std::string, int> counts;
+    for (const auto index : comparableSeries(subject))
+        if (!paired.contains(index)) ++counts[subject.seriesAt(index).step.test];
+    for (const auto& [test, count] : counts)
+        addNote(comparison, fmt::format("{}: {} series of {} {} no counterpart in {}.", test, count,
+                                        subject.name, count == 1 ? "has" : "have", counterpart.name));
+}
+
+void addPairings(Comparison& comparison, std::size_t index) {
+    const auto& baseline = comparison.subjects.front();
+    const auto& other = comparison.subjects[index];
+    const auto headings = headingsOf(other);
+    std::set<std::size_t> pairedOfBaseline;
+    std::set<std::size_t> pairedOfOther;
+    for (const auto& [ours, theirs] : matchSeries(baseline, other)) {
+        const auto& first = baseline.seriesAt(ours);
+        const auto& second = other.seriesAt(theirs);
+        const bool interleaved = baseline.run == other.run && first.step.variant != second.step.variant;
+        const auto& pairing = comparison.pairings.emplace_back(
+            Pairing{index, ours, theirs, headings.at(theirs), ratioOf(first, second, interleaved)});
+        for (const auto& note : pairing.ratio.notes)
+            addNote(comparison, fmt::format("{}: {}", second.step.test, note));
+        pairedOfBaseline.insert(ours);
+        pairedOfOther.insert(theirs);
+    }
+    noteLeftOut(comparison, baseline, other, pairedOfBaseline);
+    noteLeftOut(comparison, other, baseline, pairedOfOther);
+}
+
+bool has(const Pairing& pairing, Verdict verdict) {
+    return std::ranges::count(pairing.ratio.points, verdict, &PointRatio::verdict) != 0;
+}
+
+std::vector<std::string> summaryOf(const Comparison& comparison) {
+    constexpr std::size_t mostSentences = 12;
+    std::vector<const Pairing*> told;
+    told.reserve(comparison.pairings.size());
+    for (const auto& pairing : comparison.pairings) told.push_back(&pairing);
+    std::vector<std::string> sentences;
+    if (told.empty()) sentences.emplace_back("These have no kind of measurement in common.");
+    if (told.size() > mostSentences) {
+        const auto worse = std::ranges::stable_partition(told, [](const Pairing* p) {
+                               return has(*p, Verdict::Worse);
+                           }).begin();
+        sentences.push_back(fmt::format(
+            "Of {} series, {} are worse at some size, and {} better. The first {}:", told.size(),
+            worse - told.begin(),
+            std::ranges::count_if(told, [](const Pairing* p) { return has(*p, Verdict::Better); }),
+            mostSentences / 2));
+        told.resize(mostSentences / 2);
+    }
+    for (const auto* pairing : told)
+        sentences.push_back(fmt::format("{}: {} is {}.", pairing->heading,
+                                        comparison.subjects[pairing->subject].name,
+                                        describe(pairing->ratio)));
+    return sentences;
+}
+
+// Series without a counterpart would bury the differences that matter under theirs.
+std::vector<Subject> pairedParts(const Comparison& comparison) {
+    auto subjects = comparison.subjects;
+    std::vector<std::set<std::size_t>> paired(subjects.size());
+    for (const auto& pairing : comparison.pairings) {
+        paired.front().insert(pairing.baselineSeries);
+        paired[pairing.subject].insert(pairing.series);
+    }
+    for (std::size_t index = 0; index < subjects.size(); ++index)
+        if (!paired[index].empty()) subjects[index].series.assign(paired[index].begin(), paired[index].end());
+    return subjects;
+}
+
+} // namespace
+
+bool Comparison::confirmed() const {
+    return std::ranges::any_of(pairings, [](const Pairing& pairing) { return pairing.ratio.confirmed(); }) &&
+           std::ranges::all_of(pairings, [](const Pairing& pairing) {
+               return pairing.ratio.confirmed() ||
+                      std::ranges::none_of(pairing.ratio.points,
+                                           [](const PointRatio& point) { return point.ratio.has_value(); });
+           });
+}
+
+std::string Comparison::standing() const {
+    if (confirmed()) {
+        int rounds = 0;
+        for (const auto& pairing : pairings) rounds = std::max(rounds, pairing.ratio.rounds);
+        return fmt::format("Confirmed against {} by {} interleaved rounds, each on a fresh connection.",
+                           subjects.front().name, rounds);
+    }
+    return fmt::format(
+        "Unconfirmed against {}: {}", subjects.front().name,
+        std::ranges::any_of(subjects, &Subject::imported)
+            ? "another tool's figures carry no spread, and separate runs cannot rule out drift."
+            : "separate runs cannot rule out drift.");
+}
+
+bool Comparison::any(Verdict verdict) const {
+    return std::ranges::any_of(pairings, [&](const Pairing& pairing) { return has(pairing, verdict); });
+}
+
+Comparison compare(std::vector<Subject> subjects) {
+    Comparison comparison{.subjects = std::move(subjects)};
+    for (std::size_t index = 1; index < comparison.subjects.size(); ++index) addPairings(comparison, index);
+    comparison.differences = differencesOf(pairedParts(comparison));
+    comparison.summary = summaryOf(comparison);
+    return comparison;
+}
+
+} // namespace rdmascope

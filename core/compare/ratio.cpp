@@ -1,0 +1,206 @@
+#include "core/compare/ratio.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace rdmascope {
+namespace {
+
+constexpr double smallestChange = 0.03; // a smaller one is not worth a verdict, however certain
+constexpr double sameWithin = 0.05;
+constexpr double betweenRuns = 0.05; // what a fresh connection adds, which no spread of passes shows
+
+std::optional<double> figureOf(const Point& point, bool isLatency, Statistic statistic) {
+    if (!isLatency) return point.rate() ? std::optional(point.rate()->bytesPerSecond) : std::nullopt;
+    return point.latency(statistic) ? std::optional(point.latency(statistic)->count()) : std::nullopt;
+}
+
+// The logarithms of the passes' figures, by round.
+std::map<int, std::vector<double>> passesByRound(const Point& point, bool isLatency, Statistic statistic) {
+    std::map<int, std::vector<double>> rounds;
+    if (point.reported) return rounds;
+    for (const auto& pass : point.passes) {
+        const auto time = statistic == Statistic::Median ? pass.median : pass.mean;
+        if (const double figure = isLatency ? time.count() : pass.rate.bytesPerSecond; figure > 0)
+            rounds[pass.round].push_back(std::log(figure));
+    }
+    return rounds;
+}
+
+std::map<int, double> differencesByRound(const Point& baseline, const Point& other, bool isLatency,
+                                         Statistic statistic) {
+    std::map<int, double> differences;
+    const auto theirs = passesByRound(other, isLatency, statistic);
+    for (const auto& [round, figures] : passesByRound(baseline, isLatency, statistic))
+        if (theirs.contains(round)) differences[round] = medianOf(theirs.at(round)) - medianOf(figures);
+    return differences;
+}
+
+// The most independent units that a point has: its rounds, or else its passes.
+std::vector<double> unitsOf(const Point& point, const SeriesRatio& ratio) {
+    const auto rounds = passesByRound(point, ratio.isLatency, ratio.statistic);
+    if (rounds.size() == 1) return rounds.begin()->second;
+    std::vector<double> units;
+    units.reserve(rounds.size());
+    for (const auto& [round, figures] : rounds) units.push_back(medianOf(figures));
+    return units;
+}
+
+Verdict verdictOf(const Estimate& estimate, bool isLatency, double sameMargin) {
+    if ((estimate.low > 0 || estimate.high < 0) && std::abs(estimate.value) >= smallestChange)
+        return (estimate.value > 0) == isLatency ? Verdict::Worse : Verdict::Better;
+    return estimate.low >= -sameMargin && estimate.high <= sameMargin ? Verdict::Same : Verdict::Unclear;
+}
+
+void judge(PointRatio& point, const Estimate& estimate, bool isLatency, double sameMargin) {
+    point.ratio = std::exp(estimate.value);
+    point.interval = {std::exp(estimate.low), std::exp(estimate.high)};
+    point.verdict = verdictOf(estimate, isLatency, sameMargin);
+}
+
+void judgeSeparate(PointRatio& point, const Point& baseline, const Point& other, const SeriesRatio& ratio) {
+    const double change = std::log(*point.other / *point.baseline);
+    const auto spread = unpairedMargin(unitsOf(baseline, ratio), unitsOf(other, ratio));
+    // Other tools print two decimals of microseconds or of MB/s, which is coarse for small figures.
+    const double lastDigit = baseline.reported || other.reported ? (ratio.isLatency ? 10 : 1e4) : 0;
+    const double rounding = lastDigit / std::min(*point.baseline, *point.other);
+    const double margin = std::hypot(spread.value_or(0), spread ? betweenRuns : 2 * betweenRuns, rounding);
+    judge(point, {change, change - margin, change + margin}, ratio.isLatency,
+          sameWithin + (spread ? 1 : 2) * betweenRuns);
+    point.ratio = *point.other / *point.baseline;
+    if (!spread) point.interval.reset(); // a rule of thumb is no measured interval
+}
+
+bool hasStatistic(const Series& series, Statistic statistic) {
+    return std::ranges::all_of(series.points,
+                               [&](const Point& point) { return point.latency(statistic).has_value(); });
+}
+
+// A figure that was meant to be measured, and is missing because the series broke down.
+bool failedAt(const Series& series, Bytes size) {
+    if (!series.failure || series.pointAt(size)) return false;
+    if (series.tool.empty()) return std::ranges::count(series.step.sizes, size) != 0;
+    return series.points.empty() || size > series.points.back().bytes;
+}
+
+// Says what stands between the two, and whether that rules out a verdict.
+bool nameMismatches(const Series& baseline, const Series& other, std::vector<std::string>& notes) {
+    const auto stated = [](const Series& series) { return !series.toolSettings.contains("definition"); };
+    if (baseline.step.test != other.step.test)
+        notes.push_back(fmt::format("The tests differ: {} against {}.", other.step.test, baseline.step.test));
+    if (stated(baseline) != stated(other))
+        notes.emplace_back("One table lacks its title, so it is not known how its figures are defined.");
+    else if (baseline.step.definition != other.step.definition)
+        notes.push_back(
+            fmt::format("The definitions differ: {} against {}. There is a ratio, but no verdict.",
+                        nameOf(other.step.definition), nameOf(baseline.step.definition)));
+    else
+        return false;
+    return true;
+}
+
+class Judge {
+public:
+    Judge(const Series& baseline, const Series& other, bool interleaved)
+        : m_baseline(baseline), m_other(other), m_interleaved(interleaved) {
+        m_ratio.isLatency = baseline.step.isLatency();
+        m_ratio.unlike = nameMismatches(baseline, other, m_ratio.notes);
+        if (m_ratio.isLatency) chooseStatistics();
+    }
+
+    SeriesRatio result() {
+        for (const auto& point : m_baseline.points) {
+            if (const auto* theirs = m_other.pointAt(point.bytes))
+                addPair(point, *theirs);
+            else if (failedAt(m_other, point.bytes))
+                m_ratio.points.push_back({.bytes = point.bytes,
+                                          .baseline = figure(point, m_ratio.statistic),
+                                          .verdict = Verdict::Worse});
+        }
+        for (const auto& point : m_other.points)
+            if (failedAt(m_baseline, point.bytes))
+                m_ratio.points.push_back({.bytes = point.bytes,
+                                          .other = figure(point, m_otherStatistic),
+                                          .verdict = Verdict::Better});
+        std::ranges::stable_sort(m_ratio.points, {}, &PointRatio::bytes);
+        if (m_ratio.points.empty()) m_ratio.notes.emplace_back("The two have no message size in common.");
+        return std::move(m_ratio);
+    }
+
+private:
+    std::optional<double> figure(const Point& point, Statistic statistic) const {
+        return figureOf(point, m_ratio.isLatency, statistic);
+    }
+
+    void chooseStatistics() {
+        using enum Statistic;
+        for (const auto statistic : {Median, Mean})
+            if (hasStatistic(m_baseline, statistic) && hasStatistic(m_other, statistic)) {
+                m_ratio.statistic = m_otherStatistic = statistic;
+                return;
+            }
+        m_ratio.statistic = hasStatistic(m_baseline, Median) ? Median : Mean;
+        m_otherStatistic = hasStatistic(m_other, Median) ? Median : Mean;
+        m_ratio.notes.push_back(
+            fmt::format("The statistics differ: {} against {}. There is a ratio, but no verdict.",
+                        nameOf(m_otherStatistic), nameOf(m_ratio.statistic)));
+        m_ratio.unlike = true;
+    }
+
+    void addPair(const Point& baseline, const Point& other) {
+        const auto known = [](const Point& point) { return !point.reported || point.reported->sizeKnown; };
+        const bool barrier = m_baseline.step.test == "mpi.barrier.lat";
+        PointRatio point{.bytes = baseline.bytes,
+                         .sizeKnown = known(baseline) && known(other),
+                         .baseline = figure(baseline, m_ratio.statistic),
+                         .other = figure(other, m_otherStatistic)};
+        if (!(point.baseline > 0) || !(point.other > 0)) return;
+        // Figures without sizes can be matched only if there is one on each side.
+        if (!point.sizeKnown && !barrier &&
+            (known(baseline) || known(other) || m_baseline.points.size() + m_other.points.size() > 2))
+            return;
+        std::vector<double> differences;
+        if (m_interleaved)
+            for (const auto& [round, difference] :
+                 differencesByRound(baseline, other, m_ratio.isLatency, m_ratio.statistic))
+                differences.push_back(difference);
+        if (const auto estimate = pairedEstimate(differences)) {
+            judge(point, *estimate, m_ratio.isLatency, sameWithin);
+            m_ratio.rounds = std::max(m_ratio.rounds, static_cast<int>(differences.size()));
+        } else {
+            judgeSeparate(point, baseline, other, m_ratio);
+            if (m_ratio.confirmed()) point.verdict = Verdict::Unclear; // reached in one round only
+        }
+        if (m_ratio.unlike) point.verdict = Verdict::Unclear;
+        m_ratio.points.push_back(point);
+    }
+
+    const Series& m_baseline;
+    const Series& m_other;
+    bool m_interleaved;
+    Statistic m_otherStatistic = Statistic::Median;
+    SeriesRatio m_ratio;
+};
+
+} // namespace
+
+SeriesRatio ratioOf(const Series& baseline, const Series& other, bool interleaved) {
+    return Judge(baseline, other, interleaved).result();
+}
+
+std::optional<Estimate> overallChange(const Series& baseline, const Series& other) {
+    std::map<int, std::vector<double>> rounds;
+    for (const auto& point : baseline.points)
+        if (const auto* theirs = other.pointAt(point.bytes))
+            for (const auto& [round, difference] :
+                 differencesByRound(point, *theirs, baseline.step.isLatency(), Statistic::Median))
+                rounds[round].push_back(difference);
+    std::vector<double> differences;
+    differences.reserve(rounds.size());
+    for (const auto& [round, ofSizes] : rounds) differences.push_back(medianOf(ofSizes));
+    return pairedEstimate(differences);
+}
+
+} // namespace rdmascope

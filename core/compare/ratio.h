@@ -1,0 +1,49 @@
+// One series against another, size by size.
+#pragma once
+
+#include "core/compare/statistics.h"
+#include "core/model/run.h"
+
+namespace rdmascope {
+
+enum class Verdict { Better, Worse, Same, Unclear };
+
+constexpr auto namesOf(Verdict) {
+    return std::array{"better", "worse", "same", "unclear"};
+}
+
+struct PointRatio {
+    Bytes bytes;
+    bool sizeKnown = true;
+    std::optional<double> baseline; // nanoseconds, or bytes a second; nothing where that side failed
+    std::optional<double> other;
+    std::optional<double>
+        ratio; // other over baseline, so above 1 is worse for latency and better for bandwidth
+    std::optional<std::pair<double, double>> interval;
+    Verdict verdict = Verdict::Unclear;
+};
+
+struct SeriesRatio {
+    bool isLatency = true;
+    Statistic statistic = Statistic::Median; // of latency
+    int rounds = 0;                          // that the two shared, if they were interleaved
+    std::vector<PointRatio> points;
+    std::vector<std::string> notes; // each way in which the two are not like with like
+    bool unlike = false;            // so much that there is no verdict
+
+    bool confirmed() const { return rounds > 1; }
+};
+
+// `interleaved` says that the two are variants of one run.
+SeriesRatio ratioOf(const Series& baseline, const Series& other, bool interleaved);
+
+// The logarithm of other over baseline, over all the sizes that they share, from interleaved rounds.
+std::optional<Estimate> overallChange(const Series& baseline, const Series& other);
+
+// "27% slower", "3.9 times faster".
+std::string describeChange(double ratio, bool isLatency);
+
+// "27% slower up to 256 B, and the same above".
+std::string describe(const SeriesRatio& ratio);
+
+} // namespace rdmascope

@@ -1,0 +1,78 @@
+#include "core/compare/subject.h"
+
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace rdmascope {
+namespace {
+
+Subject wholeRun(const Run& run, std::size_t index) {
+    Subject subject{letterName(index), runTitle(run), &run, std::vector<std::size_t>(run.series.size())};
+    std::iota(subject.series.begin(), subject.series.end(), 0);
+    return subject;
+}
+
+// A name stands for a whole side, even if that side has variants of its own.
+std::string sideOf(const VariantLabel& label) {
+    return label.contains("name") ? label.at("name") : describe(label);
+}
+
+bool cameFrom(const Series& series, const Variant& variant) {
+    return std::ranges::includes(series.step.variant, variant.label); // a rail adds to the label
+}
+
+} // namespace
+
+std::string letterName(std::size_t index) {
+    return (index < 26 ? "" : letterName(index / 26 - 1)) + static_cast<char>('A' + index % 26);
+}
+
+std::string runTitle(const Run& run) {
+    if (!run.annotation.name.empty()) return run.annotation.name;
+    const auto nodes = nodesOf(run.plan);
+    auto date = run.startedAt.substr(0, 19);
+    std::ranges::replace(date, 'T', ' ');
+    return fmt::format("{}{}", nodes.size() > 3 ? fmt::format("{} nodes", nodes.size()) : join(nodes),
+                       date.empty() ? "" : " · " + date + " UTC");
+}
+
+std::vector<Subject> subjectsOf(const std::vector<const Run*>& runs) {
+    std::vector<Subject> subjects;
+    if (runs.size() != 1) {
+        for (const auto* run : runs) subjects.push_back(wholeRun(*run, subjects.size()));
+        return subjects;
+    }
+    const auto& run = *runs.front();
+    for (std::size_t index = 0; index < run.series.size(); ++index) {
+        const auto side = sideOf(run.series[index].step.variant);
+        if (side.empty()) continue;
+        auto subject = std::ranges::find(subjects, side, &Subject::name);
+        if (subject == subjects.end()) subject = subjects.insert(subject, {.name = side, .run = &run});
+        subject->series.push_back(index);
+    }
+    return subjects.size() < 2 ? std::vector{wholeRun(run, 0)} : subjects;
+}
+
+std::vector<Variant> setUpsOf(const Subject& subject) {
+    if (subject.imported()) return {};
+    auto variants = variantsOf(subject.run->plan);
+    if (subject.series.empty()) return variants;
+    std::erase_if(variants, [&](const Variant& variant) {
+        return std::ranges::none_of(
+            subject.series, [&](std::size_t index) { return cameFrom(subject.seriesAt(index), variant); });
+    });
+    return variants;
+}
+
+std::optional<Variant> setUpOf(const Run& run, const Series& series) {
+    if (series.tool.empty())
+        for (auto& variant : variantsOf(run.plan))
+            if (cameFrom(series, variant)) return std::move(variant);
+    return std::nullopt;
+}
+
+} // namespace rdmascope

@@ -1,0 +1,31 @@
+// The sides of a comparison: whole runs, the variants of one run, or single series.
+#pragma once
+
+#include "core/model/run.h"
+
+namespace rdmascope {
+
+// Refers to its run, which must outlive it.
+struct Subject {
+    std::string name;  // for sentences: "B", "qp=ud"
+    std::string title; // what the name stands for; empty where it speaks for itself
+    const Run* run = nullptr;
+    std::vector<std::size_t> series;
+
+    const Series& seriesAt(std::size_t index) const { return run->series.at(index); }
+    bool imported() const { return !run->series.empty() && !run->series.front().tool.empty(); }
+};
+
+std::string letterName(std::size_t index); // "A" to "Z", then "AA"
+
+// Its name, else its nodes and date.
+std::string runTitle(const Run& run);
+
+// Several runs are a subject each. One run gives its variants, or itself alone if it has none.
+std::vector<Subject> subjectsOf(const std::vector<const Run*>& runs);
+
+// The set-ups of its plan that the subject's series came from. None for another tool's file.
+std::vector<Variant> setUpsOf(const Subject& subject);
+std::optional<Variant> setUpOf(const Run& run, const Series& series);
+
+} // namespace rdmascope
