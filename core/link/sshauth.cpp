@@ -120,8 +120,9 @@ private:
                                                            : fmt::format("{}", fmt::join(tried, ", "))),
                         .nextStep = "Check the user name, and that your key or password works with ssh."};
         if (m_unanswered) {
-            failure.cause =
-                fmt::format("The login as {} needs a password or passphrase, and none was given.", m_account);
+            failure.cause = fmt::format(
+                "The login as {} was refused: it needs a password or passphrase, and none was given.",
+                m_account);
             failure.nextStep = "Enter it when asked, or load a key with ssh-add.";
         }
         const char* lacking = m_hardwareKey                           ? "a hardware key"

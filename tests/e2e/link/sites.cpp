@@ -1,0 +1,144 @@
+// Clusters behind a password bastion, and under Slurm with no SSH to the compute nodes.
+#include "tests/e2e/link/site.h"
+
+#include <csignal>
+
+namespace rdmascope::test {
+namespace {
+
+const Words briefTcpAndMpi{"--test", "tcp.lat,mpi.lat", "--mpi-path", "tcp", "--sizes",
+                           "8",      "--iters",         "200"};
+
+void expectTcpAndMpi(const nlohmann::json& run, const std::string& from, const std::string& to) {
+    EXPECT_EQ(run.value("status", ""), "complete") << run.dump(1);
+    Words measured;
+    for (const auto& series : run.value("series", nlohmann::json::array())) {
+        measured.push_back(series.at("test"));
+        EXPECT_EQ(series.at("from"), from);
+        EXPECT_EQ(series.at("to"), to);
+        EXPECT_EQ(series.at("points").at(0).at("samples"), 200);
+    }
+    EXPECT_THAT(measured, testing::UnorderedElementsAre("tcp.lat", "mpi.lat"));
+}
+
+class Bastion : public Site, public testing::WithParamInterface<const char*> {
+protected:
+    int hostCount() const override { return 4; }
+
+    Words throughBastion() {
+        lab->setUp("bastion-up");
+        answerWith("echo secret");
+        return {"--jump", "host1", "--launcher", GetParam()};
+    }
+};
+
+TEST_P(Bastion, OnePromptCarriesTcpAndMpiBetweenNodesThatCannotLogInToEachOther) {
+    const auto site = throughBastion();
+    EXPECT_THAT(failureOf({"host2"}), HasSubstr("--jump"));
+    expectTcpAndMpi(user->json(Words{"run", "host3,host4"} + site + briefTcpAndMpi).json, "host3", "host4");
+    EXPECT_THAT(prompts(), ElementsAre(HasSubstr("bench@host1")));
+}
+
+TEST_P(Bastion, OneLoginServesMoreNodesThanSshdAdmitsAtOnceAndABadNodeCostsOnlyItself) {
+    // Twelve addresses stand for twelve nodes.
+    lab->must("host2", "for i in $(seq 100 105); do ip addr add 10.77.0.$i/24 dev eth0; done");
+    lab->must("host3", "for i in $(seq 106 111); do ip addr add 10.77.0.$i/24 dev eth0; done");
+    configure("Host 10.77.0.1??\nHostKeyAlias host2");
+    const auto site = throughBastion();
+    const auto said = failureOf(Words{"nosuchnode,10.77.0.[100-111]"} + site);
+    EXPECT_THAT(said, HasSubstr("nosuchnode"));
+    EXPECT_TRUE(reaches(Words{"10.77.0.[100-111]"} + site));
+    EXPECT_EQ(prompts().size(), 2U);
+}
+
+TEST_P(Bastion, ADeclinedPromptFailsAllNodesAtOnce) {
+    const auto site = throughBastion();
+    answerWith("exit 1");
+    EXPECT_THAT(failureOf(Words{"host[2-4]"} + site),
+                AllOf(HasSubstr("host2"), HasSubstr("host4"), HasSubstr("password")));
+    EXPECT_EQ(prompts().size(), 1U);
+}
+
+INSTANTIATE_TEST_SUITE_P(Launchers, Bastion, testing::Values("libssh", "ssh"));
+
+TEST_F(Site, ASilentNodeBehindAJumpHostDoesNotDisturbTheOthers) {
+    configure("ConnectTimeout 3");
+    lab->must("host2",
+              "nft 'add table inet t; add chain inet t i { type filter hook input priority 0; };"
+              " add rule inet t i tcp dport 2200 drop'");
+    EXPECT_THAT(failureOf({"host2:2200,host2", "--jump", "host1"}),
+                AllOf(HasSubstr("host1 cannot reach host2 on port 2200"), HasSubstr("10.77.1.12")));
+}
+
+class Slurm : public Site {
+protected:
+    int hostCount() const override { return 4; }
+
+    void SetUp() override {
+        Site::SetUp();
+        if (!lab) return;
+        lab->setUp("slurm-up");
+        for (const char* node : {"host2", "host3", "host4"}) lab->must(node, "kill $(pgrep -P1 -xo sshd)");
+    }
+
+    Outcome onLoginNode(const std::string& script) const { return lab->run({"ssh", "host1", script}); }
+    Words jobs() const { return split(lab->must("host1", "squeue -h -o %i")); }
+
+    bool queueEmpties() const {
+        return eventually([this] { return jobs().empty(); }, Seconds(20));
+    }
+
+    const Words m_site{"--launcher", "slurm", "--jump", "host1"};
+};
+
+TEST_F(Slurm, TcpAndMpiRunInANewAllocationThatIsReleased) {
+    EXPECT_THAT(failureOf({"host2"}), HasSubstr("Connection refused"));
+    expectTcpAndMpi(user->json(Words{"run", "host2,host4"} + m_site + briefTcpAndMpi).json, "host2", "host4");
+    EXPECT_TRUE(queueEmpties());
+}
+
+TEST_F(Slurm, AKilledControllerReleasesItsAllocationWhetherRunningOrWaiting) {
+    const auto command =
+        user->command(Words{"run", "host2,host3", "--test", "tcp.lat", "--time", "60"} + m_site);
+    const Child running(command);
+    ASSERT_TRUE(eventually([this] { return split(lab->must("host1", "squeue -h -s -o %i")).size() == 2; },
+                           Seconds(30)));
+    const Child waiting(command);
+    ASSERT_TRUE(eventually([this] { return jobs().size() == 2; }, Seconds(30)));
+    waiting.signal(SIGKILL);
+    EXPECT_TRUE(eventually([this] { return jobs().size() == 1; }));
+    running.signal(SIGKILL);
+    EXPECT_TRUE(queueEmpties());
+}
+
+TEST_F(Slurm, APickedJobGivesItsNodesAndIsLeftRunning) {
+    ASSERT_EQ(onLoginNode("salloc --no-shell --exclusive -w 'host[3-4]'").status, 0);
+    const auto job = jobs().at(0);
+    configureSshd("host1", "MaxSessions 2"); // fewer than the shells that are needed
+    expectTcpAndMpi(user->json(Words{"run", "--slurm-job", job} + m_site + briefTcpAndMpi).json, "host3",
+                    "host4");
+    EXPECT_THAT(user->run(Words{"probe", "host2", "--slurm-job", job} + m_site).errors,
+                HasSubstr("host2 is not in job " + job + ", which has: host3, host4"));
+    EXPECT_THAT(user->run(Words{"probe", "host3", "--slurm-job", "999"} + m_site).errors,
+                HasSubstr("Your running jobs: " + job + " (host[3-4])"));
+    EXPECT_THAT(jobs(), ElementsAre(job));
+}
+
+// The hosts share no home, so the program goes to the batch script's node, and its result comes back, by
+// srun.
+TEST_F(Slurm, InABatchScriptTheNodesAreTheJobs) {
+    const auto copy = "tar -C " + shellWord(program(".")) +
+                      " -c rdmascope rdmascope-agent rdmascope-mpi-agent | ssh host1 srun -w host2 tar -x";
+    lab->must("workstation", copy);
+    const auto script = "./rdmascope run --launcher slurm --json " + join(briefTcpAndMpi, " ");
+    ASSERT_EQ(
+        onLoginNode("sbatch --exclusive -N2 -w 'host[2-3]' -o out -e err --wrap " + shellWord(script)).status,
+        0);
+    ASSERT_TRUE(eventually([this] { return jobs().empty(); }, Seconds(90)));
+    const auto outcome = onLoginNode("srun -w host2 sh -c 'cat out; cat err >&2'");
+    ASSERT_TRUE(nlohmann::json::accept(outcome.output)) << outcome;
+    expectTcpAndMpi(nlohmann::json::parse(outcome.output), "host2", "host3");
+}
+
+} // namespace
+} // namespace rdmascope::test
