@@ -51,7 +51,7 @@ std::string hostKeyAlgorithms(const SshConfig& config, const std::vector<KnownHo
     auto algorithms = split(config.text("hostkeyalgorithms"), ",");
     std::erase_if(algorithms,
                   [](const auto& name) { return contains(name, "@"); }); // certificates and tokens
-    std::ranges::stable_partition(algorithms, [&](const auto& name) {
+    std::stable_partition(algorithms.begin(), algorithms.end(), [&](const auto& name) {
         const auto type = name.starts_with("rsa-") ? "ssh-rsa" : name;
         return std::ranges::any_of(known, [&](auto& key) { return key.marker.empty() && key.type == type; });
     });

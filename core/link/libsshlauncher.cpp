@@ -20,18 +20,13 @@ public:
     Task<std::unique_ptr<Link>> openShell(std::string node) override {
         const auto config = co_await configOf(node, m_jump);
         // A connection carries only MaxSessions shells, so a login node may take several.
-        for (int refusals = 0;;) {
+        while (true) {
             const auto session = co_await sessionTo(config, m_gateways);
             auto link = co_await session->run(shellStarter);
             if (link) {
-                ++m_shellsOpened;
                 co_await awaitShell(m_loop, *link);
                 co_return link;
             }
-            if (++refusals > m_shellsOpened)
-                throw Error(FailureKind::Login,
-                            fmt::format("{} allows no shell to this account.", config.host()),
-                            "Check that you can run a command there with ssh.");
             if (auto& known = m_sessions[routeOf(config)]; known.lock() == session) known.reset();
         }
     }
@@ -40,7 +35,6 @@ public:
         m_logins.clear();
         m_configs.clear();
         m_questions.forget();
-        m_shellsOpened = 0;
         std::erase_if(m_sessions, [](const auto& entry) { return entry.second.expired(); });
     }
 
@@ -171,7 +165,6 @@ private:
     Questions m_questions;
     std::string m_jump;
     bool m_gateways;
-    int m_shellsOpened = 0;
     Gate m_helpers{m_loop, 8};
     Gate m_proxies{m_loop, 8}; // they may all lead to one sshd, which drops logins past ten at a time
     Gate m_connections{m_loop, 128};

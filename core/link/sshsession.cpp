@@ -53,17 +53,23 @@ public:
 
     bool canSend() const { return !closed && !m_unsent.empty() && ssh_channel_window_size(handle()) > 0; }
 
+    // libssh's buffer never shrinks, so an upload enters it a chunk at a time. Messages go at once.
     void flush() {
-        if (!canSend()) return;
-        const auto size = std::min<std::size_t>(m_unsent.size(), ssh_channel_window_size(handle()));
-        const int sent = ssh_channel_write(handle(), m_unsent.data(), static_cast<std::uint32_t>(size));
-        m_unsent.erase(0, sent < 0 ? m_unsent.size() : static_cast<std::size_t>(sent));
-        if (m_unsent.empty()) m_unsent.shrink_to_fit();
+        if (canSend() && (m_unsent.size() < chunk || !m_owner->sending())) send();
     }
 
     ssh_channel handle() const { return m_channel.get(); }
 
 private:
+    static constexpr std::size_t chunk = 65536;
+
+    void send() {
+        const auto size = std::min<std::size_t>({m_unsent.size(), ssh_channel_window_size(handle()), chunk});
+        const int sent = ssh_channel_write(handle(), m_unsent.data(), static_cast<std::uint32_t>(size));
+        m_unsent.erase(0, sent < 0 ? m_unsent.size() : static_cast<std::size_t>(sent));
+        if (m_unsent.empty()) m_unsent.shrink_to_fit();
+    }
+
     std::shared_ptr<SshSession> m_owner;
     std::unique_ptr<ssh_channel_struct, decltype(&ssh_channel_free)> m_channel;
     ssh_channel_callbacks_struct m_callbacks{};
@@ -162,11 +168,14 @@ bool SshSession::broken() const {
            (ssh_get_status(m_session.get()) & (SSH_CLOSED | SSH_CLOSED_ERROR)) != 0;
 }
 
+bool SshSession::sending() const {
+    return (ssh_get_status(m_session.get()) & SSH_WRITE_PENDING) != 0;
+}
+
 short SshSession::wanted() const {
     if (m_lost) return 0;
-    const bool sending = broken() || (ssh_get_status(m_session.get()) & SSH_WRITE_PENDING) != 0 ||
-                         std::ranges::any_of(m_channels, &Channel::canSend);
-    return sending ? POLLIN | POLLOUT : POLLIN;
+    const bool busy = broken() || sending() || std::ranges::any_of(m_channels, &Channel::canSend);
+    return busy ? POLLIN | POLLOUT : POLLIN;
 }
 
 void SshSession::pump() {
@@ -196,7 +205,8 @@ Task<std::unique_ptr<Link>> SshSession::run(std::string command) {
     const std::function open = [&] { return ssh_channel_open_session(channel->handle()); };
     const std::function start = [&] { return ssh_channel_request_exec(channel->handle(), command.c_str()); };
     int result = co_await complete(open, deadline);
-    if (result == SSH_ERROR && !broken()) co_return nullptr;
+    const auto inUse = [](const Channel* other) { return ssh_channel_is_open(other->handle()) != 0; };
+    if (result == SSH_ERROR && !broken() && std::ranges::any_of(m_channels, inUse)) co_return nullptr;
     if (result == SSH_OK) result = co_await complete(start, deadline);
     if (result == SSH_OK) co_return channel;
     throw Error(FailureKind::Connection,

@@ -36,6 +36,7 @@ private:
     short wanted() const;
     void pump();
     bool broken() const;
+    bool sending() const;
     Task<int> complete(const std::function<int()>& call, Deadline deadline);
 
     Loop& m_loop;
