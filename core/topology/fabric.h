@@ -9,10 +9,12 @@ struct FabricDevice {
     std::uint64_t guid = 0; // of the node; of the port where ibnetdiscover -p gives no other
     bool isSwitch = false;
     std::string description; // "node017 mlx5_5", "MF0;leaf01:MQM9701/U1"
+    std::string name;        // "leaf01"; an adapter's host, or nothing where it has a factory description
     int lid = 0;
     std::vector<std::size_t> cables; // into the fabric's
 
-    std::string name() const; // "leaf01"; an adapter's host, or nothing where it has a factory description
+    // A part of its switch, which only looks like an adapter.
+    bool isAggregationNode() const { return description.ends_with("Aggregation Node"); }
 };
 
 struct Cable {
@@ -34,6 +36,9 @@ struct Fabric {
     // A shortest way, with both ends; empty where there is none. Its hops are the switches between them.
     std::vector<std::size_t> route(std::size_t from, std::size_t to) const;
 };
+
+// "3 switches", "1 switch", "back to back" or "no route".
+std::string describeRoute(const std::vector<std::size_t>& route);
 
 bool looksLikeFabric(std::string_view text);
 

@@ -1,38 +1,37 @@
 // A picture as a list of shapes. Its colours are roles, so the same picture serves any theme and any painter.
 #pragma once
 
-#include <QColor>
+#include "app/gui/charts/picture.h"
+#include "app/gui/theme/theme.h"
+
 #include <QLineF>
-#include <QPalette>
 #include <QRectF>
 #include <QString>
 #include <QVariant>
 
 #include <vector>
 
-class QPainter;
-
 namespace rdmascope {
 
-enum class Ink { None, Text, Faint, Outline, Panel, Card, Chosen, ChosenFill, Good, Warning, Error, Paper };
-
-QColor colourOf(Ink ink, const QPalette& palette);
+enum class Ink { None, Paper, Panel, Outline, Faint, Text, Chosen, Good, Warning, Error };
 
 struct Diagram {
     struct Box {
         QRectF area;
-        Ink fill = Ink::Card;
-        Ink outline = Ink::Outline;
+        Ink fill = Ink::Paper;
+        Ink outline = Ink::Outline; // from Chosen on it is heavier, and tints a box of paper
         double radius = 5;
         QString tip;     // plain text
         QVariant target; // what a click on it means, if anything
     };
     struct Wire {
         QLineF line;
-        Ink ink = Ink::Outline;
-        double width = 1.5;
-        double bow = 0;       // how far its middle lies to the right of the straight line
+        Ink ink = Ink::Faint;
+        double width = 1.2;
+        double bow = 0;       // how far its middle lies to the left of the straight line
         bool flowing = false; // traffic is on it now
+
+        QPointF middle() const;
     };
     struct Label {
         QRectF area;
@@ -49,18 +48,31 @@ struct Diagram {
     std::vector<Box> boxes;
     std::vector<Label> labels;
 
+    void addCard(const Box& box, const QString& title, const QString& detail); // on two lines
+    void addCaption(const QRectF& area, const QString& text, Ink ink = Ink::Text,
+                    bool bold = false); // from the left
+
     bool empty() const { return panels.empty() && boxes.empty(); }
     QRectF bounds() const;                 // with a margin; its size is the natural one, in pixels
     const Box* boxAt(QPointF point) const; // the topmost that has a tip or a target
     QString text() const;                  // of all labels, for screen readers
 
     // As large as fits into the target, and centred. Paints no background.
-    void paint(QPainter& painter, const QRectF& target, const QPalette& palette) const;
+    void paint(QPainter& painter, const QRectF& target, const Colours& theme) const;
 
     // In its own coordinates. `phase` moves the dashes of flowing wires.
-    void paintPart(QPainter& painter, const QRectF& visible, const QPalette& palette, double phase = 0) const;
+    void paintPart(QPainter& painter, const QRectF& visible, const Colours& theme, double phase = 0) const;
 };
 
+// Scales the bounds to fit into the target, up to the limit, and centres them there.
+QTransform fitTransform(const QRectF& bounds, const QRectF& target, double largest);
+
+// At its natural size, on the theme's canvas.
+Picture pictureOf(Diagram diagram, QString title, const Colours& theme = lightColours());
+
 double textWidth(const QString& text, int pixels = 12, bool bold = false);
+
+// The parts that are not empty, as "a · b" or on lines of their own.
+QString joinFacts(std::vector<std::string> parts, std::string_view separator = " · ");
 
 } // namespace rdmascope

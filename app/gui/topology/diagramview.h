@@ -2,10 +2,11 @@
 #pragma once
 
 #include "app/gui/topology/diagram.h"
-#include "core/model/failure.h"
 
 #include <QTimer>
 #include <QWidget>
+
+#include <optional>
 
 namespace rdmascope {
 
@@ -24,12 +25,10 @@ public:
     void zoom(double factor);
     QTransform transform() const; // from the diagram to the widget
 
-    Result<void> exportTo(const QString& file) const; // .svg, .pdf or .png
-    void askToExport();
+    Picture picture() const; // the whole diagram, for export
 
 signals:
     void clicked(const QVariant& target);
-    void failed(const QString& message);
 
 protected:
     bool event(QEvent* event) override;
@@ -45,6 +44,7 @@ protected:
 private:
     void zoomAbout(QPointF point, double factor);
     void pan(QPointF distance);
+    void animate();
     const Diagram::Box* boxUnder(QPointF point) const;
 
     Diagram m_diagram;

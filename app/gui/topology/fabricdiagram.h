@@ -16,10 +16,14 @@ struct FabricScene {
     };
 
     std::vector<Inventory> nodes;
-    std::vector<Pair> pairs; // of very many, the selected one and the worst
+    std::vector<Pair> pairs;             // of very many, the selected one and the worst
+    std::map<std::string, Ink> standing; // of each measured node: that of most of its pairs
     std::size_t pairCount = 0;
     QString test;
     std::vector<std::string> picked; // the nodes that the user clicked
+
+    Ink inkOf(const std::string& node) const;
+    QString caption() const; // what the colours mean
 };
 
 // The pairs are those of that series' test, or of the first series'.

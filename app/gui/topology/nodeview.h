@@ -1,15 +1,13 @@
 // One machine: its packages, NUMA nodes, cores and PCIe trees, with the measuring CPU and port marked.
 #pragma once
 
+#include "app/gui/topology/nodediagram.h"
 #include "app/gui/topology/topologypage.h"
-#include "core/model/step.h"
+#include "core/topology/hwloc.h"
 
 class QComboBox;
 
 namespace rdmascope {
-
-// `end` has the CPUs and port to mark.
-Diagram nodeDiagram(const Inventory& node, const End& end = {});
 
 class NodeView : public TopologyPage {
     Q_OBJECT
@@ -35,7 +33,7 @@ private:
 
     QComboBox* m_picker;
     std::vector<Inventory> m_nodes;
-    std::vector<Inventory> m_opened; // listed after the nodes
+    std::vector<HwlocMachine> m_opened; // listed after the nodes
     std::vector<End> m_ends;
 };
 

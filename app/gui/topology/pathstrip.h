@@ -3,11 +3,13 @@
 
 #include "app/gui/topology/diagramview.h"
 #include "core/analysis/findings.h"
+#include "core/topology/fabric.h"
 
 namespace rdmascope {
 
-// Empty for a series without ends, as another tool's has.
-Diagram pathDiagram(const Run& run, std::size_t series, const std::vector<Finding>& findings);
+// Empty for a series without ends, as another tool's has. With a fabric it counts the switches.
+Diagram pathDiagram(const Run& run, std::size_t series, const std::vector<Finding>& findings,
+                    const Fabric* fabric = nullptr);
 
 class PathStrip : public DiagramView {
     Q_OBJECT
@@ -17,12 +19,16 @@ public:
 
     // Keeps no reference. Serves previews too, and shows traffic while the series is running.
     void setPath(const Run& run, std::size_t series, const std::vector<Finding>& findings);
+    void setFabric(std::optional<Fabric> fabric); // for the next path
     void clear();
 
     QSize sizeHint() const override;
 
 signals:
     void findingClicked(int index); // into the findings that were given
+
+private:
+    std::optional<Fabric> m_fabric;
 };
 
 } // namespace rdmascope

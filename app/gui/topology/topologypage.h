@@ -9,6 +9,8 @@ class QToolButton;
 
 namespace rdmascope {
 
+class Banner;
+
 class TopologyPage : public QWidget {
     Q_OBJECT
 
@@ -17,11 +19,15 @@ public:
     void showProblem(const QString& text); // empty to hide it
 
 protected:
-    explicit TopologyPage(QWidget* parent);
+    TopologyPage(const QString& title, QWidget* parent);
 
     void addControl(QWidget* control);
     QToolButton* addButton(const QString& text, const QString& name);
     void setHint(const QString& text);
+
+    // Asks for a file, and calls `open` with it.
+    QToolButton* addOpenButton(const QString& text, const QString& filter,
+                               std::function<void(const QString&)> open);
 
     // The file's text, or nothing once the problem has been shown.
     std::optional<std::string> readOrComplain(const QString& file);
@@ -30,7 +36,7 @@ private:
     DiagramView* m_view;
     QHBoxLayout* m_controls;
     QLabel* m_hint;
-    QLabel* m_problem;
+    Banner* m_problem;
 };
 
 } // namespace rdmascope

@@ -1,0 +1,1 @@
+rdmascope_library(gui-topology gui-charts gui-theme analysis topology store)

@@ -1,0 +1,115 @@
+#include "app/gui/topology/fabricdiagram.h"
+
+#include "app/gui/theme/plaintext.h"
+#include "core/analysis/figures.h"
+#include "core/analysis/matrix.h"
+#include "core/analysis/reading.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+constexpr std::size_t mostDrawnPairs = 28; // all those of eight nodes
+
+struct MeasuredPair {
+    std::size_t series;
+    Ink ink;
+};
+
+std::vector<MeasuredPair> measuredPairs(const Run& run, const Step& like) {
+    std::vector<bool> slow(run.series.size());
+    for (const auto& matrix : matricesOf(run))
+        for (const auto& cell : matrix.cells) slow[cell.series] = cell.slow;
+    std::vector<MeasuredPair> pairs;
+    for (std::size_t index = 0; index < run.series.size(); ++index) {
+        const auto& series = run.series[index];
+        const auto& step = series.step;
+        if (step.ends.size() == 2 && step.purpose == Purpose::Measure && step.test == like.test &&
+            step.variant == like.variant && (series.failure || !series.points.empty()))
+            pairs.push_back({index, series.failure ? Ink::Error : slow[index] ? Ink::Warning : Ink::Good});
+    }
+    return pairs;
+}
+
+std::map<std::string, Ink> standingOfNodes(const Run& run, const std::vector<MeasuredPair>& pairs) {
+    std::unordered_map<std::string_view, std::array<int, 3>> counts; // good, slow and failed
+    for (const auto& pair : pairs)
+        for (const auto& end : run.series[pair.series].step.ends)
+            ++counts[end.node].at(static_cast<int>(pair.ink) - static_cast<int>(Ink::Good));
+    std::map<std::string, Ink> standing;
+    for (const auto& [node, count] : counts)
+        standing[std::string(node)] = count[0] > count[1] + count[2] ? Ink::Good
+                                      : count[1] >= count[2]         ? Ink::Warning
+                                                                     : Ink::Error;
+    return standing;
+}
+
+// With the port or interface that was observed, where that is not the one that was asked.
+End endAsUsed(const Side& side) {
+    End end{.node = side.name(), .iface = side.interface ? side.interface->name : ""};
+    if (side.port) {
+        end.device = side.device->name;
+        end.port = side.port->number;
+        end.iface = !side.path.netdev.empty() ? side.path.netdev
+                    : side.end->gid           ? side.end->gid->netdev
+                                              : side.port->netdev;
+    }
+    return end;
+}
+
+FabricScene::Pair scenePair(const Run& run, const MeasuredPair& pair) {
+    const Reading reading(run, run.series[pair.series]);
+    const auto* point = leadingPoint(reading.series);
+    const auto figure = pair.ink == Ink::Error || !point ? "failed"
+                        : reading.step.isLatency()       ? formatTime(*typicalLatency(*point))
+                                                         : formatRate(*point->rate());
+    return {endAsUsed(reading.sides[0]), endAsUsed(reading.sides[1]),
+            qt(figure + (pair.ink == Ink::Warning ? ", slow" : "")), pair.ink};
+}
+
+} // namespace
+
+Ink FabricScene::inkOf(const std::string& node) const {
+    if (std::ranges::count(picked, node) != 0) return Ink::Chosen;
+    const auto found = standing.find(node);
+    return found == standing.end() ? Ink::Outline : found->second;
+}
+
+QString FabricScene::caption() const {
+    if (pairCount == 0) return {};
+    const auto count = pairs.size() == pairCount ? ""
+                                                 : fmt::format("; {} of {} pairs are drawn, the worst first",
+                                                               pairs.size(), formatCount(pairCount));
+    return test + qt(fmt::format(": green is measured, amber slow, red failed{}", count));
+}
+
+FabricScene fabricScene(const Run& run, std::optional<std::size_t> series) {
+    FabricScene scene{.nodes = run.nodes};
+    const auto selected = series.value_or(0);
+    if (selected >= run.series.size()) return scene;
+    auto pairs = measuredPairs(run, run.series[selected].step);
+    scene.test = qt(run.series[selected].step.test);
+    scene.pairCount = pairs.size();
+    scene.standing = standingOfNodes(run, pairs);
+    if (pairs.size() > mostDrawnPairs) {
+        std::erase_if(pairs, [&](const MeasuredPair& pair) {
+            return pair.ink == Ink::Good && pair.series != selected;
+        });
+        std::ranges::stable_sort(pairs, std::greater{}, [&](const MeasuredPair& pair) {
+            return std::pair(pair.series == selected, pair.ink);
+        });
+        pairs.resize(std::min(pairs.size(), mostDrawnPairs));
+    }
+    for (const auto& pair : pairs) scene.pairs.push_back(scenePair(run, pair));
+    return scene;
+}
+
+Diagram fabricDiagram(const Run& run) {
+    const auto fabric = readFabric(run.fabric);
+    return fabric ? switchDiagram(fabricScene(run), *fabric) : subnetDiagram(fabricScene(run));
+}
+
+} // namespace rdmascope

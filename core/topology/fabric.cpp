@@ -1,0 +1,85 @@
+#include "core/topology/fabric.h"
+
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace rdmascope {
+namespace {
+
+std::uint64_t guidOfDevice(const Device& device) {
+    const auto digits = join(split(device.guid, ":"), "");
+    std::uint64_t guid = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), guid, 16);
+    return guid;
+}
+
+std::string_view withoutDomain(std::string_view host) {
+    return host.substr(0, host.find('.'));
+}
+
+} // namespace
+
+std::vector<std::size_t> Fabric::adaptersOf(const Inventory& node, std::string_view device) const {
+    std::vector<std::size_t> byGuid, byHost;
+    for (const auto& own : node.devices) {
+        const auto found = std::ranges::find(devices, guidOfDevice(own), &FabricDevice::guid);
+        if (found == devices.end()) continue;
+        const auto index = static_cast<std::size_t>(found - devices.begin());
+        if (own.name == device) return {index};
+        byGuid.push_back(index);
+    }
+    if (!byGuid.empty()) return byGuid;
+    const auto host = withoutDomain(node.hostname.empty() ? node.node : node.hostname);
+    for (std::size_t index = 0; index < devices.size(); ++index) {
+        const auto& adapter = devices[index];
+        if (adapter.isSwitch || host.empty() || withoutDomain(adapter.name) != host) continue;
+        if (!device.empty() && adapter.description.ends_with(device)) return {index};
+        byHost.push_back(index);
+    }
+    return byHost;
+}
+
+std::vector<std::size_t> Fabric::route(std::size_t from, std::size_t to) const {
+    const auto unseen = devices.size();
+    std::vector<std::size_t> towardsGoal(devices.size(), unseen), queue{to};
+    towardsGoal[to] = to;
+    for (std::size_t next = 0; next < queue.size() && towardsGoal[from] == unseen; ++next) {
+        const auto here = queue[next];
+        if (here != to && !devices[here].isSwitch) continue; // an adapter forwards nothing
+        for (const auto cable : devices[here].cables)
+            if (const auto there = cables[cable].otherEnd(here); towardsGoal[there] == unseen) {
+                towardsGoal[there] = here;
+                queue.push_back(there);
+            }
+    }
+    if (towardsGoal[from] == unseen) return {};
+    std::vector way{from};
+    while (way.back() != to) way.push_back(towardsGoal[way.back()]);
+    return way;
+}
+
+std::string describeRoute(const std::vector<std::size_t>& route) {
+    constexpr std::array few{"no route", "one adapter", "back to back", "1 switch"};
+    return route.size() < few.size() ? few.at(route.size()) : fmt::format("{} switches", route.size() - 2);
+}
+
+std::map<std::string, std::string> switchesOf(const Run& run, const Fabric& fabric) {
+    std::map<std::string_view, std::string_view> used; // the device of each node's first series
+    for (const auto& series : run.series) {
+        if (used.size() >= run.nodes.size()) break;
+        for (const auto& end : series.step.ends) used.try_emplace(end.node, end.device);
+    }
+    std::map<std::string, std::string> switches;
+    for (const auto& node : run.nodes)
+        for (const auto adapter : fabric.adaptersOf(node, used[node.node]))
+            for (const auto cable : fabric.devices[adapter].cables)
+                if (const auto& peer = fabric.devices[fabric.cables[cable].otherEnd(adapter)]; peer.isSwitch)
+                    switches.try_emplace(node.node, peer.name);
+    return switches;
+}
+
+} // namespace rdmascope
