@@ -54,7 +54,10 @@ struct Reducer {
         const auto known = std::ranges::find(run.nodes, event.inventory.node, &Inventory::node);
         (known == run.nodes.end() ? run.nodes.emplace_back() : *known) = std::move(event.inventory);
     }
-    void operator()(SeriesPlanned& event) const { run.series.push_back({.step = std::move(event.step)}); }
+    void operator()(SeriesPlanned& event) const {
+        (event.replaces ? seriesAt(*event.replaces)
+                        : run.series.emplace_back()) = {.step = std::move(event.step)};
+    }
     void operator()(SeriesStarted& event) const {
         auto& series = seriesAt(event.series);
         series.status = Status::Running;

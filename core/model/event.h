@@ -33,6 +33,7 @@ struct NodeProbed {
 struct SeriesPlanned {
     static constexpr std::string_view tag = "series";
     Step step;
+    std::optional<std::size_t> replaces; // on resuming, since the choices are made afresh
 };
 
 // A round of the series has connected.

@@ -11,14 +11,14 @@
 namespace rdmascope {
 namespace {
 
-std::vector<std::string> withLocalSpeltOut(const std::vector<std::string>& nodes) {
+std::vector<std::string> withBothEnds(const std::vector<std::string>& nodes) {
     if (nodes.empty() || nodes == std::vector<std::string>{"local"})
         return {localNodes.begin(), localNodes.end()};
-    return nodes;
+    return nodes.size() == 1 ? std::vector(2, nodes.front()) : nodes; // one node alone is both ends
 }
 
 Variant onTopOf(const Plan& plan, Variant variant) {
-    variant.nodes = withLocalSpeltOut(variant.nodes.empty() ? plan.nodes : variant.nodes);
+    variant.nodes = withBothEnds(variant.nodes.empty() ? plan.nodes : variant.nodes);
     for (auto [node, settings] : plan.perNode) {
         for (const auto& [name, values] : variant.settings.values())
             if (findSetting(name)->type != SettingType::List) settings.erase(name);

@@ -107,9 +107,9 @@ std::vector<SettingSpec> makeSettingTable() {
         list("require", sweep, ForAll | WholeRun, "A pass mark: median<2us, p99<5us, bw>90% or bw>190Gb/s",
              parsesWith<parseRequirement>),
 
-        text("device", path, ForVerbs | ForMpi | PerNode, "",
+        text("device", path, ForAll | PerNode, "",
              "RDMA device, or all for every rail. Default: the fastest active one that reaches the peer"),
-        integer("port", path, ForVerbs | ForMpi | PerNode, "", 1, 255, "Port of the RDMA device"),
+        integer("port", path, ForAll | PerNode, "", 1, 255, "Port of the RDMA device"),
         text("gid", path, ForAll | PerNode, "",
              "GID: an index, a subnet (10.1.0.0/16) or vlan:100. TCP uses its address. Default: RoCE v2 on a "
              "subnet that both ends share; none on InfiniBand",
@@ -139,7 +139,7 @@ std::vector<SettingSpec> makeSettingTable() {
                 "Partition key, such as 0x8001. Default: the port's first"),
         integer("qps", verbs, ForVerbs, "1", 1, 256, "Queue pairs that share a bandwidth test"),
         integer("inline", verbs, ForVerbs, "", 0, 4096,
-                "Largest message sent inline. Default: up to 256 for latency, as the device allows; 0 for "
+                "Largest message sent inline. Default: perftest's for latency, as the device allows; 0 for "
                 "bandwidth"),
         integer("cq-mod", verbs, ForVerbs, "", 1, 1024,
                 "Ask for a completion every this many messages. Default: half the window, and at most 1 MiB "

@@ -1,0 +1,93 @@
+// The perftest, qperf or OSU command that measures what a step does.
+#include "core/model/step.h"
+
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+using CommandWords = std::vector<std::string>;
+
+CommandWords onCpuOf(const End& end) {
+    return end.cpus.empty() ? CommandWords{} : CommandWords{"taskset", "-c", describeCpus(end.cpus)};
+}
+
+CommandWords perftestWords(const Step& step, const TestSpec& test) {
+    const auto& from = step.ends.front();
+    const auto settings = step.settingsOf(from);
+    const bool cm = settings.text("connect") == "cm", latency = step.isLatency();
+    auto words = onCpuOf(from);
+    const auto add = [&](const CommandWords& more) { words.insert(words.end(), more.begin(), more.end()); };
+    const auto value = [&](std::string_view name, const std::string& option) {
+        if (settings.has(name)) add({option, settings.text(name)});
+    };
+    const auto flag = [&](bool on, const std::string& option) {
+        if (on) add({option});
+    };
+    add({std::string(test.peer), "-d", from.device, "-i", std::to_string(from.port)});
+    if (from.gid && !cm) add({"-x", std::to_string(from.gid->index)});
+    if (const auto qp = settings.text("qp"); qp != "rc") add({"-c", qp == "uc" ? "UC" : "UD"});
+    add(step.sizes.size() == 1 ? CommandWords{"-s", std::to_string(step.sizes[0].count)}
+                               : CommandWords{"-a"});
+    add({"-u", settings.text("qp-timeout")});
+    value("iters", "-n");
+    value("mtu", "-m");
+    value("sl", "-S");
+    value("tclass", cm ? "--tos" : "--tclass");
+    value("inline", "-I");
+    value("retries", "--retry_count");
+    if (!latency) {
+        value("window", "-t");
+        value("qps", "-q");
+        value("cq-mod", "-Q");
+        value("post-list", "-l");
+    }
+    if (settings.text("atomic") == "compare-swap" && test.operation == Operation::Atomic)
+        add({"-A", "CMP_AND_SWAP"});
+    flag(test.metric == Metric::TwoWayBandwidth, "-b");
+    flag(cm, "-R");
+    flag(settings.text("wait") == "events", "-e");
+    flag(settings.flag("srq"), "--use-srq");
+    flag(settings.flag("immediate") && test.operation == Operation::Write, "--write_with_imm");
+    flag(settings.flag("huge-pages"), "--use_hugepages");
+    flag(!settings.flag("relaxed-ordering"), "--disable_pcie_relaxed");
+    flag(!latency, "--report_gbits");
+    add({cm ? step.ends.back().address : step.to()});
+    return words;
+}
+
+CommandWords qperfWords(const Step& step, const TestSpec& test) {
+    auto words = onCpuOf(step.ends.front());
+    const auto first = step.sizes.front().count, last = step.sizes.back().count;
+    words.insert(words.end(), {"qperf", step.ends.back().address, "-oo",
+                               fmt::format("msg_size:{}:{}:*2", first, last), "-vu", std::string(test.peer)});
+    return words;
+}
+
+CommandWords osuWords(const Step& step, const TestSpec& test) {
+    const bool pairs = *step.settings.integer("ranks") > 1 && !test.isCollective() && !test.isOneSided();
+    CommandWords words{!pairs ? std::string(test.peer) : step.isLatency() ? "osu_multi_lat" : "osu_mbw_mr"};
+    if (test.operation != Operation::Barrier)
+        words.insert(words.end(),
+                     {"-m", fmt::format("{}:{}", step.sizes.front().count, step.sizes.back().count)});
+    if (test.isOneSided()) words.insert(words.end(), {"-s", step.settings.text("sync")});
+    if (step.settings.has("window") && !step.isLatency())
+        words.insert(words.end(), {"-W", step.settings.text("window")});
+    return words;
+}
+
+} // namespace
+
+std::string peerCommand(const Step& step) {
+    const auto* test = findTest(step.test);
+    if (!test || test->peer.empty() || step.ends.empty() || step.sizes.empty()) return "";
+    return shellCommand((test->family == Family::Verbs ? perftestWords
+                         : test->family == Family::Tcp ? qperfWords
+                                                       : osuWords)(step, *test));
+}
+
+} // namespace rdmascope

@@ -1,0 +1,141 @@
+#include "core/model/presets.h"
+
+#include "core/model/subnet.h"
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace rdmascope {
+namespace {
+
+using Assignments = std::vector<std::pair<std::string_view, std::string>>;
+using Inventories = std::vector<Inventory>;
+
+// Drops what an earlier choice of tests may have left, keeping where and how the nodes are reached.
+Plan measuring(Plan plan, const Assignments& assignments) {
+    for (const auto& spec : settingTable())
+        if (spec.group == "Verbs" || spec.name == "test" || spec.name == "mpi-path" || spec.name == "rounds")
+            plan.settings.erase(spec.name);
+    plan.vary.clear();
+    plan.variants.clear();
+    for (const auto& [name, value] : assignments)
+        if (!plan.settings.has(name)) valueOrThrow(plan.settings.set(name, value));
+    return plan;
+}
+
+Variant namedVariant(const std::string& name, const Assignments& assignments) {
+    Variant variant{.label = {{"name", name}}};
+    for (const auto& [setting, value] : assignments) valueOrThrow(variant.settings.set(setting, value));
+    return variant;
+}
+
+bool allHaveRdma(const Inventories& nodes) {
+    return std::ranges::all_of(nodes,
+                               [](const Inventory& node) { return node.rdma == RdmaSupport::Present; });
+}
+
+std::string rdmaMpiPath(const Inventories& nodes) {
+    const auto mpi = nodes.empty() ? std::nullopt : nodes.front().mpi;
+    return !mpi || mpi->has("pml", "ucx") ? "ucx" : mpi->has("mtl", "ofi") ? "ofi" : "openib";
+}
+
+Result<Plan> healthCheck(Plan plan, const Inventories&) {
+    return measuring(std::move(plan), {{"sizes", "8,4K,1M"}, {"time", "1"}});
+}
+
+// UCX has a traffic class of its own unless it is given one. MPI over TCP can have none but 0.
+Result<Plan> whereTimeGoes(Plan plan, const Inventories& nodes) {
+    plan = measuring(std::move(plan), {{"tclass", "0"}, {"rounds", "2"}});
+    plan.variants = {
+        namedVariant("verbs", {{"test", "verbs.send.lat,verbs.send.bw"}}),
+        namedVariant("MPI over RDMA", {{"test", "mpi.lat,mpi.bw"}, {"mpi-path", rdmaMpiPath(nodes)}}),
+        namedVariant("MPI over TCP",
+                     {{"test", "mpi.lat,mpi.bw"}, {"mpi-path", "tcp"}, {"tclass", "0"}, {"sl", "0"}})};
+    return plan;
+}
+
+Result<Plan> wrongWire(Plan plan, const Inventories& nodes) {
+    plan = measuring(std::move(plan), {{"test", "mpi.lat,mpi.bw"}, {"rounds", "2"}});
+    return plan.addVaried(fmt::format("mpi-path=auto,tcp,{}", allHaveRdma(nodes) ? rdmaMpiPath(nodes) : ""))
+        .map([&] { return plan; });
+}
+
+std::set<std::string> gidSubnetsOf(const Inventory& node) {
+    std::set<std::string> subnets;
+    for (const auto& device : node.devices)
+        for (const auto& port : device.ports)
+            for (const auto& gid : port.gids)
+                if (const auto* interface = node.interface(gid.netdev);
+                    interface && port.active() && !isLinkLocal(gid.address))
+                    for (const auto& [address, prefix] : interface->addresses)
+                        if (const auto subnet = Subnet::parse(fmt::format("{}/{}", address, prefix));
+                            subnet && address == gid.address)
+                            subnets.insert(subnet->text());
+    return subnets;
+}
+
+Result<Plan> wrongGid(Plan plan, const Inventories& nodes) {
+    auto shared = nodes.empty() ? std::set<std::string>{} : gidSubnetsOf(nodes.front());
+    for (const auto& node : nodes)
+        std::erase_if(
+            shared, [own = gidSubnetsOf(node)](const std::string& subnet) { return !own.contains(subnet); });
+    if (shared.size() < 2)
+        return fail(FailureKind::Unavailable,
+                    "The nodes' GIDs share fewer than two subnets, so there is nothing to compare.",
+                    "\"rdmascope probe\" shows their GID tables.");
+    plan = measuring(std::move(plan), {{"test", "verbs.send.lat,verbs.write.bw"}, {"sizes", "8,1M"}});
+    for (const auto* name : {"gid", "iface", "device", "port"}) {
+        plan.settings.erase(name);
+        for (auto& [node, settings] : plan.perNode) settings.erase(name);
+    }
+    return plan.addVaried("gid=" + join({shared.begin(), shared.end()}, ",")).map([&] { return plan; });
+}
+
+Result<Plan> hangAtSize(Plan plan, const Inventories& nodes) {
+    const bool rdma = allHaveRdma(nodes);
+    return measuring(std::move(plan), {{"test", rdma ? "verbs.write.lat,mpi.lat,mpi.put.lat,mpi.get.lat"
+                                                     : "mpi.lat,mpi.put.lat,mpi.get.lat"},
+                                       {"mpi-path", rdma ? rdmaMpiPath(nodes) : "tcp"},
+                                       {"time", "1"}});
+}
+
+Result<Plan> upgradeBaseline(Plan plan, const Inventories&) {
+    return measuring(std::move(plan), {{"test", "mpi.lat,mpi.bw"}, {"rounds", "6"}, {"time", "6"}});
+}
+
+Result<Plan> nearAgainstFar(Plan plan, const Inventories&) {
+    plan = measuring(std::move(plan), {});
+    return plan.addVaried("cpu=near,far").map([&] { return plan; });
+}
+
+Result<Plan> rcAgainstUd(Plan plan, const Inventories&) {
+    plan = measuring(std::move(plan), {{"test", "verbs.send.lat,verbs.send.bw"}});
+    return plan.addVaried("qp=rc,ud").map([&] { return plan; });
+}
+
+} // namespace
+
+std::span<const Preset> presetTable() {
+    static constexpr auto presets = std::to_array<Preset>({
+        {"health", "Quick health check", "Latency and bandwidth at three sizes, with every check",
+         healthCheck},
+        {"layers", "Where does the time go?",
+         "Verbs, MPI over RDMA and MPI over TCP on the same port, GID and CPUs", whereTimeGoes},
+        {"wrong-wire", "Which wire does MPI take?", "MPI left to itself, beside MPI held to TCP and to RDMA",
+         wrongWire},
+        {"wrong-gid", "Compare the GIDs", "Verbs on every subnet and VLAN that the nodes share", wrongGid},
+        {"hang", "Find the size that hangs",
+         "One-sided and two-sided tests at every size, each with a deadline", hangAtSize},
+        {"upgrade", "Baseline for an upgrade",
+         "MPI over six launches, to compare and bisect before and after", upgradeBaseline},
+        {"near-far", "Near against far", "A CPU near the NIC against one on another NUMA node",
+         nearAgainstFar},
+        {"rc-ud", "RC against UD", "Sends on reliable and on datagram queue pairs", rcAgainstUd},
+    });
+    return presets;
+}
+
+} // namespace rdmascope
