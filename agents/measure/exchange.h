@@ -1,0 +1,41 @@
+// One end of a connected test. The leader orders batches and times them; the others follow.
+#pragma once
+
+#include "core/model/failure.h"
+
+#include <span>
+
+namespace rdmascope {
+
+// It crosses the wire as it is, between little-endian machines.
+struct Order {
+    Bytes bytes;
+    std::uint64_t warmUp = 0; // round trips that come before the timed ones
+    std::uint64_t count = 0;  // round trips, or messages in each direction; 0 dismisses the followers
+    std::uint64_t window = 1;
+    Seconds lossAfter{}; // of silence, on a transport that does not retransmit
+};
+
+struct Batch {
+    std::span<const std::uint64_t> samples; // latency, in picoseconds; valid until the next batch
+    std::span<const std::uint64_t> slowest;
+    Seconds elapsed{}; // bandwidth
+    std::uint64_t arrived = 0;
+    std::uint64_t lost = 0;
+    std::uint64_t window = 0; // as it was kept; 0 where the transport has its own
+};
+
+class Exchange {
+public:
+    virtual ~Exchange() = default;
+
+    // The leader's part. These throw Error when nothing moves for the step's timeout.
+    virtual void ping() = 0; // the smallest round trip there is
+    virtual Batch lead(const Order& order) = 0;
+    virtual void dismiss() = 0;
+
+    // Everyone else's: obeys orders until dismissed.
+    virtual void follow() = 0;
+};
+
+} // namespace rdmascope

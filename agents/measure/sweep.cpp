@@ -1,0 +1,278 @@
+#include "agents/measure/sweep.h"
+
+#include "agents/measure/patience.h"
+#include "agents/measure/placement.h"
+#include "agents/measure/stopwatch.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+#include <thread>
+
+namespace rdmascope {
+namespace {
+
+constexpr Seconds longestLatencyBatch{0.02}; // so that a path which turns slow is not ordered a long wait
+constexpr Seconds longestCountedVisit{2};    // with --iters, so that results keep coming
+constexpr Seconds countedWarmUp{0.002};
+constexpr Seconds mostInFlight{0.25};
+constexpr Seconds shortestLossWait{0.25};
+constexpr Seconds reportInterval{0.2};
+
+struct SizeState {
+    Bytes bytes;
+    Seconds pace{};         // of one trip or message, as last seen; zero before the first
+    std::uint64_t left = 0; // with --iters
+};
+
+std::uint64_t countIn(Seconds time, Seconds pace, std::uint64_t least, std::uint64_t most) {
+    const double count = std::min(time / std::max(pace, Seconds(1e-9)), static_cast<double>(most));
+    return std::max(static_cast<std::uint64_t>(count), least);
+}
+
+class Sweeper {
+public:
+    Sweeper(const Measure& task, Exchange& exchange, const Clock& clock)
+        : m_step(task.step),
+          m_sitting(task.sitting),
+          m_test(*findTest(task.step.test)),
+          m_exchange(exchange),
+          m_clock(clock),
+          m_timeout(m_step.settings.duration("timeout")) {
+        m_window = m_step.settings.integer("window").value_or(m_test.family == Family::Mpi ? 64 : 128);
+        m_queuePairs = m_test.family == Family::Verbs ? *m_step.settings.integer("qps") : 1;
+    }
+
+    void greet() {
+        for (int i = 0; i < (m_step.isLatency() ? 1 : 6); ++i) {
+            const auto start = m_clock.now();
+            m_exchange.ping();
+            m_roundTrip = std::min<Seconds>(m_roundTrip, m_clock.since(start));
+        }
+    }
+
+    Visit visit(SizeState& size, Seconds slice) {
+        Visit visit = m_step.isLatency() ? visitLatency(size, slice) : visitBandwidth(size, slice);
+        visit.bytes = size.bytes;
+        m_previous = size;
+        return visit;
+    }
+
+private:
+    Order orderFor(const SizeState& size, std::uint64_t count) const {
+        auto pace = size.pace;
+        if (pace == Seconds(0) && m_previous)
+            pace = m_previous->pace * static_cast<double>(size.bytes.count) /
+                   static_cast<double>(std::max<std::uint64_t>(m_previous->bytes.count, 1));
+        const auto longest = m_timeout / 4;
+        return {.bytes = size.bytes,
+                .count = count,
+                .lossAfter =
+                    pace == Seconds(0) ? longest : std::min(longest, std::max(shortestLossWait, pace * 20))};
+    }
+
+    // Adds a batch of trips to the visit.
+    void addTrips(Visit& visit, SizeState& size, std::uint64_t warmUp, std::uint64_t count) {
+        auto order = orderFor(size, count);
+        order.warmUp = warmUp;
+        const auto start = m_clock.now();
+        const auto batch = m_exchange.lead(order);
+        const Seconds took = m_clock.since(start);
+        const auto waitedForLosses = std::min(order.lossAfter * static_cast<double>(batch.lost), took * 0.99);
+        size.pace = (took - waitedForLosses) / static_cast<double>(warmUp + count);
+        visit.latency.merge(Histogram::of(batch.samples));
+        visit.slowest.merge(Histogram::of(batch.slowest));
+        visit.messages += batch.samples.size();
+        visit.lost += batch.lost;
+        visit.elapsed += took;
+    }
+
+    // The first stay at a size finds its pace, and is its warm-up. A slow first trip, such as one that opens
+    // a connection, does not end it.
+    std::uint64_t findLatencyPace(SizeState& size, Seconds warmUpTime) {
+        Visit discarded;
+        for (std::uint64_t count = 1;
+             discarded.elapsed < (discarded.messages < 8 ? Seconds(0.05) : warmUpTime); count *= 2)
+            addTrips(discarded, size, 0, std::min(count, mostTripsInBatch));
+        return discarded.lost;
+    }
+
+    Visit visitLatency(SizeState& size, Seconds slice) {
+        const auto warmUpTime =
+            m_sitting.iterations ? countedWarmUp : std::min(slice / 10, longestLatencyBatch);
+        Visit visit;
+        // Staying at one size needs no second warm-up, so a soak test has no blind spots.
+        const bool warm = size.pace == Seconds(0) || m_previous->bytes == size.bytes;
+        if (size.pace == Seconds(0)) visit.lost = findLatencyPace(size, warmUpTime);
+        auto warmUp = warm ? 0 : countIn(warmUpTime, size.pace, 1, mostTripsInBatch / 2);
+
+        const auto batchOf = [&](Seconds time) {
+            return countIn(std::min(time, longestLatencyBatch), size.pace, 2, mostTripsInBatch - warmUp);
+        };
+        if (m_sitting.iterations) {
+            for (auto wanted = std::min(size.left, share());
+                 wanted > 0 && visit.elapsed < longestCountedVisit;) {
+                const auto count = std::min(wanted, batchOf(longestLatencyBatch));
+                addTrips(visit, size, std::exchange(warmUp, 0), count);
+                wanted -= count;
+                size.left -= count;
+            }
+            return visit;
+        }
+        do {
+            const auto count = batchOf(slice - visit.elapsed - size.pace * static_cast<double>(warmUp));
+            addTrips(visit, size, std::exchange(warmUp, 0), count);
+        } while (visit.elapsed < slice * 0.9);
+        return visit;
+    }
+
+    std::uint64_t windowFor(const SizeState& size) const {
+        const auto inFlight = std::max(mostInFlight, m_roundTrip * 20) / static_cast<double>(m_queuePairs);
+        return size.pace == Seconds(0)
+                   ? std::min<std::uint64_t>(m_window, 2)
+                   : countIn(inFlight, size.pace, std::min<std::uint64_t>(m_window, 2), m_window);
+    }
+
+    // Goes on until something arrives.
+    Visit stream(SizeState& size, std::uint64_t count) {
+        Visit visit;
+        for (const auto start = m_clock.now(); visit.messages == 0;) {
+            if (m_clock.since(start) >= m_timeout) throw Error(stallFailure(m_timeout));
+            auto order = orderFor(size, count);
+            order.window = windowFor(size);
+            const auto batch = m_exchange.lead(order);
+            visit.elapsed += batch.elapsed;
+            visit.messages = batch.arrived;
+            visit.lost += batch.lost;
+            visit.window = static_cast<int>(batch.window);
+        }
+        size.pace = visit.elapsed / static_cast<double>(count);
+        return visit;
+    }
+
+    // MPI sends whole windows, as OSU does.
+    std::uint64_t messagesFor(const SizeState& size, Seconds time) const {
+        const auto count = countIn(time, size.pace, 2 * m_queuePairs, 1U << 30U);
+        return m_test.family == Family::Mpi ? roundedUp(count, windowFor(size)) : count;
+    }
+
+    Visit visitBandwidth(SizeState& size, Seconds slice) {
+        // Filling and draining the window costs one round trip; starting and stopping both ways costs two.
+        const auto shortest = m_roundTrip * (m_test.metric == Metric::TwoWayBandwidth ? 200 : 100);
+        const auto target = std::max(m_sitting.iterations ? countedWarmUp * 8 : slice * 0.85, shortest);
+        const auto warmUpTime = std::min(target / 10, std::max(mostInFlight, shortest / 10));
+        if (size.pace == Seconds(0)) {
+            for (std::uint64_t count = 2; stream(size, count).elapsed < warmUpTime;)
+                count = countIn(warmUpTime * 1.5, size.pace, count * 2, count * 16);
+        } else if (m_previous->bytes != size.bytes) {
+            stream(size, countIn(warmUpTime, size.pace, 2, 1U << 30U));
+        }
+
+        if (m_sitting.iterations) {
+            const auto least = messagesFor(size, shortest);
+            auto count = std::max(least, std::min(share(), messagesFor(size, longestCountedVisit)));
+            if (size.left < count + least) count = size.left;
+            size.left -= count;
+            return stream(size, count);
+        }
+        // A pace that was disturbed gives too short a visit, which then counts as more warm-up.
+        for (;;)
+            if (auto visit = stream(size, messagesFor(size, target * 1.05)); visit.elapsed >= shortest * 0.8)
+                return visit;
+    }
+
+    std::uint64_t share() const { return (*m_sitting.iterations + m_sitting.passes - 1) / m_sitting.passes; }
+
+    const Step& m_step;
+    const Sitting& m_sitting;
+    const TestSpec& m_test;
+    Exchange& m_exchange;
+    const Clock& m_clock;
+    Seconds m_timeout;
+    std::uint64_t m_window = 1;
+    std::uint64_t m_queuePairs = 1;
+    Seconds m_roundTrip = Seconds::max();
+    std::optional<SizeState> m_previous;
+};
+
+} // namespace
+
+Failure struckAt(Failure failure, const Step& step, std::optional<Bytes> bytes) {
+    if (failure.kind != FailureKind::Stalled) return failure;
+    failure.bytes = bytes;
+    if (bytes) {
+        failure.cause = fmt::format("{} to {} stopped at {}. {}", step.test, step.to(), formatBytes(*bytes),
+                                    failure.cause);
+        if (failure.nextStep.empty()) failure.nextStep = "Check the link, and the MTU of every hop.";
+    } else {
+        failure.kind = FailureKind::Unreachable;
+        failure.cause = fmt::format("The first message of {} to {} got no answer. {}", step.test, step.to(),
+                                    failure.cause);
+        failure.nextStep =
+            "Check that both ends are on the same rail and VLAN, and that the switch ports are up.";
+    }
+    return failure;
+}
+
+void sweep(const Measure& task, Exchange& exchange, const Clock& clock,
+           const std::function<void(Visit)>& report) {
+    const auto& sitting = task.sitting;
+    const auto start = clock.now();
+    std::vector<SizeState> sizes;
+    for (const auto bytes : task.step.sizes)
+        sizes.push_back({.bytes = bytes, .left = sitting.iterations.value_or(1)});
+    const auto spent = [&] { return !sitting.iterations && clock.since(start) >= sitting.budget; };
+    const auto anyLeft = [&] {
+        return std::ranges::any_of(sizes, [](const SizeState& size) { return size.left > 0; });
+    };
+
+    std::optional<Bytes> inProgress;
+    try {
+        Sweeper sweeper(task, exchange, clock);
+        sweeper.greet();
+        std::mt19937_64 random(task.token);
+        for (int pass = 0; sitting.iterations ? anyLeft() : pass < sitting.passes; ++pass) {
+            const auto visitsLeft = static_cast<double>(std::max(sitting.passes - pass, 1) * sizes.size());
+            const auto slice =
+                std::max<Seconds>(sitting.budget - clock.since(start), Seconds(0)) / visitsLeft;
+            for (auto& size : sizes) {
+                if (size.left == 0 || (pass > 0 && spent())) continue;
+                inProgress = size.bytes;
+                auto visit = sweeper.visit(size, slice);
+                visit.round = sitting.round;
+                visit.pass = sitting.firstPass + pass;
+                visit.at = clock.since(start);
+                report(std::move(visit));
+            }
+            std::ranges::shuffle(sizes, random);
+        }
+        exchange.dismiss();
+    } catch (const Error& error) {
+        throw Error(struckAt(error.failure(), task.step, inProgress));
+    }
+}
+
+void takePart(const Measure& task, bool leads, Exchange& exchange, const Clock& clock, Channel& channel,
+              std::map<std::string, std::string> granted) {
+    granted["clock"] = clock.usesCounter() ? "cycle counter" : "clock_gettime";
+    std::erase_if(granted, [](const auto& entry) { return entry.second.empty(); });
+    channel.send(Connected{.pid = getpid(), .process = processFacts(), .granted = std::move(granted)});
+    channel.expect<Go>();
+    if (leads) {
+        std::optional<Tick> lastReport;
+        sweep(task, exchange, clock, [&](Visit visit) {
+            channel.queue(Measured{std::move(visit)});
+            if (lastReport && clock.since(*lastReport) < reportInterval) return;
+            channel.flush();
+            // On a machine with no CPU to spare, the report then travels on this one between two visits.
+            if (task.step.sizes.size() > 1) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+            lastReport = clock.now();
+        });
+    } else {
+        exchange.follow();
+    }
+    channel.send(Finished{});
+}
+
+} // namespace rdmascope

@@ -1,0 +1,24 @@
+// The leader's walk over a step's sizes, in passes.
+#pragma once
+
+#include "agents/measure/channel.h"
+#include "agents/measure/clock.h"
+#include "agents/measure/exchange.h"
+
+#include <functional>
+
+namespace rdmascope {
+
+// The first pass visits every size, smallest first; later ones are shuffled, and stop when the budget is
+// spent. An Error that comes out names the size in progress, or says that the first message never arrived.
+void sweep(const Measure& task, Exchange& exchange, const Clock& clock,
+           const std::function<void(Visit)>& report);
+
+// Words a failure by where it struck: at a size, or before any message had arrived.
+Failure struckAt(Failure failure, const Step& step, std::optional<Bytes> bytes);
+
+// Everything after connecting: says so, then leads the sweep or follows it.
+void takePart(const Measure& task, bool leads, Exchange& exchange, const Clock& clock, Channel& channel,
+              std::map<std::string, std::string> granted);
+
+} // namespace rdmascope

@@ -1,0 +1,96 @@
+// rdmascope-mpi-agent: one rank. It takes its tests from its node's agent, and reports there.
+#include "agents/measure/sweep.h"
+#include "agents/mpi/exchange.h"
+#include "core/model/text.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace rdmascope {
+namespace {
+
+// No MPI call says which component was chosen. In every version from 3.1 on, its name lies at byte 84 of a
+// struct that the library exports. That is private, so anything but a plausible name counts as unknown.
+std::string componentName(const void* component) {
+    if (!component) return "";
+    const char* start = static_cast<const char*>(component) + 84;
+    std::string name(start, strnlen(start, 32));
+    return name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos ? name : "";
+}
+
+std::map<std::string, std::string> libraryFacts() {
+    std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
+    int length = 0;
+    MPI_Get_library_version(version.data(), &length);
+    const std::string library = version.data();
+    const auto pml = componentName(dlsym(RTLD_DEFAULT, "mca_pml_base_selected_component"));
+    const auto* mtl = static_cast<void**>(dlsym(RTLD_DEFAULT, "ompi_mtl_base_selected_component"));
+    return {{"library", library.substr(0, library.find(','))},
+            {"pml", pml},
+            {"mtl", pml == "cm" && mtl ? componentName(*mtl) : ""}};
+}
+
+void measureMpi(const Measure& task, const Clock& clock, Watchdog& watchdog, Channel& channel) {
+    Rank rank{task, clock, watchdog};
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank.number);
+    MPI_Comm_size(MPI_COMM_WORLD, &rank.world);
+    const auto wanted = static_cast<int>(task.step.ends.size()) * *task.step.settings.integer("ranks");
+    if (rank.world != wanted)
+        throw Error(FailureKind::MpiEnvironment,
+                    fmt::format("MPI's world has {} ranks in place of {}.", rank.world, wanted),
+                    "mpirun and libmpi may come from different installations; name one with --mpi-prefix.");
+    const auto& test = *findTest(task.step.test);
+    if (rank.number == 0) watchdog.watch(task.step, std::nullopt);
+    const auto exchange = (test.isCollective() ? collectiveExchange
+                           : test.isOneSided() ? oneSidedExchange
+                                               : twoSidedExchange)(rank);
+    watchdog.rest();
+    auto granted = libraryFacts();
+    granted.merge(exchange->granted());
+    takePart(task, rank.number == 0, *exchange, clock, channel, std::move(granted));
+}
+
+// The words are the agent's scratch folder, rank 0's job, and this node's CPUs or "none". Each rank pins
+// itself before MPI allocates anything.
+int rankMain(const std::vector<std::string>& words) {
+    if (words.size() != 3) {
+        fmt::print("rdmascope-mpi-agent {}\n", RDMASCOPE_VERSION);
+        return words == std::vector<std::string>{"--version"} ? 0 : 2;
+    }
+    const char* given = std::getenv("OMPI_COMM_WORLD_RANK");
+    const auto number = parseInteger(given ? given : "").value_or(0);
+    Channel channel(words[0], static_cast<JobId>(parseInteger(words[1]).value_or(0) + number));
+    channel.send(Attach{});
+    Watchdog watchdog(channel, affinity());
+    std::optional<Message> request;
+    try {
+        const auto cpus = split(words[2], ",");
+        if (const auto cpu = parseInteger(cpus.at(number % cpus.size()))) pinTo(static_cast<int>(*cpu));
+        MPI_Init(nullptr, nullptr);
+        const Clock clock;
+        while ((request = channel.receive()))
+            if (const auto* task = std::get_if<Measure>(&*request))
+                measureMpi(*task, clock, watchdog, channel);
+        MPI_Finalize();
+        return 0;
+    } catch (const Error& error) {
+        watchdog.rest();
+        channel.send(Failed{error.failure()});
+        channel.receive();
+        return 1;
+    }
+}
+
+} // namespace
+} // namespace rdmascope
+
+int main(int argc, char** argv) {
+    try {
+        return rdmascope::rankMain({argv + 1, argv + argc});
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "rdmascope-mpi-agent: %s\n", error.what());
+        return 1;
+    }
+}

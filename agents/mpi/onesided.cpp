@@ -1,0 +1,143 @@
+// mpi.put.* and mpi.get.*, as OSU's one-sided tests: with flush the latency is the whole operation, and with
+// fence or PSCW half of a ping-pong.
+#include "agents/mpi/exchange.h"
+
+#include "core/model/text.h"
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+// The messages of a window go to different places, as far as this much memory allows.
+std::size_t exposedBytes(const Step& step) {
+    const auto largest = step.sizes.back().count;
+    return step.isLatency() ? largest : std::max(largest, std::min<std::uint64_t>(largest * 64, 16U << 20U));
+}
+
+class OneSided : public MpiExchange {
+public:
+    explicit OneSided(const Rank& rank)
+        : MpiExchange(rank),
+          m_sync(m_settings.text("sync")),
+          m_size(exposedBytes(rank.task.step)),
+          m_local(m_size, m_settings) {
+        std::byte* exposed = nullptr;
+        MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+        if (MPI_Win_allocate(static_cast<MPI_Aint>(m_size), 1, MPI_INFO_NULL, MPI_COMM_WORLD, &exposed,
+                             &m_window) != MPI_SUCCESS)
+            throw Error(FailureKind::MpiEnvironment, "None of MPI's one-sided components works on this path.",
+                        "Choose one with --mpi-path ucx or --mpi-path tcp.");
+        MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
+        std::fill_n(exposed, m_size, std::byte{0});
+        MPI_Group everyone = MPI_GROUP_NULL;
+        const int peer = rank.peer();
+        MPI_Comm_group(MPI_COMM_WORLD, &everyone);
+        MPI_Group_incl(everyone, 1, &peer, &m_peerGroup);
+        MPI_Group_free(&everyone);
+    }
+
+    ~OneSided() override {
+        if (std::uncaught_exceptions() > 0)
+            return; // freeing needs every rank, and the job is about to be ended
+        MPI_Group_free(&m_peerGroup);
+        MPI_Win_free(&m_window);
+    }
+
+    // Components name their windows "rdma window 3"; only osc/sm leaves the name empty.
+    std::map<std::string, std::string> granted() const override {
+        std::array<char, MPI_MAX_OBJECT_NAME> name{};
+        int length = 0;
+        MPI_Win_get_name(m_window, name.data(), &length);
+        const auto words = split(name.data());
+        return {{"osc", words.empty() ? "sm" : words.front()}};
+    }
+
+private:
+    Batch play(const Order& order) override {
+        const bool locks = m_sync == "flush" && m_rank.sends();
+        if (locks) MPI_Win_lock(MPI_LOCK_SHARED, m_rank.peer(), 0, m_window);
+        const auto batch = m_sync == "flush"   ? flushed(order)
+                           : m_sync == "fence" ? fenced(order)
+                                               : posted(order);
+        if (locks) MPI_Win_unlock(m_rank.peer(), m_window);
+        return batch;
+    }
+
+    void access(const Order& order, int count) {
+        const int size = static_cast<int>(order.bytes.count), peer = m_rank.peer();
+        std::size_t offset = 0;
+        for (int i = 0; i < count; ++i, offset += order.bytes.count) {
+            if (offset + order.bytes.count > m_size) offset = 0;
+            const auto place = static_cast<MPI_Aint>(offset);
+            if (m_test.operation == Operation::Write)
+                MPI_Put(m_local.data() + offset, size, MPI_CHAR, peer, place, size, MPI_CHAR, m_window);
+            else
+                MPI_Get(m_local.data() + offset, size, MPI_CHAR, peer, place, size, MPI_CHAR, m_window);
+        }
+    }
+
+    // The target waits inside MPI for the next order, which is the progress that emulated access needs.
+    Batch flushed(const Order& order) {
+        const auto burst = [&, sends = m_rank.sends()](int count) {
+            if (!sends) return;
+            access(order, count);
+            MPI_Win_flush(m_rank.peer(), m_window);
+        };
+        return m_test.metric == Metric::Latency ? timePairs(order, [&] { burst(1); })
+                                                : timeWindows(order, burst);
+    }
+
+    Batch fenced(const Order& order) {
+        const auto burst = [&](int count) {
+            MPI_Win_fence(0, m_window);
+            if (m_rank.sends()) access(order, count);
+            MPI_Win_fence(0, m_window);
+        };
+        if (m_test.metric != Metric::Latency) return timeWindows(order, burst);
+        return timePairs(order, [&] {
+            burst(1);
+            if (!m_rank.sends()) access(order, 1);
+            MPI_Win_fence(0, m_window);
+        });
+    }
+
+    Batch posted(const Order& order) {
+        const auto epoch = [&](bool accesses, int count) {
+            if (accesses) {
+                MPI_Win_start(m_peerGroup, 0, m_window);
+                access(order, count);
+                MPI_Win_complete(m_window);
+            } else {
+                MPI_Win_post(m_peerGroup, 0, m_window);
+                MPI_Win_wait(m_window);
+            }
+        };
+        if (m_test.metric == Metric::Latency)
+            return timePairs(order, [&] {
+                epoch(m_rank.sends(), 1);
+                epoch(!m_rank.sends(), 1);
+            });
+        // Completing an epoch promises nothing about the target, so the last one is acknowledged.
+        auto left = order.count;
+        return timeWindows(order, [&](int count) {
+            epoch(m_rank.sends(), count);
+            left -= count;
+            if (left == 0) epoch(!m_rank.sends(), 0);
+        });
+    }
+
+    std::string m_sync;
+    std::size_t m_size;
+    Buffer m_local;
+    MPI_Win m_window = MPI_WIN_NULL;
+    MPI_Group m_peerGroup = MPI_GROUP_NULL;
+};
+
+} // namespace
+
+std::unique_ptr<MpiExchange> oneSidedExchange(const Rank& rank) {
+    return std::make_unique<OneSided>(rank);
+}
+
+} // namespace rdmascope

@@ -1,0 +1,1 @@
+rdmascope_program(rdmascope-agent probe tcp verbs)

@@ -1,0 +1,109 @@
+#include "agents/node/keeper.h"
+
+#include "agents/measure/placement.h"
+#include "agents/node/processes.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+namespace rdmascope {
+namespace {
+
+int shellStatus(int status) {
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+// The variables are set after the set-up commands, so that they win, and reach the shell only as arguments.
+std::vector<std::string> wordsOf(const StartJob& job) {
+    std::vector<std::string> words;
+    if (!job.setup.empty())
+        words = {"bash", "-lc",
+                 R"(rdmascope_setup() { eval "$rdmascope_commands"; }; rdmascope_commands=$1; shift
+rdmascope_setup || { echo "--setup failed with status $?" >&2; exit 125; }; exec "$@")",
+                 "setup", job.setup};
+    if (!job.env.empty()) words.emplace_back("env");
+    words.insert(words.end(), job.env.begin(), job.env.end());
+    words.insert(words.end(), job.command.begin(), job.command.end());
+    return words;
+}
+
+[[noreturn]] void becomeJob(std::vector<std::string> words) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    signal(SIGPIPE, SIG_DFL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    std::vector<char*> arguments(words.size() + 1);
+    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+    execvp(arguments[0], arguments.data());
+    fmt::print(stderr, "{}\n", systemFailure("run " + words[0]).cause);
+    _exit(127);
+}
+
+[[noreturn]] void keep(const StartJob& job, pid_t agent) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int number : {SIGCHLD, SIGTERM, SIGHUP, SIGINT}) sigaddset(&signals, number);
+    sigprocmask(SIG_BLOCK, &signals, nullptr);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (getppid() != agent) _exit(1);
+
+    const pid_t first = fork();
+    if (first == 0) becomeJob(wordsOf(job));
+    int result = 128 + SIGKILL;
+    while (first > 0) {
+        if (const int number = sigwaitinfo(&signals, nullptr); number > 0 && number != SIGCHLD) break;
+        int status = 0;
+        pid_t ended = 0;
+        while ((ended = waitpid(-1, &status, WNOHANG)) > 0)
+            if (ended == first) result = shellStatus(status);
+        // A daemon outlives the command that started it, but nothing outlives one that failed.
+        if (ended < 0 || (result != 0 && kill(first, 0) != 0)) break;
+    }
+    killDescendants();
+    _exit(result);
+}
+
+} // namespace
+
+Keeper::Keeper(const StartJob& job, const std::vector<int>& cpus, const std::string& scratch) {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error(systemFailure("start a job", "pipe2"));
+    m_output = Descriptor(ends[0]);
+    const Descriptor input(ends[1]);
+    const pid_t agent = getpid();
+    m_pid = fork();
+    if (m_pid < 0) throw Error(systemFailure("start a job", "fork"));
+    if (m_pid > 0) return;
+
+    setsid();
+    setAffinity(cpusAwayFrom(cpus, job.measuringCpus));
+    setenv("TMPDIR", scratch.c_str(), 1);
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    dup2(input.get(), STDOUT_FILENO);
+    dup2(input.get(), STDERR_FILENO);
+    closeOtherDescriptors();
+    keep(job, agent);
+}
+
+Keeper::~Keeper() {
+    end();
+    wait();
+}
+
+void Keeper::end() const {
+    if (m_pid > 0) kill(m_pid, SIGTERM);
+}
+
+int Keeper::wait() {
+    int status = 0;
+    if (m_pid > 0) waitpid(std::exchange(m_pid, -1), &status, 0);
+    return shellStatus(status);
+}
+
+} // namespace rdmascope

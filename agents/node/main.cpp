@@ -1,0 +1,75 @@
+// rdmascope-agent: the server on a node, each job that it starts, and mpirun's stand-in for ssh.
+#include "agents/measure/clock.h"
+#include "agents/measure/placement.h"
+#include "agents/node/server.h"
+#include "agents/probe/probe.h"
+#include "agents/tcp/tcp.h"
+#include "agents/verbs/verbs.h"
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+namespace rdmascope {
+namespace {
+
+Inventory probeHardware() {
+    auto inventory = probeNode();
+    const Clock clock;
+    inventory.clock.cycleCounter = clock.usesCounter();
+    inventory.clock.readCost = clock.readCost();
+    return inventory;
+}
+
+void obey(const Message& request, Channel& channel) {
+    if (std::holds_alternative<Probe>(request)) {
+        channel.send(Probed{probeHardware()});
+    } else if (const auto* mpi = std::get_if<ProbeMpi>(&request)) {
+        channel.send(Probed{{.mpi = probeMpi(mpi->prefix, mpi->withParameters)}});
+    } else if (const auto* task = std::get_if<Measure>(&request)) {
+        if (const auto& cpus = task->step.ends.at(task->end).cpus; !cpus.empty()) pinTo(cpus.front());
+        (findTest(task->step.test)->family == Family::Verbs ? measureVerbs : measureTcp)(*task, channel);
+    }
+}
+
+// It stays until it is ended, so that its load can still be read.
+void work(Channel channel) {
+    channel.send(Attach{});
+    while (const auto request = channel.receive()) {
+        try {
+            obey(*request, channel);
+        } catch (const Error& error) {
+            channel.send(Failed{error.failure()});
+        }
+    }
+}
+
+int agentMain(const std::vector<std::string>& words) {
+    const auto role = words.empty() ? "" : words[0];
+    const auto job = static_cast<JobId>(words.size() < 3 ? 0 : parseInteger(words[2]).value_or(0));
+    if (role == "--version") {
+        fmt::print("rdmascope-agent {}\n", RDMASCOPE_VERSION);
+    } else if (role == "serve") {
+        serve();
+    } else if (role == "job" && job != 0) {
+        work(Channel(words[1], job));
+    } else if (role == "launch" && job != 0 && words.size() > 4) {
+        // mpirun has quoted the command's words for a shell already.
+        Channel(words[1], job).send(Launch{words[3], join({words.begin() + 4, words.end()}, " ")});
+    } else {
+        fmt::print(stderr, "rdmascope starts this program on the nodes that it measures.\n");
+        return 2;
+    }
+    return 0;
+}
+
+} // namespace
+} // namespace rdmascope
+
+int main(int argc, char** argv) {
+    try {
+        return rdmascope::agentMain({argv + 1, argv + argc});
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "rdmascope-agent: %s\n", error.what());
+        return 1;
+    }
+}

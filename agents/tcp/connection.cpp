@@ -1,0 +1,121 @@
+#include "agents/tcp/connection.h"
+
+#include "agents/measure/socketaddress.h"
+#include "core/model/subnet.h"
+
+#include <fmt/format.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+
+namespace rdmascope {
+namespace {
+
+int tosLevel(const End& end) {
+    return isIpv4(end.address) ? IPPROTO_IP : IPPROTO_IPV6;
+}
+
+int tosOption(const End& end) {
+    return isIpv4(end.address) ? IP_TOS : IPV6_TCLASS;
+}
+
+Descriptor boundSocket(const Step& step, const End& end) {
+    SocketAddress address(end.address, end.iface, 0);
+    Descriptor bound(socket(address.family(), SOCK_STREAM | SOCK_CLOEXEC, 0));
+    if (!bound || bind(bound.get(), address.get(), address.length) != 0)
+        throw Error(systemFailure("use the address " + end.address, "bind"));
+    // Where two interfaces share a subnet, the address alone leaves the way out to the routing table. Kernels
+    // before 5.7 allow this to root only; the counters then tell which interface was taken.
+    if (step.ends.front().address != step.ends.back().address)
+        setsockopt(bound.get(), SOL_SOCKET, SO_BINDTODEVICE, end.iface.c_str(),
+                   static_cast<socklen_t>(end.iface.size()));
+    if (const auto tos = step.settings.integer("tclass"))
+        if (setsockopt(bound.get(), tosLevel(end), tosOption(end), &*tos, sizeof *tos) != 0)
+            throw Error(systemFailure("set the traffic class", "setsockopt"));
+    return bound;
+}
+
+Descriptor callFollower(const Measure& task, Channel& channel) {
+    const auto &own = task.step.ends.front(), &peer = task.step.ends.back();
+    auto connection = boundSocket(task.step, own);
+    channel.send(Address{});
+    SocketAddress address(peer.address, own.iface, channel.expect<Address>().port);
+    const auto limit =
+        std::chrono::duration_cast<std::chrono::microseconds>(task.step.settings.duration("timeout"));
+    const timeval timeout{limit.count() / 1'000'000, limit.count() % 1'000'000};
+    setsockopt(connection.get(), SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+    if (connect(connection.get(), address.get(), address.length) != 0 ||
+        send(connection.get(), &task.token, sizeof task.token, MSG_NOSIGNAL) != sizeof task.token) {
+        if (errno == EINPROGRESS) errno = ETIMEDOUT;
+        auto failure = systemFailure(
+            fmt::format("connect from {} ({}) to {} at {}", own.address, own.iface, peer.node, peer.address),
+            "connect");
+        failure.kind = FailureKind::Unreachable;
+        failure.nextStep = "Check the link and any firewall between them, or choose another --iface.";
+        throw Error(failure);
+    }
+    return connection;
+}
+
+// A caller that says nothing must not keep the real peer waiting, so all are heard at once.
+Descriptor awaitLeader(const Measure& task, Channel& channel) {
+    constexpr std::size_t mostCallers = 64;
+    const auto listener = boundSocket(task.step, task.step.ends.back());
+    SocketAddress address;
+    if (listen(listener.get(), 16) != 0 || getsockname(listener.get(), address.get(), &address.length) != 0)
+        throw Error(systemFailure("listen on " + task.step.ends.back().address, "listen"));
+    channel.send(Address{.port = address.port()});
+    channel.expect<Address>();
+
+    std::vector<Descriptor> callers;
+    for (;;) {
+        std::vector<pollfd> waiting{{listener.get(), POLLIN, 0}};
+        for (const auto& caller : callers) waiting.push_back({caller.get(), POLLIN, 0});
+        poll(waiting.data(), waiting.size(), -1);
+        for (std::size_t i = 0; i < callers.size(); ++i) {
+            if (waiting[i + 1].revents == 0) continue;
+            std::uint64_t token = 0;
+            if (recv(callers[i].get(), &token, sizeof token, MSG_DONTWAIT) == sizeof token &&
+                token == task.token)
+                return std::move(callers[i]);
+            callers[i] = Descriptor();
+        }
+        std::erase_if(callers, [](const Descriptor& caller) { return !caller; });
+        if (callers.size() == mostCallers) callers.erase(callers.begin());
+        if (waiting[0].revents != 0)
+            callers.emplace_back(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC));
+    }
+}
+
+int socketOption(const Descriptor& socket, int level, int option) {
+    int value = 0;
+    socklen_t length = sizeof value;
+    getsockopt(socket.get(), level, option, &value, &length);
+    return value;
+}
+
+} // namespace
+
+Descriptor connectTcp(const Measure& task, Channel& channel) {
+    auto connection = task.end == 0 ? callFollower(task, channel) : awaitLeader(task, channel);
+    setNoDelay(connection, true);
+    return connection;
+}
+
+void setNoDelay(const Descriptor& socket, bool on) {
+    const int value = on ? 1 : 0;
+    setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &value, sizeof value);
+}
+
+std::map<std::string, std::string> grantedToSocket(const Descriptor& socket, const End& end) {
+    std::array<char, 32> congestion{};
+    socklen_t length = congestion.size() - 1;
+    getsockopt(socket.get(), IPPROTO_TCP, TCP_CONGESTION, congestion.data(), &length);
+    return {{"address", end.address},
+            {"netdev", end.iface},
+            {"tclass", std::to_string(socketOption(socket, tosLevel(end), tosOption(end)))},
+            {"mss", std::to_string(socketOption(socket, IPPROTO_TCP, TCP_MAXSEG))},
+            {"congestion", congestion.data()}};
+}
+
+} // namespace rdmascope

@@ -1,0 +1,15 @@
+// The one TCP connection of a step.
+#pragma once
+
+#include "agents/measure/channel.h"
+
+namespace rdmascope {
+
+// The follower listens on its chosen address, only until a peer shows the step's token.
+Descriptor connectTcp(const Measure& task, Channel& channel);
+
+void setNoDelay(const Descriptor& socket, bool on);
+
+std::map<std::string, std::string> grantedToSocket(const Descriptor& socket, const End& end);
+
+} // namespace rdmascope

@@ -1,0 +1,204 @@
+#include "agents/tcp/tcp.h"
+
+#include "agents/measure/patience.h"
+#include "agents/measure/payload.h"
+#include "agents/measure/placement.h"
+#include "agents/measure/stopwatch.h"
+#include "agents/measure/sweep.h"
+#include "agents/tcp/connection.h"
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+constexpr std::size_t leastReadSize = 256U << 10U;
+
+// Orders travel in the measured stream, which is empty between batches.
+class TcpExchange : public Exchange {
+public:
+    TcpExchange(const Measure& task, const Settings& settings, Descriptor socket, const Clock& clock)
+        : m_socket(std::move(socket)),
+          m_clock(clock),
+          m_metric(findTest(task.step.test)->metric),
+          m_verifies(settings.flag("verify")),
+          // A stream is faster when its reader sleeps: polling takes the socket's lock from the kernel.
+          m_sleeps(settings.text("wait") == "events" || m_metric != Metric::Latency),
+          m_patience(clock, task.end == 0 ? settings.duration("timeout") : endless, m_sleeps),
+          m_stopwatch(clock, task.step.definition),
+          m_outgoing(task.step.sizes.back().count, settings),
+          m_incoming(std::max(task.step.sizes.back().count, m_metric == Metric::Latency ? 0 : leastReadSize),
+                     settings) {}
+
+    const Buffer& buffer() const { return m_incoming; }
+
+    void ping() override {
+        tell(Order{.count = 1}); // of no bytes
+        awaitAcknowledgement();
+    }
+
+    Batch lead(const Order& order) override {
+        tell(order);
+        if (m_metric == Metric::Latency) {
+            const auto outgoing = m_outgoing.bytes().first(order.bytes.count);
+            const auto incoming = m_incoming.bytes().first(order.bytes.count);
+            return {.samples = m_stopwatch.time(order, [&] {
+                sendMessage(outgoing);
+                receiveMessage(incoming);
+                return true;
+            })};
+        }
+        const bool twoWay = m_metric == Metric::TwoWayBandwidth;
+        const auto start = m_clock.now();
+        stream(order, true, twoWay);
+        awaitAcknowledgement();
+        return {.elapsed = m_clock.since(start), .arrived = order.count * (twoWay ? 2 : 1)};
+    }
+
+    void dismiss() override { tell(Order{}); }
+
+    void follow() override {
+        for (;;) {
+            Order order;
+            receiveAll(std::as_writable_bytes(std::span(&order, 1)));
+            if (order.count == 0) return;
+            if (m_metric == Metric::Latency && order.bytes.count != 0) {
+                echo(order);
+            } else {
+                stream(order, m_metric == Metric::TwoWayBandwidth, true);
+                sendAll(m_outgoing.bytes().first(1));
+            }
+        }
+    }
+
+private:
+    void tell(const Order& order) { sendAll(std::as_bytes(std::span(&order, 1))); }
+    void awaitAcknowledgement() { receiveAll(m_incoming.bytes().first(1)); }
+
+    void echo(const Order& order) {
+        const auto outgoing = m_outgoing.bytes().first(order.bytes.count);
+        const auto incoming = m_incoming.bytes().first(order.bytes.count);
+        for (auto left = order.warmUp + order.count; left > 0; --left) {
+            receiveMessage(incoming);
+            sendMessage(outgoing);
+        }
+    }
+
+    // Each message is one write. The reader takes whatever is there, unless it has messages to check.
+    void stream(const Order& order, bool sends, bool receives) {
+        const auto size = order.bytes.count, total = size * order.count;
+        const auto outgoing = m_outgoing.bytes().first(size);
+        auto toSend = sends ? total : 0, toReceive = receives ? total : 0;
+        std::span<const std::byte> unsent;
+        if (toSend > 0) setNoDelay(m_socket, false);
+        while (toSend > 0 || toReceive > 0) {
+            std::size_t sent = 0, received = 0;
+            if (toSend > 0) {
+                if (unsent.empty()) {
+                    if (m_verifies) fillPayload(outgoing, m_sent++);
+                    unsent = outgoing;
+                }
+                sent = trySend(unsent);
+                unsent = unsent.subspan(sent);
+                toSend -= sent;
+                if (toSend == 0) setNoDelay(m_socket, true); // which sends what was held back
+            }
+            if (toReceive > 0) {
+                const auto place = (total - toReceive) % size;
+                const auto room =
+                    m_verifies ? m_incoming.bytes().subspan(place, size - place) : m_incoming.bytes();
+                received = tryReceive(room.first(std::min(room.size(), toReceive)));
+                toReceive -= received;
+                if (m_verifies && received == room.size())
+                    checkPayload(m_incoming.bytes().first(size), m_received++);
+            }
+            if (sent + received == 0)
+                idle(static_cast<short>((toSend > 0 ? POLLOUT : 0) | (toReceive > 0 ? POLLIN : 0)));
+        }
+    }
+
+    void sendMessage(std::span<std::byte> message) {
+        if (m_verifies) fillPayload(message, m_sent++);
+        sendAll(message);
+    }
+
+    void receiveMessage(std::span<std::byte> message) {
+        receiveAll(message);
+        if (m_verifies) checkPayload(message, m_received++);
+    }
+
+    void sendAll(std::span<const std::byte> bytes) {
+        while (!bytes.empty()) {
+            const auto count = trySend(bytes);
+            if (count == 0) idle(POLLOUT);
+            bytes = bytes.subspan(count);
+        }
+    }
+
+    void receiveAll(std::span<std::byte> bytes) {
+        while (!bytes.empty()) {
+            const auto count = tryReceive(bytes);
+            if (count == 0) idle(POLLIN);
+            bytes = bytes.subspan(count);
+        }
+    }
+
+    std::size_t trySend(std::span<const std::byte> bytes) {
+        return moved(send(m_socket.get(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL), "send");
+    }
+
+    std::size_t tryReceive(std::span<std::byte> bytes) {
+        return moved(recv(m_socket.get(), bytes.data(), bytes.size(), MSG_DONTWAIT), "recv");
+    }
+
+    std::size_t moved(ssize_t count, const char* call) {
+        if (count > 0) {
+            m_patience.progressed();
+            return static_cast<std::size_t>(count);
+        }
+        if (count == 0 || (errno != EAGAIN && errno != EINTR)) throwBroken(count, call);
+        return 0;
+    }
+
+    [[noreturn, gnu::cold]] static void throwBroken(ssize_t count, const char* call) {
+        if (count == 0) errno = ECONNRESET;
+        auto failure = systemFailure("go on with the TCP connection", call);
+        failure.kind = FailureKind::Stalled;
+        throw Error(failure);
+    }
+
+    void idle(short events) {
+        pollfd waiting{m_socket.get(), events, 0};
+        if (m_sleeps && poll(&waiting, 1, 50) > 0) return;
+        if (m_patience.due()) m_patience.check();
+    }
+
+    Descriptor m_socket;
+    const Clock& m_clock;
+    Metric m_metric;
+    bool m_verifies;
+    bool m_sleeps;
+    Patience m_patience;
+    Stopwatch m_stopwatch;
+    Buffer m_outgoing;
+    Buffer m_incoming;
+    std::uint32_t m_sent = 0;
+    std::uint32_t m_received = 0;
+};
+
+} // namespace
+
+void measureTcp(const Measure& task, Channel& channel) {
+    const auto& end = task.step.ends.at(task.end);
+    const Clock clock;
+    auto socket = connectTcp(task, channel);
+    auto granted = grantedToSocket(socket, end);
+    TcpExchange exchange(task, task.step.settingsOf(end), std::move(socket), clock);
+    granted["memory-node"] = exchange.buffer().numaNode();
+    takePart(task, task.end == 0, exchange, clock, channel, std::move(granted));
+}
+
+} // namespace rdmascope

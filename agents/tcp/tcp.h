@@ -1,0 +1,10 @@
+// One end of a tcp.* test.
+#pragma once
+
+#include "agents/measure/channel.h"
+
+namespace rdmascope {
+
+void measureTcp(const Measure& task, Channel& channel);
+
+} // namespace rdmascope

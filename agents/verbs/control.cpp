@@ -1,0 +1,69 @@
+#include "agents/verbs/control.h"
+
+#include "agents/verbs/errors.h"
+
+#include <cstring>
+
+namespace rdmascope {
+
+// Notes arrive in order in the first `controlDepth` slots, and leave from the others.
+Control::Control(Endpoint& endpoint, const Clock& clock, Seconds timeout)
+    : m_endpoint(endpoint), m_clock(clock), m_timeout(timeout) {
+    for (std::uint32_t slot = 0; slot < controlDepth; ++slot) expectNote(slot);
+}
+
+void Control::expectNote(std::uint32_t slot) {
+    ibv_sge segment{reinterpret_cast<std::uintptr_t>(m_endpoint.controlSlot(slot)), sizeof(Note),
+                    m_endpoint.controlRegion->lkey};
+    ibv_recv_wr request{.sg_list = &segment, .num_sge = 1};
+    ibv_recv_wr* rejected = nullptr;
+    succeed(ibv_post_recv(m_endpoint.controlPair(), &request, &rejected), "post a receive", "ibv_post_recv");
+}
+
+void Control::reap() {
+    std::array<ibv_wc, 4> room;
+    for (const auto& completion : m_endpoint.poll(m_endpoint.controlQueue, room))
+        ++(completion.opcode == IBV_WC_RECV ? m_received : m_completed);
+}
+
+void Control::send(const Note& note) {
+    for (auto waiting = patience(); m_sent - m_completed == controlDepth; reap())
+        if (waiting.due()) waiting.check();
+    auto* slot = m_endpoint.controlSlot(controlDepth + m_sent++ % controlDepth);
+    std::memcpy(slot, &note, sizeof note);
+    ibv_sge segment{reinterpret_cast<std::uintptr_t>(slot), sizeof note, m_endpoint.controlRegion->lkey};
+    ibv_send_wr request{
+        .sg_list = &segment, .num_sge = 1, .opcode = IBV_WR_SEND, .send_flags = IBV_SEND_SIGNALED};
+    m_endpoint.post(m_endpoint.controlPair(), request);
+}
+
+std::optional<Note> Control::poll() {
+    if (m_taken == m_received) reap();
+    if (m_taken == m_received) return std::nullopt;
+    const auto slot = m_taken++ % controlDepth;
+    Note note;
+    std::memcpy(&note, m_endpoint.controlSlot(slot), sizeof note);
+    expectNote(slot);
+    return note;
+}
+
+void Control::announce(const Order& order) {
+    send({.kind = Note::Kind::Order, .order = order});
+    for (auto waiting = patience();;) {
+        const auto note = poll();
+        if (note && note->kind == Note::Kind::Ready) return;
+        if (note) continue;
+        if (m_endpoint.options.sleeps) m_endpoint.sleep();
+        if (waiting.due()) waiting.check();
+    }
+}
+
+Order Control::awaitOrder() {
+    for (;;) {
+        const auto note = poll();
+        if (note && note->kind == Note::Kind::Order) return note->order;
+        if (!note) m_endpoint.sleep();
+    }
+}
+
+} // namespace rdmascope

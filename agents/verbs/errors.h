@@ -1,0 +1,24 @@
+// Failed verbs calls and completions, in words.
+#pragma once
+
+#include "agents/rdma/library.h"
+#include "core/model/failure.h"
+
+namespace rdmascope {
+
+Failure completionFailure(ibv_wc_status status);
+
+// Takes ownership of what a call created, or throws its errno.
+template <class Handle>
+Owned<Handle> created(Handle* handle, const char* action, const char* call) {
+    if (!handle) throw Error(systemFailure(action, call));
+    return Owned<Handle>(handle);
+}
+
+// For calls that return an errno, or -1 with errno set.
+void succeed(int result, const char* action, const char* call);
+
+// Names the locked-memory limit where that may be why `size` bytes could not be pinned.
+Failure registrationFailure(Bytes size);
+
+} // namespace rdmascope

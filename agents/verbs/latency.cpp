@@ -1,0 +1,185 @@
+#include "agents/verbs/latency.h"
+
+#include "agents/measure/payload.h"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <cstring>
+
+namespace rdmascope {
+namespace {
+
+constexpr std::uint64_t signalEvery = 16;
+
+// Never zero, and never the same twice in a row.
+std::byte markOf(std::uint32_t number) {
+    return static_cast<std::byte>(number % 128 + 1);
+}
+
+} // namespace
+
+LatencyLoop::LatencyLoop(Endpoint& endpoint, Control& control, const Clock& clock, Definition definition)
+    : m_endpoint(endpoint),
+      m_options(endpoint.options),
+      m_control(control),
+      m_stopwatch(clock, definition),
+      m_arrival(m_options.numbered   ? Arrival::Number
+                : m_options.receives ? Arrival::Completion
+                                     : Arrival::LastByte),
+      m_pair(endpoint.dataPair(0)) {}
+
+void LatencyLoop::prepare(Bytes bytes) {
+    m_request = m_endpoint.request(m_segment, bytes, 0, 0);
+    m_flags = m_request.send_flags;
+    m_outgoing = {m_endpoint.sendSlot(0), bytes.count};
+    m_incoming = {m_endpoint.receiveSlot(0) + m_options.header, bytes.count};
+    if (m_options.operation != Operation::Atomic) m_incoming.back() = std::byte{0};
+    if (m_options.operation == Operation::Read && m_options.verifies) fillPayload(m_outgoing, 0);
+}
+
+inline void LatencyLoop::send() {
+    if (m_options.verifies) [[unlikely]]
+        fillPayload(m_outgoing, m_number);
+    m_request.imm_data = m_number;
+    m_request.wr_id = ++m_posted;
+    m_request.send_flags = m_flags | (m_posted % signalEvery == 0 ? IBV_SEND_SIGNALED : 0);
+    m_endpoint.post(m_pair, m_request);
+}
+
+void LatencyLoop::reapSends() {
+    std::array<ibv_wc, 4> room;
+    for (const auto& completion : m_endpoint.poll(m_endpoint.sendQueue, room)) m_completed = completion.wr_id;
+}
+
+// The chores of the last trip, done while this one's message is on the wire.
+inline void LatencyLoop::catchUp() {
+    for (; m_receivesOwed > 0; --m_receivesOwed) m_endpoint.postReceive(0);
+    if (m_posted - m_completed < 2 * signalEvery) return;
+    reapSends();
+    for (auto patience = m_control.patience(); m_posted - m_completed == m_options.window; reapSends())
+        if (patience.due()) patience.check();
+}
+
+template <LatencyLoop::Arrival By>
+inline bool LatencyLoop::arrived() {
+    if constexpr (By == Arrival::LastByte) {
+        return std::atomic_ref(m_incoming.back()).load(std::memory_order_acquire) == markOf(m_number);
+    } else {
+        ibv_wc completion;
+        if (m_endpoint.poll(m_endpoint.receiveQueue, {&completion, 1}).empty()) return false;
+        ++m_receivesOwed;
+        if constexpr (By == Arrival::Number) m_heard = completion.imm_data;
+        return true;
+    }
+}
+
+template <LatencyLoop::Arrival By>
+Batch LatencyLoop::pingPong(const Order& order) {
+    const bool mayLose = m_options.type != IBV_QPT_RC;
+    auto patience = m_control.patience();
+    Batch batch;
+    batch.samples = m_stopwatch.time(order, [&] {
+        ++m_number;
+        if constexpr (By == Arrival::LastByte) m_outgoing.back() = markOf(m_number);
+        send();
+        catchUp();
+        // The answer to a trip that was given up is passed over.
+        for (std::optional<Seconds> sent; !arrived<By>() || (By == Arrival::Number && m_heard != m_number);) {
+            if (m_options.sleeps) m_endpoint.sleep();
+            if (!patience.due()) continue;
+            reapSends();
+            const auto waited = patience.check();
+            if (!sent) sent = waited;
+            if (mayLose && waited - *sent >= order.lossAfter) {
+                ++batch.lost;
+                return false;
+            }
+        }
+        patience.progressed();
+        if (m_options.verifies) [[unlikely]]
+            checkPayload(m_incoming, m_number);
+        return true;
+    });
+    return batch;
+}
+
+template <LatencyLoop::Arrival By>
+Order LatencyLoop::echo() {
+    auto patience = m_control.patience();
+    for (++m_number;; ++m_number) {
+        while (!arrived<By>()) {
+            if (m_options.sleeps) m_endpoint.sleep();
+            if (!patience.due()) continue;
+            reapSends();
+            if (const auto note = m_control.poll()) {
+                --m_number;
+                return note->order;
+            }
+        }
+        patience.progressed();
+        if constexpr (By == Arrival::Number) m_number = m_heard;
+        if constexpr (By == Arrival::LastByte) m_outgoing.back() = markOf(m_number);
+        if (m_options.verifies) [[unlikely]]
+            checkPayload(m_incoming, m_number);
+        send();
+        catchUp();
+    }
+}
+
+Batch LatencyLoop::fetch(const Order& order) {
+    const bool swaps = m_options.opcode == IBV_WR_ATOMIC_CMP_AND_SWP;
+    const auto check = [&] {
+        if (m_options.operation == Operation::Read) {
+            checkPayload(m_incoming, 0);
+            std::ranges::fill(m_incoming, std::byte{0});
+            return;
+        }
+        std::uint64_t found = 0;
+        std::memcpy(&found, m_outgoing.data(), sizeof found);
+        if (found != m_posted)
+            throw Error(FailureKind::Corruption,
+                        fmt::format("An atomic operation returned {} in place of {}.", found, m_posted),
+                        "Check the adapters' firmware.");
+    };
+    m_request.send_flags = IBV_SEND_SIGNALED;
+    auto patience = m_control.patience();
+    return {.samples = m_stopwatch.time(order, [&] {
+        if (swaps) {
+            m_request.wr.atomic.compare_add = m_posted;
+            m_request.wr.atomic.swap = m_posted + 1;
+        }
+        m_endpoint.post(m_pair, m_request);
+        for (ibv_wc completion; m_endpoint.poll(m_endpoint.sendQueue, {&completion, 1}).empty();) {
+            if (m_options.sleeps) m_endpoint.sleep();
+            if (patience.due()) patience.check();
+        }
+        patience.progressed();
+        if (m_options.verifies) [[unlikely]]
+            check();
+        ++m_posted;
+        return true;
+    })};
+}
+
+// The follower answers for as long as it is pinged, so only a change of size needs announcing.
+Batch LatencyLoop::lead(const Order& order) {
+    if (order.bytes.count != m_outgoing.size()) {
+        prepare(order.bytes);
+        m_control.announce(order);
+    }
+    if (m_options.operation >= Operation::Read) return fetch(order);
+    if (m_arrival == Arrival::LastByte) return pingPong<Arrival::LastByte>(order);
+    return m_arrival == Arrival::Number ? pingPong<Arrival::Number>(order)
+                                        : pingPong<Arrival::Completion>(order);
+}
+
+Order LatencyLoop::follow(const Order& order) {
+    prepare(order.bytes);
+    m_control.send({.kind = Note::Kind::Ready});
+    if (m_options.operation >= Operation::Read) return m_control.awaitOrder();
+    if (m_arrival == Arrival::LastByte) return echo<Arrival::LastByte>();
+    return m_arrival == Arrival::Number ? echo<Arrival::Number>() : echo<Arrival::Completion>();
+}
+
+} // namespace rdmascope

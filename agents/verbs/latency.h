@@ -1,0 +1,51 @@
+// The latency loops: a ping-pong of sends or writes, or one read or atomic at a time.
+#pragma once
+
+#include "agents/measure/stopwatch.h"
+#include "agents/verbs/control.h"
+
+namespace rdmascope {
+
+class LatencyLoop {
+public:
+    LatencyLoop(Endpoint& endpoint, Control& control, const Clock& clock, Definition definition);
+
+    Batch lead(const Order& order);
+
+    // Says that it is ready, plays its part, and returns the next order.
+    Order follow(const Order& order);
+
+private:
+    enum class Arrival { Completion, Number, LastByte };
+
+    void prepare(Bytes bytes);
+    void send();
+    void reapSends();
+    void catchUp();
+    template <Arrival By>
+    bool arrived();
+    template <Arrival By>
+    Batch pingPong(const Order& order);
+    template <Arrival By>
+    Order echo();
+    Batch fetch(const Order& order);
+
+    Endpoint& m_endpoint;
+    const VerbsOptions& m_options;
+    Control& m_control;
+    Stopwatch m_stopwatch;
+    Arrival m_arrival;
+    ibv_qp* m_pair;
+    ibv_sge m_segment{};
+    ibv_send_wr m_request{};
+    unsigned m_flags = 0;
+    std::span<std::byte> m_outgoing;
+    std::span<std::byte> m_incoming;
+    std::uint32_t m_number = 0; // of the trip in progress
+    std::uint32_t m_heard = 0;  // the number that the last message carried
+    std::uint64_t m_posted = 0;
+    std::uint64_t m_completed = 0;
+    std::uint32_t m_receivesOwed = 0;
+};
+
+} // namespace rdmascope

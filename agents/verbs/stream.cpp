@@ -1,0 +1,242 @@
+#include "agents/verbs/stream.h"
+
+#include "agents/measure/payload.h"
+
+#include <algorithm>
+
+namespace rdmascope {
+
+StreamSender::StreamSender(Endpoint& endpoint)
+    : m_endpoint(endpoint), m_options(endpoint.options), m_lanes(m_options.queuePairs) {}
+
+void StreamSender::start(const Order& order, std::uint32_t firstNumber) {
+    m_bytes = order.bytes;
+    m_window = static_cast<std::uint32_t>(
+        m_options.verifies ? std::min<std::uint64_t>(order.window, m_options.slots) : order.window);
+    m_postList = std::min(m_options.postList, m_window);
+    const auto usual = std::clamp<std::uint64_t>((1U << 20U) / m_bytes.count, 1, std::max(m_window / 2, 1U));
+    m_signalEvery = std::min<std::uint32_t>(
+        m_options.settings.integer("cq-mod").value_or(static_cast<int>(usual)), m_window);
+    m_firstNumber = firstNumber;
+    m_count = static_cast<std::uint32_t>(order.count);
+    m_posted = m_completed = m_settled = m_arrived = 0;
+    m_gaveUp = false;
+
+    // As in perftest, small messages take turns in a page, since an adapter serialises access to one line.
+    const auto stride = m_options.verifies ? m_options.slotSize : roundedUp(m_bytes.count, cacheLine);
+    const auto places = m_options.verifies ? m_options.slots : std::max<std::size_t>(pageSize / stride, 1);
+    const auto ringSize = roundedUp(m_postList, places);
+    for (std::uint32_t index = 0; index < m_lanes.size(); ++index) {
+        auto& lane = m_lanes[index];
+        lane = {.segments = std::vector<ibv_sge>(ringSize), .requests = std::vector<ibv_send_wr>(ringSize)};
+        lane.left = (m_count + m_options.queuePairs - 1 - index) / m_options.queuePairs;
+        for (std::size_t i = 0; i < ringSize; ++i) {
+            lane.requests[i] = m_endpoint.request(lane.segments[i], m_bytes, index, i % places * stride);
+            if (m_options.verifies && m_options.operation == Operation::Read)
+                lane.requests[i].wr.rdma.remote_addr = m_endpoint.peer.sendArea;
+        }
+        m_flags = lane.requests[0].send_flags;
+    }
+    if (m_options.verifies && m_options.operation == Operation::Read)
+        fillPayload({m_endpoint.sendSlot(0), m_bytes.count}, 0);
+}
+
+inline void StreamSender::postTo(std::uint32_t index, std::uint32_t count) {
+    auto& lane = m_lanes[index];
+    auto& first = lane.requests[lane.next];
+    lane.left -= count;
+    // Without a completion on its way, a lane that has to wait now would wait for ever.
+    const bool mustSignal = lane.left == 0 || lane.posted + count - lane.completed + m_postList > m_window;
+    for (std::uint32_t i = 1; i <= count; ++i) {
+        auto& request = lane.requests[lane.next];
+        if (m_options.verifies && m_options.credited) [[unlikely]]
+            fillPayload({m_endpoint.sendSlot(lane.next % m_options.slots), m_bytes.count}, m_posted);
+        if (++lane.next == lane.requests.size()) lane.next = 0;
+        const bool signalled = ++lane.unsignalled >= m_signalEvery || (i == count && mustSignal);
+        if (signalled) lane.unsignalled = 0;
+        request.send_flags = m_flags | (signalled ? IBV_SEND_SIGNALED : 0);
+        request.wr_id = std::uint64_t{index} << 32U | ++lane.posted;
+        request.imm_data = m_firstNumber + m_posted++;
+        request.next = i == count ? nullptr : &lane.requests[lane.next];
+    }
+    m_endpoint.post(m_endpoint.dataPair(index), first);
+}
+
+// Lanes take turns, so that they share the credits evenly.
+void StreamSender::post() {
+    for (bool any = true; std::exchange(any, false);)
+        for (std::uint32_t index = 0; index < m_lanes.size(); ++index) {
+            const auto& lane = m_lanes[index];
+            const auto count = std::min(m_postList, lane.left);
+            if (count == 0 || lane.posted - lane.completed + count > m_window) continue;
+            if (m_options.credited && m_posted - m_settled + count > m_window * m_options.queuePairs) return;
+            postTo(index, count);
+            any = true;
+        }
+}
+
+bool StreamSender::reap() {
+    std::array<ibv_wc, 16> room;
+    const auto completions = m_endpoint.poll(m_endpoint.sendQueue, room);
+    for (const auto& completion : completions) {
+        auto& lane = m_lanes[completion.wr_id >> 32U];
+        const auto reached = static_cast<std::uint32_t>(completion.wr_id);
+        if (m_options.verifies && m_options.operation == Operation::Read) [[unlikely]]
+            for (auto message = lane.completed; message < reached; ++message) {
+                const std::span payload(m_endpoint.receiveSlot(message % m_options.slots), m_bytes.count);
+                checkPayload(payload, 0);
+                std::ranges::fill(payload, std::byte{0});
+            }
+        m_completed += reached - std::exchange(lane.completed, reached);
+    }
+    return !completions.empty();
+}
+
+bool StreamSender::credit(const Note& note) {
+    m_settled = std::max(m_settled, note.reached);
+    return std::exchange(m_arrived, note.arrived) != note.arrived;
+}
+
+void StreamSender::writeOff() {
+    m_gaveUp = m_posted == m_count;
+    m_settled = m_posted;
+}
+
+// One queue pair delivers in order, so once its last message is in, the missing ones are lost.
+bool StreamSender::done() const {
+    if (m_completed != m_count) return false;
+    return !m_options.credited || m_arrived == m_count || m_gaveUp ||
+           (m_lanes.size() == 1 && m_settled == m_count);
+}
+
+void StreamReceiver::start(const Order& order, std::uint32_t firstNumber, std::uint32_t window) {
+    m_order = order;
+    m_firstNumber = firstNumber;
+    m_creditEvery = std::max(window * m_endpoint.options.queuePairs / 4, 1U);
+    m_credit.reached = m_credit.arrived = m_told = 0;
+}
+
+bool StreamReceiver::poll() {
+    const auto& options = m_endpoint.options;
+    std::array<ibv_wc, 16> room;
+    const auto completions = m_endpoint.poll(m_endpoint.receiveQueue, room);
+    for (const auto& completion : completions) {
+        // A straggler from an earlier batch has a number out of range.
+        if (const std::uint32_t message = completion.imm_data - m_firstNumber;
+            options.credited && message < m_order.count) {
+            if (options.verifies) [[unlikely]] {
+                const auto slot = options.operation == Operation::Write
+                                      ? message % options.slots
+                                      : static_cast<std::uint32_t>(completion.wr_id);
+                checkPayload({m_endpoint.receiveSlot(slot) + options.header, m_order.bytes.count}, message);
+            }
+            ++m_credit.arrived;
+            m_credit.reached = std::max(m_credit.reached, message + 1);
+        }
+        m_endpoint.postReceive(completion.wr_id);
+    }
+    if (m_credit.arrived - m_told >= m_creditEvery || m_credit.reached == m_order.count) flushCredits();
+    return !completions.empty();
+}
+
+void StreamReceiver::flushCredits() {
+    if (std::exchange(m_told, m_credit.arrived) != m_credit.arrived) m_control.send(m_credit);
+}
+
+StreamLoop::StreamLoop(Endpoint& endpoint, Control& control, const Clock& clock)
+    : m_endpoint(endpoint),
+      m_options(endpoint.options),
+      m_control(control),
+      m_clock(clock),
+      m_sender(endpoint),
+      m_receiver(endpoint, control),
+      m_patience(control.patience()) {}
+
+void StreamLoop::start(const Order& order) {
+    m_order = order;
+    m_sender.start(order, m_nextNumber);
+    m_receiver.start(order, m_nextNumber, m_sender.window());
+    m_nextNumber += static_cast<std::uint32_t>(order.count);
+    m_patience.progressed();
+    m_lastCredit = m_quietSince = m_clock.now();
+}
+
+// One look at every queue. Returns a note that is not a credit.
+inline std::optional<Note> StreamLoop::turn(bool sends, bool receives, bool listens) {
+    bool arrived = false, completed = false;
+    if (sends) {
+        m_sender.post();
+        completed = m_sender.reap();
+    }
+    if (receives) arrived = m_receiver.poll();
+    if (const auto note = listens ? m_control.poll() : std::nullopt) {
+        if (note->kind != Note::Kind::Credit) return note;
+        if (m_sender.credit(*note)) m_lastCredit = m_quietSince = m_clock.now();
+        arrived = true;
+    }
+    // An unreliable message completes when it leaves, which says nothing of its arrival.
+    if (arrived || (completed && m_options.type == IBV_QPT_RC)) m_patience.progressed();
+    if (arrived || completed) return std::nullopt;
+
+    if (m_options.sleeps) m_endpoint.sleep();
+    if (!m_patience.due()) return std::nullopt;
+    m_patience.check();
+    m_receiver.flushCredits();
+    if (sends && m_options.type != IBV_QPT_RC && m_clock.since(m_quietSince) >= m_order.lossAfter) {
+        m_sender.writeOff();
+        m_quietSince = m_clock.now();
+    }
+    return std::nullopt;
+}
+
+// Both directions share one span of time, which starts before the follower is told to send.
+Batch StreamLoop::lead(const Order& order) {
+    const bool twoWay = m_options.metric == Metric::TwoWayBandwidth, receives = twoWay && m_options.receives;
+    start(order);
+    const auto announced = m_clock.now();
+    m_control.announce(order);
+    const auto begin = twoWay ? announced : m_clock.now();
+    m_lastCredit = m_quietSince = m_clock.now();
+
+    Batch batch;
+    const auto account = [&](const std::optional<Note>& note) {
+        if (!note) return false;
+        batch.arrived += note->arrived;
+        batch.elapsed = m_clock.since(begin) - note->waited;
+        return true;
+    };
+    bool peerDone = !twoWay;
+    while (!m_sender.done()) peerDone |= account(turn(true, receives, twoWay || m_options.credited));
+    const Seconds own = m_options.credited && m_sender.arrived() > 0 ? m_clock.time(m_lastCredit - begin)
+                                                                     : m_clock.since(begin);
+    batch.arrived += m_sender.arrived();
+    while (!peerDone) peerDone = account(turn(false, receives, true));
+    batch.elapsed = std::max(batch.elapsed, own);
+    batch.lost = order.count * (twoWay ? 2 : 1) - batch.arrived;
+    batch.window = m_sender.window();
+    return batch;
+}
+
+Order StreamLoop::follow(const Order& order) {
+    start(order);
+    m_control.send({.kind = Note::Kind::Ready});
+    if (m_options.metric == Metric::TwoWayBandwidth) {
+        // The leader cannot see our plain writes and reads, so it is told that they are still moving.
+        for (auto told = m_clock.now(); !m_sender.done();) {
+            const auto before = m_sender.arrived();
+            turn(true, m_options.receives, m_options.credited);
+            if (m_options.receives || m_sender.arrived() == before || m_clock.since(told) < m_order.lossAfter)
+                continue;
+            m_control.send({.kind = Note::Kind::Credit});
+            told = m_clock.now();
+        }
+        m_control.send({.kind = Note::Kind::Done,
+                        .arrived = m_sender.arrived(),
+                        .waited = m_options.credited ? m_clock.since(m_lastCredit) : Nanoseconds(0)});
+    }
+    if (!m_options.receives) return m_control.awaitOrder();
+    for (;;)
+        if (const auto note = turn(false, true, true)) return note->order;
+}
+
+} // namespace rdmascope

@@ -1,0 +1,99 @@
+// The bandwidth loop. It counts only messages known to have arrived: by their completions on RC, and by the
+// receiver's credits otherwise.
+#pragma once
+
+#include "agents/verbs/control.h"
+
+namespace rdmascope {
+
+// Keeps each queue pair's window full.
+class StreamSender {
+public:
+    explicit StreamSender(Endpoint& endpoint);
+
+    void start(const Order& order, std::uint32_t firstNumber);
+    void post();
+    bool reap();
+    bool credit(const Note& note); // whether it told of new arrivals
+    void writeOff();               // gives up on what is in flight
+
+    bool done() const;
+    std::uint32_t arrived() const { return m_options.credited ? m_arrived : m_completed; }
+    std::uint32_t window() const { return m_window; }
+
+private:
+    struct Lane {
+        std::vector<ibv_sge> segments;
+        std::vector<ibv_send_wr> requests; // a ring, built before the clock starts
+        std::uint32_t next = 0;
+        std::uint32_t left = 0;
+        std::uint32_t posted = 0;
+        std::uint32_t completed = 0;
+        std::uint32_t unsignalled = 0;
+    };
+
+    void postTo(std::uint32_t index, std::uint32_t count);
+
+    Endpoint& m_endpoint;
+    const VerbsOptions& m_options;
+    std::vector<Lane> m_lanes;
+    Bytes m_bytes;
+    unsigned m_flags = 0;
+    std::uint32_t m_window = 1;
+    std::uint32_t m_postList = 1;
+    std::uint32_t m_signalEvery = 1;
+    std::uint32_t m_firstNumber = 0;
+    std::uint32_t m_count = 0;
+    std::uint32_t m_posted = 0;
+    std::uint32_t m_completed = 0;
+    std::uint32_t m_settled = 0; // credited or written off
+    std::uint32_t m_arrived = 0;
+    bool m_gaveUp = false;
+};
+
+// Keeps receives posted, and returns credits in batches.
+class StreamReceiver {
+public:
+    StreamReceiver(Endpoint& endpoint, Control& control) : m_endpoint(endpoint), m_control(control) {}
+
+    void start(const Order& order, std::uint32_t firstNumber, std::uint32_t window);
+    bool poll();
+    void flushCredits();
+
+private:
+    Endpoint& m_endpoint;
+    Control& m_control;
+    Order m_order;
+    std::uint32_t m_firstNumber = 0;
+    std::uint32_t m_creditEvery = 1;
+    Note m_credit{.kind = Note::Kind::Credit};
+    std::uint32_t m_told = 0;
+};
+
+class StreamLoop {
+public:
+    StreamLoop(Endpoint& endpoint, Control& control, const Clock& clock);
+
+    Batch lead(const Order& order);
+
+    // Says that it is ready, plays its part, and returns the next order.
+    Order follow(const Order& order);
+
+private:
+    void start(const Order& order);
+    std::optional<Note> turn(bool sends, bool receives, bool listens);
+
+    Endpoint& m_endpoint;
+    const VerbsOptions& m_options;
+    Control& m_control;
+    const Clock& m_clock;
+    StreamSender m_sender;
+    StreamReceiver m_receiver;
+    Patience m_patience;
+    Order m_order;
+    std::uint32_t m_nextNumber = 0;
+    Tick m_lastCredit = 0;
+    Tick m_quietSince = 0;
+};
+
+} // namespace rdmascope

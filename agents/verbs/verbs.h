@@ -1,0 +1,10 @@
+// One end of a verbs.* test.
+#pragma once
+
+#include "agents/measure/channel.h"
+
+namespace rdmascope {
+
+void measureVerbs(const Measure& task, Channel& channel);
+
+} // namespace rdmascope

@@ -1,0 +1,58 @@
+#include "core/wire/message.h"
+
+#include "core/model/json.h"
+
+namespace rdmascope {
+
+template <class Bare>
+requires std::is_empty_v<Bare>
+void to_json(Json& json, const Bare&) {
+    json = Json::object();
+}
+
+template <class Bare>
+requires std::is_empty_v<Bare>
+void from_json(const Json&, Bare&) {}
+
+RDMASCOPE_JSON(Hello, version, folder, scratch)
+RDMASCOPE_JSON(StartJob, command, env, setup, measuringCpus)
+RDMASCOPE_JSON(JobOutput, text)
+RDMASCOPE_JSON(JobExited, status)
+RDMASCOPE_JSON(TakeSnapshot, pids)
+RDMASCOPE_JSON(ProcessLoad, ran, waited, megahertz)
+RDMASCOPE_JSON(Snapshot, counters, loads)
+RDMASCOPE_JSON(Launch, host, command)
+RDMASCOPE_JSON(ProbeMpi, prefix, withParameters)
+RDMASCOPE_JSON(Probed, inventory)
+RDMASCOPE_JSON(Sitting, round, firstPass, passes, budget, iterations)
+RDMASCOPE_JSON(Measure, step, end, token, sitting)
+RDMASCOPE_JSON(Address, port, lid, gid, queuePairs, remoteKey, sendArea, receiveArea, readsAtOnce)
+RDMASCOPE_JSON(Connected, pid, process, granted)
+RDMASCOPE_JSON(Measured, visit)
+RDMASCOPE_JSON(Failed, failure)
+
+std::string encodeMessage(JobId job, const Message& message) {
+    auto json = taggedJson(message);
+    json["job"] = job;
+    return toText(json) + '\n';
+}
+
+Result<Envelope> decodeMessage(std::string_view line) {
+    return fromText<Envelope>(line, [](const Json& json, Envelope& envelope) {
+        json.at("job").get_to(envelope.job);
+        readTagged(json, envelope.message);
+    });
+}
+
+std::vector<std::string> takeLines(std::string& buffer) {
+    std::vector<std::string> lines;
+    std::size_t start = 0;
+    for (auto end = buffer.find('\n'); end != std::string::npos; end = buffer.find('\n', start)) {
+        lines.push_back(buffer.substr(start, end + 1 - start));
+        start = end + 1;
+    }
+    buffer.erase(0, start);
+    return lines;
+}
+
+} // namespace rdmascope

@@ -1,0 +1,170 @@
+// The messages between the controller, a node's agent, and the jobs that the agent runs: one JSON line each.
+// Controller and agents always come from one build, so this is no stored format.
+#pragma once
+
+#include "core/model/run.h"
+
+#include <variant>
+
+namespace rdmascope {
+
+using JobId = std::uint32_t;
+
+inline constexpr Seconds heartbeatInterval{1};
+inline constexpr Seconds agentPatience{8}; // of silence, after which an agent ends itself and its jobs
+
+// Between the controller and the agent.
+
+struct Hello {
+    static constexpr std::string_view tag = "hello";
+    std::string version;
+    std::string folder;  // of both agents
+    std::string scratch; // private, and removed with the agent; holds its socket and the "launch" program
+};
+
+struct Heartbeat {
+    static constexpr std::string_view tag = "heartbeat";
+};
+
+struct StartJob {
+    static constexpr std::string_view tag = "start";
+    std::vector<std::string> command;
+    std::vector<std::string> env;
+    std::string setup;
+    std::vector<int> measuringCpus; // which the agent and the job's helpers keep off
+};
+
+struct EndJob {
+    static constexpr std::string_view tag = "kill";
+};
+
+struct JobOutput {
+    static constexpr std::string_view tag = "output";
+    std::string text;
+};
+
+// The job and all its descendants are gone.
+struct JobExited {
+    static constexpr std::string_view tag = "exited";
+    int status = 0; // as a shell gives it
+};
+
+struct TakeSnapshot {
+    static constexpr std::string_view tag = "take-snapshot";
+    std::vector<int> pids;
+};
+
+struct ProcessLoad {
+    Nanoseconds ran{};
+    Nanoseconds waited{}; // on the run queue
+    std::optional<double> megahertz;
+};
+
+struct Snapshot {
+    static constexpr std::string_view tag = "snapshot";
+    Counters counters;
+    std::vector<ProcessLoad> loads;
+};
+
+// From a process to the agent's socket.
+
+struct Attach {
+    static constexpr std::string_view tag = "attach";
+};
+
+// mpirun wants this shell command run on that host.
+struct Launch {
+    static constexpr std::string_view tag = "launch";
+    std::string host;
+    std::string command;
+};
+
+// Between the controller and an attached process.
+
+struct Probe {
+    static constexpr std::string_view tag = "probe";
+};
+
+struct ProbeMpi {
+    static constexpr std::string_view tag = "probe-mpi";
+    std::string prefix;
+    bool withParameters = false;
+};
+
+struct Probed {
+    static constexpr std::string_view tag = "probed";
+    Inventory inventory;
+};
+
+// The part of a series that one connection measures.
+struct Sitting {
+    int round = 0;
+    int firstPass = 0;
+    int passes = 1;
+    Seconds budget{};
+    std::optional<std::uint64_t> iterations; // for each size, in place of the budget
+};
+
+// Answered by Address (verbs and TCP, which then get their peer's), and then by Connected.
+struct Measure {
+    static constexpr std::string_view tag = "measure";
+    Step step;
+    std::size_t end = 0; // the first end leads
+    std::uint64_t token = 0;
+    Sitting sitting;
+};
+
+struct Address {
+    static constexpr std::string_view tag = "address";
+    int port = 0; // TCP's or rdma_cm's
+    int lid = 0;
+    std::array<std::uint8_t, 16> gid{};
+    std::vector<std::uint32_t> queuePairs;
+    std::uint32_t remoteKey = 0;
+    std::uint64_t sendArea = 0;
+    std::uint64_t receiveArea = 0;
+    int readsAtOnce = 0;
+};
+
+struct Connected {
+    static constexpr std::string_view tag = "connected";
+    int pid = 0;
+    ProcessFacts process;
+    std::map<std::string, std::string> granted;
+};
+
+struct Go {
+    static constexpr std::string_view tag = "go";
+};
+
+// Its `at` counts from Go.
+struct Measured {
+    static constexpr std::string_view tag = "measured";
+    Visit visit;
+};
+
+struct Finished {
+    static constexpr std::string_view tag = "finished";
+};
+
+struct Failed {
+    static constexpr std::string_view tag = "failed";
+    Failure failure;
+};
+
+using Message = std::variant<Heartbeat, Hello, StartJob, EndJob, JobOutput, JobExited, TakeSnapshot, Snapshot,
+                             Attach, Launch, Probe, ProbeMpi, Probed, Measure, Address, Connected, Go,
+                             Measured, Finished, Failed>;
+
+struct Envelope {
+    JobId job = 0;
+    Message message;
+};
+
+std::string encodeMessage(JobId job, const Message& message); // with its line end
+Result<Envelope> decodeMessage(std::string_view line);
+
+// Removes and returns the buffer's whole lines, with their ends.
+std::vector<std::string> takeLines(std::string& buffer);
+
+} // namespace rdmascope
