@@ -1,0 +1,1 @@
+rdmascope_library(engine link wire store analysis)

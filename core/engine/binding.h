@@ -1,0 +1,28 @@
+// Choosing CPUs for ends that run at the same time. Pure; refusals are thrown as Error.
+#pragma once
+
+#include "core/model/step.h"
+
+#include <set>
+
+namespace rdmascope {
+
+class CpuPool {
+public:
+    // Where many nodes are one machine, pairs with different offsets get different CPUs, and can run at once.
+    explicit CpuPool(std::size_t offset = 0) : m_offset(offset) {}
+
+    // Gives each end one CPU for each of its processes. Where a machine has too few, the ends that were not
+    // told a number stay unbound and sleep or yield, since two that spin on one CPU measure the scheduler.
+    void bind(Step& step, const std::vector<const Inventory*>& nodes);
+
+private:
+    std::vector<int> take(End& end, const Inventory& node, const std::string& choice, std::size_t count);
+
+    std::size_t m_offset;
+    std::map<std::string, std::set<int>> m_taken; // by boot id
+};
+
+std::size_t allowedCpuCount(const Inventory& node);
+
+} // namespace rdmascope

@@ -1,0 +1,164 @@
+// What can be said of a plan before its nodes are known.
+#include "core/engine/check.h"
+
+#include "core/engine/pattern.h"
+#include "core/engine/resolve.h"
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace rdmascope {
+namespace {
+
+constexpr std::size_t mostSeries = 600'000;
+
+std::set<std::string> chosenSettings(const Variant& variant) {
+    std::set<std::string> names;
+    for (const auto& [name, values] : variant.settings.values()) names.insert(name);
+    for (const auto& [node, settings] : variant.perNode)
+        for (const auto& [name, values] : settings.values()) names.insert(name);
+    return names;
+}
+
+template <class Holds>
+bool anyChosen(const Variant& variant, Holds holds) {
+    return std::ranges::any_of(chosenSettings(variant),
+                               [&](const std::string& name) { return holds(*findSetting(name)); });
+}
+
+bool asksForMpi(const Variant& variant) {
+    return anyChosen(variant, [](const SettingSpec& spec) {
+        return (spec.traits & SettingSpec::ForAll) == SettingSpec::ForMpi;
+    });
+}
+
+bool isLocal(const Variant& variant) {
+    return std::ranges::all_of(variant.nodes, isLocalNode);
+}
+
+[[noreturn]] void reject(std::string cause, std::string nextStep = {}) {
+    throw Error(FailureKind::Usage, std::move(cause), std::move(nextStep));
+}
+
+void checkVerbs(const TestSpec& test, const Settings& settings) {
+    const auto qp = settings.text("qp");
+    if (qp != "rc" && test.operation >= Operation::Read)
+        reject(fmt::format("{} cannot run on {}: reads and atomics need RC.", test.name,
+                           qp == "ud" ? "UD" : "UC"),
+               "Use --qp rc.");
+    if (qp == "ud" && test.operation == Operation::Write)
+        reject(fmt::format("{} cannot run on UD, which only sends.", test.name),
+               "Use a verbs.send test, or --qp rc or uc.");
+    if (settings.text("connect") == "cm")
+        for (const auto* name : {"sl", "mtu", "pkey"})
+            if (settings.has(name))
+                reject(fmt::format("--{} cannot be set through rdma_cm, which takes it from the address and "
+                                   "the traffic class.",
+                                   name),
+                       "Use --connect manual.");
+    if (test.metric == Metric::Latency) return;
+    const auto window = settings.integer("window").value_or(128);
+    for (const auto* name : {"cq-mod", "post-list"})
+        if (settings.integer(name).value_or(1) > window)
+            reject(fmt::format("--{} {} is more than the window of {} messages.", name, settings.text(name),
+                               window),
+                   "Raise --window.");
+    if (settings.flag("verify") && *settings.integer("qps") > 1)
+        reject("--verify follows one queue pair only.", "Leave out --qps.");
+}
+
+void checkVariant(const Variant& variant, const std::vector<const TestSpec*>& tests) {
+    const auto pattern = patternOf(variant);
+    if (pattern == "incast" && variant.settings.has("iters"))
+        reject("An incast keeps all senders going for the same time, so it cannot count --iters.",
+               "Use --time.");
+    if (variant.settings.flag("load") &&
+        (pattern == "incast" || std::ranges::count(tests, Metric::Latency, &TestSpec::metric) == 0))
+        reject("--load needs a latency test between pairs of nodes.");
+    for (const auto* test : tests)
+        if (test->family == Family::Verbs) checkVerbs(*test, variant.settings);
+}
+
+void checkWholePlan(const Plan& plan) {
+    const auto nodes = nodesOf(plan);
+    if (nodes.size() > mostNodes)
+        reject(fmt::format("{} nodes are more than the limit of {}.", formatCount(nodes.size()),
+                           formatCount(mostNodes)));
+    for (const auto& [node, settings] : plan.perNode)
+        if (std::ranges::count(nodes, node) == 0)
+            reject(fmt::format("--on names {}, which is not among the nodes.", node),
+                   fmt::format("Spell it as in the list, such as {}.", nodes.front()));
+
+    std::size_t series = 0;
+    std::set<std::string> chosen, used;
+    for (const auto& variant : variantsOf(plan)) {
+        const auto tests = testsOf(variant, {});
+        checkVariant(variant, tests);
+        for (const auto* test : tests)
+            series += test->isCollective() ? 1
+                                           : pairCountOf(patternOf(variant), variant.nodes.size(),
+                                                         test->metric == Metric::Bandwidth);
+        for (const auto& name : chosenSettings(variant)) {
+            chosen.insert(name);
+            if (std::ranges::any_of(
+                    tests, [&](const TestSpec* test) { return findSetting(name)->appliesTo(test->family); }))
+                used.insert(name);
+        }
+    }
+    for (const auto& name : chosen)
+        if (!used.contains(name))
+            reject(fmt::format("--{} has no effect on any of the chosen tests.", name),
+                   "Leave it out, or add a test that it applies to.");
+    if (series > mostSeries)
+        reject(fmt::format("The plan has {} series, more than the limit of {}.", formatCount(series),
+                           formatCount(mostSeries)),
+               "Use --pairs ring, or fewer nodes.");
+}
+
+} // namespace
+
+std::vector<const TestSpec*> testsOf(const Variant& variant, const std::vector<Inventory>& nodes) {
+    auto names = split(variant.settings.text("test"), ",");
+    if (names.empty()) {
+        const bool mpi = asksForMpi(variant);
+        const bool verbsOnly = anyChosen(variant, [&](const SettingSpec& spec) {
+            return spec.appliesTo(Family::Verbs) &&
+                   !(mpi ? spec.appliesTo(Family::Mpi) : spec.appliesTo(Family::Tcp));
+        });
+        const bool rdma = !isLocal(variant) && std::ranges::all_of(nodes, [](const Inventory& node) {
+            return node.rdma == RdmaSupport::Present;
+        });
+        const bool hasMpi = std::ranges::all_of(
+            nodes, [](const Inventory& node) { return !node.mpi || !node.mpi->version.empty(); });
+        if (verbsOnly || (rdma && !mpi))
+            names = {"verbs.send.lat",
+                     variant.settings.text("qp") == "ud" ? "verbs.send.bw" : "verbs.write.bw"};
+        else if (!mpi)
+            names = {"tcp.lat", "tcp.bw"};
+        if (mpi || (isLocal(variant) && !verbsOnly && hasMpi))
+            names.insert(names.end(), {"mpi.lat", "mpi.bw"});
+        if (patternOf(variant) == "incast")
+            std::erase_if(names, [](const std::string& name) { return name.ends_with(".lat"); });
+    }
+    std::vector<const TestSpec*> tests(names.size());
+    std::ranges::transform(names, tests.begin(), findTest);
+    return tests;
+}
+
+bool mayUseMpi(const Variant& variant) {
+    return std::ranges::count(testsOf(variant, {}), Family::Mpi, &TestSpec::family) != 0;
+}
+
+Result<void> checkPlan(const Plan& plan) {
+    try {
+        checkWholePlan(plan);
+        return {};
+    } catch (const Error& error) {
+        return tl::unexpected(error.failure());
+    }
+}
+
+} // namespace rdmascope

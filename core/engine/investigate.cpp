@@ -1,0 +1,172 @@
+#include "core/engine/investigate.h"
+
+#include "core/engine/paths.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace rdmascope {
+namespace {
+
+constexpr std::size_t mostInvestigated = 2;
+constexpr std::size_t mostGidTrials = 8;
+constexpr Seconds searchTime{30};
+constexpr Seconds shortestTrial{0.7};
+
+class Investigator {
+public:
+    Investigator(Session& session, std::size_t series)
+        : m_session(session),
+          m_series(series),
+          m_step(session.series(series).step),
+          m_nodes(session.nodesOfSeries[series]),
+          m_timeout(std::min(shortestTrial, m_step.settings.duration("timeout"))) {}
+
+    // The ports' own GIDs come first, then other rails.
+    Task<> tryOtherGids() {
+        const auto from = rdmaOutlets(*m_nodes[0], {}), to = rdmaOutlets(*m_nodes[1], {});
+        auto matches = matchOutlets(from, to);
+        const auto isAt = [](const Outlet& outlet, const End& end) {
+            return outlet.device->name == end.device && outlet.port->number == end.port;
+        };
+        const auto portsKept = [&](const OutletPair& match) {
+            return isAt(*match.first, m_step.ends[0]) + isAt(*match.second, m_step.ends[1]);
+        };
+        std::ranges::stable_sort(matches, std::greater(), [&](const OutletPair& match) {
+            return std::pair(
+                match.first->subnet == match.second->subnet && !isLinkLocal(match.first->address),
+                portsKept(match));
+        });
+        std::size_t tried = 0;
+        for (const auto& [one, other] : matches) {
+            auto step = plainStep("verbs.send.lat");
+            for (auto& end : step.ends) end.gid.reset();
+            takeOutlet(step.ends[0], *one, *other, {}, true);
+            takeOutlet(step.ends[1], *other, *one, {}, true);
+            step.mtu = std::min(one->port->mtu, other->port->mtu);
+            const bool same = portsKept({one, other}) == 2 && step.ends[0].gid == m_step.ends[0].gid &&
+                              step.ends[1].gid == m_step.ends[1].gid;
+            if (same && m_step.mpiPath.empty()) continue;
+            const bool arrived = co_await attempt(step, Bytes{8});
+            if (arrived || ++tried == mostGidTrials || late()) break;
+        }
+    }
+
+    Task<> narrowStall(Bytes failed) {
+        Bytes good{0};
+        for (const auto& point : m_session.series(m_series).points) {
+            if (point.bytes >= failed) break;
+            good = point.bytes;
+            const auto each = point.elapsed / static_cast<double>(std::max<std::uint64_t>(point.samples, 1));
+            m_timeout = std::min(std::max(m_timeout, each * 20), m_step.settings.duration("timeout"));
+        }
+        // If the smallest message dies too, or the same one now arrives, size is not the cause.
+        const bool passedBefore = m_session.series(m_series).pointAt(failed) != nullptr;
+        const bool alive = co_await attempt(
+            m_step, passedBefore ? failed
+                                 : std::max(good, m_step.sizes.front().count % 4 == 0 ? Bytes{4} : Bytes{1}));
+        if (!alive || passedBefore || findTest(m_step.test)->isCollective()) co_return;
+
+        // Limits mostly lie at a power of two or just above one, so those are tried first.
+        for (int tries = 0; good.count + 1 < failed.count && !late(); ++tries) {
+            const Bytes size{tries == 0   ? failed.count - 1
+                             : tries == 1 ? good.count + 1
+                                          : (good.count + failed.count) / 2};
+            const bool arrived = co_await attempt(m_step, size);
+            (arrived ? good : failed) = size;
+        }
+        for (const auto& control : controlSteps()) co_await attempt(control, failed);
+    }
+
+private:
+    bool late() const { return std::chrono::steady_clock::now() > m_deadline; }
+
+    // Another test between the same ends, with only the settings that any test shares.
+    Step plainStep(const std::string& test) const {
+        auto step = m_step;
+        step.test = test;
+        step.definition = Definition::HalfRoundTrip;
+        if (!test.starts_with("mpi.")) step.mpiPath.clear();
+        for (const auto* name : {"qp", "qps", "inline", "verify", "immediate"}) step.settings.erase(name);
+        return step;
+    }
+
+    std::vector<Step> controlSteps() const {
+        const auto& test = *findTest(m_step.test);
+        std::vector<Step> steps;
+        if (test.family == Family::Verbs)
+            steps.push_back(
+                plainStep(test.operation == Operation::Send ? "verbs.write.lat" : "verbs.send.lat"));
+        if (test.family == Family::Mpi && test.isOneSided()) steps.push_back(plainStep("mpi.lat"));
+        if (test.family != Family::Tcp &&
+            std::ranges::none_of(m_step.ends, [](const End& end) { return end.address.empty(); }))
+            steps.push_back(plainStep("tcp.lat"));
+        return steps;
+    }
+
+    // Only a hang is recorded as one. Any other failure says nothing of the path, and ends the investigation.
+    Task<bool> attempt(Step step, Bytes size) {
+        step.sizes = {size};
+        valueOrThrow(step.settings.set("timeout", fmt::format("{}", m_timeout.count())));
+        m_session.recorder.progress(
+            {fmt::format("Looking for the cause: {} at {}", step.test, formatBytes(size)), 1});
+        if (m_meeting && step.mpiPath != m_launchedPath) m_meeting.reset();
+        if (!m_meeting) m_meeting.emplace(m_session.venue, m_nodes);
+        m_launchedPath = step.mpiPath;
+        bool arrived = true;
+        const Sitting once{.iterations = 1};
+        try {
+            co_await m_meeting->connect(step, once);
+            co_await m_meeting->measure([](const Visit&) { return true; });
+        } catch (const Error& error) {
+            if (error.failure().kind != FailureKind::Stalled &&
+                error.failure().kind != FailureKind::Unreachable)
+                throw;
+            arrived = false;
+        }
+        if (!arrived) m_meeting.reset();
+        m_session.recorder.record(Tried{{m_series, step.test, size, step.ends, arrived}});
+        co_return arrived;
+    }
+
+    Session& m_session;
+    std::size_t m_series;
+    Step m_step;
+    NodeViews m_nodes;
+    Seconds m_timeout;
+    Deadline m_deadline = after(searchTime);
+    std::optional<Meeting> m_meeting;
+    std::string m_launchedPath;
+};
+
+} // namespace
+
+Task<> investigate(Session& session) {
+    std::set<std::tuple<FailureKind, std::string, std::string, std::optional<Bytes>>> seen;
+    for (std::size_t index = 0; index < session.nodesOfSeries.size() && seen.size() < mostInvestigated;
+         ++index) {
+        const auto failure = session.series(index).failure;
+        const auto& step = session.series(index).step;
+        if (!failure || session.nodesOfSeries[index].empty() || !step.settings.flag("diagnose")) continue;
+        const bool stalled = failure->kind == FailureKind::Stalled && failure->bytes;
+        const bool silent = step.ends.size() == 2 &&
+                            (failure->kind == FailureKind::GidMismatch ||
+                             (failure->kind == FailureKind::Unreachable && !step.ends[0].device.empty()));
+        if ((!stalled && !silent) ||
+            !seen.emplace(failure->kind, step.from(), step.to(), failure->bytes).second)
+            continue;
+        Investigator investigator(session, index);
+        try {
+            const auto search =
+                stalled ? investigator.narrowStall(*failure->bytes) : investigator.tryOtherGids();
+            co_await search;
+        } catch (const Error& error) {
+            session.recorder.log(error.failure().node,
+                                 "The search for the cause ended early. " + error.failure().cause);
+        }
+    }
+}
+
+} // namespace rdmascope

@@ -1,0 +1,79 @@
+// The processes that measure between a step's ends: a worker on each, or the ranks of one mpirun. It serves
+// any number of steps that would launch alike, each on a fresh connection. Destroying it ends them all.
+#pragma once
+
+#include "core/engine/fleet.h"
+#include "core/engine/mpipath.h"
+#include "core/model/event.h"
+
+#include <list>
+
+namespace rdmascope {
+
+// What a run lends to its meetings.
+struct Venue {
+    Loop& loop;
+    Fleet& fleet;
+    std::function<void(const std::string& node, std::string_view text)> log;
+};
+
+bool launchAlike(const Step& one, const Step& other, const NodeViews& nodes);
+
+// Every task throws Error when a process fails or a node is lost. The meeting is then of no more use.
+class Meeting {
+public:
+    Meeting(const Venue& venue, NodeViews nodes) : m_venue(venue), m_nodes(std::move(nodes)) {}
+
+    // Launches if need be, and returns when every process is ready to measure.
+    Task<> connect(Step step, Sitting sitting);
+
+    // Returns at the end of the sitting, or once `visited` says that it has had enough.
+    Task<> measure(std::function<bool(Visit)> visited);
+
+    // What is known of the ends, with the change in their counters once measure() has been called.
+    std::vector<EndFacts> facts() const;
+    Task<> readCounters();
+
+    // One end's failure is often only the echo of the other's. Gives the likeliest cause.
+    Task<Failure> rootCause(Failure first);
+
+    // Lets MPI finalise, so that it leaves no files behind.
+    Task<> close();
+
+    SeriesStarted launchFacts(std::size_t series) const;
+
+private:
+    struct Process {
+        Process(std::shared_ptr<Agent> agent, JobId id, std::size_t itsEnd)
+            : job(std::move(agent), id), end(itsEnd) {}
+
+        Job job;
+        std::size_t end;
+        std::optional<Connected> connected;
+        bool finished = false;
+    };
+
+    Task<> launch();
+    void launchMpi();
+    void startDaemon(const Launch& request);
+    Task<> hearUntil(std::function<bool()> done, Seconds patience, std::string_view awaited);
+    void hear(Process& process, Message message);
+    void hearHelper(Job& job, const Message& message);
+    Task<std::vector<std::optional<Snapshot>>> takeSnapshots();
+    bool isMpi() const { return !m_step.mpiPath.empty(); }
+
+    const Venue& m_venue;
+    NodeViews m_nodes;
+    Step m_step;
+    Sitting m_sitting;
+    std::vector<std::shared_ptr<Agent>> m_agents;
+    std::list<Process> m_processes; // the leader first
+    std::list<Job> m_helpers;       // mpirun, then its daemons
+    std::string m_command;
+    std::function<bool(Visit)> m_visited;
+    bool m_enough = false;
+    std::vector<std::optional<Snapshot>> m_before;
+    std::vector<std::optional<Snapshot>> m_after;
+};
+
+} // namespace rdmascope

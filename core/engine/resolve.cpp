@@ -1,0 +1,308 @@
+#include "core/engine/resolve.h"
+
+#include "core/engine/binding.h"
+#include "core/engine/check.h"
+#include "core/engine/mpipath.h"
+#include "core/engine/paths.h"
+#include "core/engine/pattern.h"
+#include "core/engine/sizes.h"
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace rdmascope {
+namespace {
+
+Definition definitionOf(const TestSpec& test, const Settings& settings) {
+    if (test.metric != Metric::Latency)
+        return test.metric == Metric::Bandwidth ? Definition::OneWay : Definition::BothWays;
+    const bool whole = test.family == Family::Mpi && test.isOneSided() ? settings.text("sync") == "flush"
+                                                                       : test.operation >= Operation::Read;
+    return whole ? Definition::WholeOperation : Definition::HalfRoundTrip;
+}
+
+const TestSpec& bulkTestBeside(const TestSpec& test, const Settings& settings) {
+    if (test.family != Family::Verbs) return *findTest(test.family == Family::Tcp ? "tcp.bw" : "mpi.bw");
+    return *findTest(settings.text("qp") == "ud" ? "verbs.send.bw" : "verbs.write.bw");
+}
+
+void settleVerbs(Step& step, const NodeViews& nodes) {
+    const auto asked = step.settings.integer("mtu");
+    step.mtu = asked.value_or(4096);
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        auto& end = step.ends[i];
+        const auto& port = *nodes[i]->port(end.device, end.port);
+        if (port.mtu == 0)
+            refuse(FailureKind::Unavailable, end.node, fmt::format("libibverbs cannot open {}.", end.device),
+                   "Install its provider, and check the permissions of /dev/infiniband.");
+        if (asked > port.mtu)
+            refuse(
+                FailureKind::Unavailable, end.node,
+                fmt::format("The MTU of {}:{} is {}, less than {}.", end.device, end.port, port.mtu, *asked),
+                "Use a smaller --mtu.");
+        step.mtu = std::min(step.mtu, port.mtu);
+        if (nodes[i]->device(end.device)->iwarp) {
+            if (step.settings.text("connect") == "manual" || step.settings.text("qp") != "rc" || asked ||
+                step.settings.has("sl") || step.settings.has("pkey"))
+                refuse(
+                    FailureKind::Usage, end.node,
+                    "iWARP has only RC through rdma_cm, with no service level, MTU or partition to choose.");
+            valueOrThrow(step.settings.set("connect", "cm"));
+            end.reasons["connect"] = "iWARP needs rdma_cm";
+        }
+        if (step.settings.text("connect") == "cm" && end.address.empty())
+            refuse(FailureKind::Unavailable, end.node,
+                   fmt::format("rdma_cm needs an IP address on {}:{}.", end.device, end.port),
+                   "Use --connect manual.");
+    }
+}
+
+class Resolver {
+public:
+    Resolver(const Variant& variant, const std::vector<Inventory>& nodes, std::size_t mostPairs)
+        : m_variant(variant), m_inventories(nodes), m_pattern(patternOf(variant)), m_mostPairs(mostPairs) {
+        std::map<std::string_view, const Inventory*> byName;
+        for (const auto& node : nodes) byName[node.node] = &node;
+        for (const auto& name : variant.nodes) m_nodes.push_back(byName[name]);
+    }
+
+    std::vector<ResolvedStep> resolveAll() {
+        for (const auto* test : testsOf(m_variant, m_inventories)) {
+            CpuPool shared;
+            if (test->isCollective()) {
+                std::vector<std::size_t> everyone(m_nodes.size());
+                std::iota(everyone.begin(), everyone.end(), 0);
+                add(*test, Purpose::Measure, everyone, shared);
+                continue;
+            }
+            auto pairs = pairsOf(m_pattern, m_nodes.size(), test->metric == Metric::Bandwidth);
+            pairs.resize(std::min(pairs.size(), m_mostPairs));
+            for (std::size_t i = 0; i < pairs.size(); ++i) addPair(*test, pairs[i], i, shared);
+        }
+        return std::move(m_steps);
+    }
+
+private:
+    void addPair(const TestSpec& test, NodePair pair, std::size_t number, CpuPool& shared) {
+        const std::vector members{pair.first, pair.second};
+        const auto *from = m_nodes[pair.first], *to = m_nodes[pair.second];
+        CpuPool own(from && to && from->bootId == to->bootId ? 2 * number : 0), besideLoad = own;
+        add(test, Purpose::Measure, members, m_pattern == "incast" ? shared : own);
+        if (!m_variant.settings.flag("load") || test.metric != Metric::Latency) return;
+        add(test, Purpose::UnderLoad, members, besideLoad);
+        add(bulkTestBeside(test, m_variant.settings), Purpose::Load, members, besideLoad);
+    }
+
+    // A node that could not be reached has had its own failure, and has no steps.
+    void add(const TestSpec& test, Purpose purpose, const std::vector<std::size_t>& members, CpuPool& pool) {
+        const bool many = hasManyPairs(m_variant) && !test.isCollective();
+        Step step{.test = std::string(test.name),
+                  .definition = definitionOf(test, m_variant.settings),
+                  .purpose = purpose,
+                  .variant = m_variant.label,
+                  .settings = m_variant.settings,
+                  .budget = m_variant.settings.has("time")
+                                ? m_variant.settings.duration("time")
+                                : Seconds(many && m_pattern != "incast" ? 0.2 : 2)};
+        if (purpose == Purpose::Load)
+            for (const auto* name : {"sizes", "iters", "cpu"}) step.settings.erase(name);
+        NodeViews nodes;
+        for (const auto member : members) {
+            if (!m_nodes[member]) return;
+            nodes.push_back(m_nodes[member]);
+            auto& end = step.ends.emplace_back(End{.node = m_variant.nodes[member]});
+            if (const auto own = m_variant.perNode.find(end.node); own != m_variant.perNode.end())
+                end.own = own->second;
+            if (purpose == Purpose::Load) end.own.erase("cpu");
+        }
+        std::optional<Failure> refusal;
+        try {
+            choosePath(step, test, nodes);
+            chooseSizes(step, nodes, many || purpose == Purpose::Load || m_pattern == "incast");
+            pool.bind(step, nodes);
+            checkMemoryNodes(step, nodes);
+            if (test.family == Family::Mpi)
+                mpiParametersOf(step, nodes); // which refuses what the path would ignore
+        } catch (const Error& error) {
+            refusal = error.failure();
+        }
+        m_steps.push_back({std::move(step), std::move(refusal)});
+    }
+
+    static void checkMemoryNodes(const Step& step, const NodeViews& nodes) {
+        for (std::size_t i = 0; i < nodes.size(); ++i) {
+            const auto wanted = step.settingsOf(step.ends[i]).integer("memory-node");
+            if (!wanted || std::ranges::count(nodes[i]->numaNodes, *wanted, &NumaNode::id) != 0) continue;
+            std::vector<int> ids;
+            for (const auto& numa : nodes[i]->numaNodes) ids.push_back(numa.id);
+            refuse(FailureKind::Unavailable, nodes[i]->node,
+                   fmt::format("There is no NUMA node {}. It has {}.", *wanted, describeCpus(ids)),
+                   "Choose one of them with --memory-node.");
+        }
+    }
+
+    void choosePath(Step& step, const TestSpec& test, const NodeViews& nodes) {
+        if (test.family == Family::Mpi) {
+            checkMpi(step.settings, nodes);
+            step.mpiPath = mpiPathFor(step, nodes);
+            if (step.mpiPath == "auto" || step.mpiPath == "shm") return;
+        }
+        const bool rdma =
+            test.family == Family::Verbs || (test.family == Family::Mpi && mpiUsesRdma(step, nodes));
+        // The second end is matched with the first, and any others with what the first then has.
+        Outlets first = outletsOf(step, 0, nodes, rdma);
+        for (std::size_t i = 1; i < nodes.size(); ++i) {
+            const auto& other = outletsOf(step, i, nodes, rdma);
+            const auto matches = matchOutlets(first, other);
+            auto [from, to] = matches.empty() ? OutletPair(&first.front(), &other.front()) : matches.front();
+            if (!rdma && i == 1)
+                std::tie(from, to) = besideRdma(matches, nodes).value_or(OutletPair(from, to));
+            if (i == 1) takeOutlet(step.ends[0], *from, *to, step.settingsOf(step.ends[0]), rdma);
+            takeOutlet(step.ends[i], *to, *from, step.settingsOf(step.ends[i]), rdma);
+            if (matches.empty()) throw Error(mismatchOf(*from, *to));
+            first = Outlets{*from};
+        }
+        if (rdma) requireSameAddressing(step, nodes);
+        if (test.family == Family::Verbs) settleVerbs(step, nodes);
+    }
+
+    // Where only one end of an InfiniBand pair was given a GID, the other needs one too.
+    static void requireSameAddressing(Step& step, const NodeViews& nodes) {
+        if (std::ranges::none_of(step.ends, [](const End& end) { return end.gid.has_value(); })) return;
+        for (std::size_t i = 0; i < nodes.size(); ++i)
+            if (const auto& gids = nodes[i]->port(step.ends[i].device, step.ends[i].port)->gids;
+                !step.ends[i].gid && !gids.empty())
+                step.ends[i].gid = gids.front();
+    }
+
+    // TCP takes the wire that RDMA would, so that the two compare.
+    static std::optional<OutletPair> besideRdma(const std::vector<OutletPair>& matches,
+                                                const NodeViews& nodes) {
+        const auto onRdma = [](const Outlet& outlet, const Inventory& node) {
+            return std::ranges::any_of(node.devices, [&](const Device& device) {
+                return std::ranges::any_of(device.ports, [&](const Port& port) {
+                    return port.active() && port.netdev == outlet.interface->name;
+                });
+            });
+        };
+        for (const auto& match : matches)
+            if (match.first->subnet == match.second->subnet && !isLinkLocal(match.first->address) &&
+                onRdma(*match.first, *nodes[0]) && onRdma(*match.second, *nodes[1]))
+                return match;
+        return std::nullopt;
+    }
+
+    const Outlets& outletsOf(const Step& step, std::size_t end, const NodeViews& nodes, bool rdma) {
+        const auto& node = *nodes[end];
+        const bool loopback = !rdma && sameHost(*nodes.front(), *nodes.back()) &&
+                              std::ranges::none_of(step.ends, [&](const End& each) {
+                                  return choosesPath(step.settingsOf(each));
+                              });
+        auto& outlets = m_outlets[{&node, rdma, loopback}];
+        if (outlets.empty()) {
+            const auto settings = step.settingsOf(step.ends[end]);
+            outlets = rdma ? rdmaOutlets(node, settings) : ipOutlets(node, settings, loopback);
+        }
+        return outlets;
+    }
+
+    const Variant& m_variant;
+    const std::vector<Inventory>& m_inventories;
+    std::string m_pattern;
+    std::size_t m_mostPairs;
+    NodeViews m_nodes; // by place in the variant; null where unreached
+    std::map<std::tuple<const Inventory*, bool, bool>, Outlets> m_outlets;
+    std::vector<ResolvedStep> m_steps;
+};
+
+// "--device all" is one variant for each active port of the first node, with the port that matches it on each
+// of the others. A node with no match keeps the first node's name for it, and is refused by that name.
+std::vector<Variant> railsOf(Variant variant, const std::vector<Inventory>& nodes) {
+    if (variant.settings.text("device") != "all" || nodes.empty()) return {variant};
+    variant.settings.erase("device");
+    const auto usable = [&](const Inventory& node) {
+        try {
+            return rdmaOutlets(node, variant.settingsOf(node.node));
+        } catch (const Error&) {
+            return Outlets{};
+        }
+    };
+    std::map<std::string, Outlets> ports;
+    for (const auto& outlet : usable(nodes.front()))
+        ports[fmt::format("{}:{}", outlet.device->name, outlet.port->number)].push_back(outlet);
+    std::vector<Variant> rails;
+    for (const auto& [name, outlets] : ports) {
+        auto& rail = rails.emplace_back(variant);
+        rail.label["device"] = name;
+        valueOrThrow(rail.settings.set("device", name));
+        for (const auto& node : nodes) {
+            const auto others = usable(node);
+            const auto matches = matchOutlets(outlets, others);
+            if (&node == &nodes.front() || matches.empty()) continue;
+            const auto& match = *matches.front().second;
+            valueOrThrow(rail.perNode[node.node].set(
+                "device", fmt::format("{}:{}", match.device->name, match.port->number)));
+        }
+    }
+    if (rails.empty() && !variant.settings.has("test"))
+        valueOrThrow(variant.settings.set("test", "verbs.send.lat,verbs.write.bw"));
+    return rails.empty() ? std::vector{variant} : rails;
+}
+
+std::vector<ResolvedStep> resolveUpTo(const Variant& variant, const std::vector<Inventory>& nodes,
+                                      std::size_t mostPairs) {
+    std::vector<ResolvedStep> steps;
+    for (const auto& rail : railsOf(variant, nodes))
+        std::ranges::move(Resolver(rail, nodes, mostPairs).resolveAll(), std::back_inserter(steps));
+    return steps;
+}
+
+} // namespace
+
+std::vector<ResolvedStep> resolve(const Variant& variant, const std::vector<Inventory>& nodes) {
+    return resolveUpTo(variant, nodes, std::numeric_limits<std::size_t>::max());
+}
+
+Run preview(const Plan& plan, const std::vector<Inventory>& nodes) {
+    Run run{.plan = plan, .status = Status::Planned, .nodes = nodes};
+    if (const auto checked = checkPlan(plan); !checked) {
+        run.failures.push_back(checked.error());
+        return run;
+    }
+    for (const auto& variant : variantsOf(plan))
+        for (auto& [step, refusal] :
+             resolveUpTo(variant, nodes, std::min<std::size_t>((variant.nodes.size() + 1) / 2, 32)))
+            run.series.push_back({.step = std::move(step), .failure = std::move(refusal)});
+    return run;
+}
+
+Seconds estimateDuration(const Plan& plan, const std::vector<Inventory>& nodes) {
+    constexpr Seconds connecting{0.02}, launching{0.6}, countedMessage{20e-6};
+    Seconds total{};
+    for (const auto& variant : variantsOf(plan)) {
+        const auto pattern = patternOf(variant);
+        const auto count = variant.nodes.size();
+        auto atOnce = std::min<std::size_t>(*variant.settings.integer("parallel"), count / 2);
+        if (nodes.size() > 1 && nodes.front().bootId == nodes.back().bootId)
+            atOnce = std::min(atOnce, allowedCpuCount(nodes.front()) / 2);
+        atOnce = pattern == "incast" ? count - 1 : pattern == "one-to-all" ? 1 : atOnce;
+        const auto rounds = roundsOf(plan);
+        for (const auto& [step, refusal] : resolveUpTo(variant, nodes, 1)) {
+            if (refusal || step.purpose == Purpose::Load) continue;
+            const auto& test = *findTest(step.test);
+            const auto iterations = step.settings.integer("iters");
+            const auto each = (iterations ? countedMessage * *iterations * step.sizes.size() : step.budget) +
+                              (test.family == Family::Mpi ? launching : connecting) * rounds;
+            const auto pairs =
+                test.isCollective() ? 1 : pairCountOf(pattern, count, test.metric == Metric::Bandwidth);
+            total += each * std::ceil(static_cast<double>(pairs) /
+                                      static_cast<double>(std::max<std::size_t>(atOnce, 1)));
+        }
+    }
+    return total;
+}
+
+} // namespace rdmascope

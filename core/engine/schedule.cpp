@@ -1,0 +1,142 @@
+#include "core/engine/schedule.h"
+
+#include "core/analysis/matrix.h"
+#include "core/engine/binding.h"
+#include "core/engine/pattern.h"
+#include "core/engine/sittings.h"
+
+#include <algorithm>
+#include <random>
+#include <set>
+
+namespace rdmascope {
+namespace {
+
+// Series that are measured by one call.
+struct Group {
+    enum class Kind { InTurn, Incast, UnderLoad };
+
+    Kind kind = Kind::InTurn;
+    std::vector<std::size_t> series;
+};
+
+std::vector<Group> groupsOf(const Session& session, const std::string& pattern) {
+    std::vector<Group> groups;
+    for (std::size_t index = 0; index < session.nodesOfSeries.size(); ++index) {
+        const auto& step = session.series(index).step;
+        if (session.nodesOfSeries[index].empty() || session.series(index).status != Status::Planned ||
+            step.purpose == Purpose::Load)
+            continue;
+        if (step.purpose == Purpose::UnderLoad) {
+            groups.push_back({Group::Kind::UnderLoad, {index, index + 1}});
+            continue;
+        }
+        const auto kind = pattern == "incast" && !findTest(step.test)->isCollective() ? Group::Kind::Incast
+                                                                                      : Group::Kind::InTurn;
+        const auto takesIt = [&](const Group& group) {
+            const auto& first = session.series(group.series.front()).step;
+            return group.kind == kind &&
+                   (kind == Group::Kind::Incast ? first.test == step.test && first.variant == step.variant
+                                                : launchAlike(first, step, session.nodesOfSeries[index]));
+        };
+        const bool shares = pattern == "first" || pattern == "incast" || findTest(step.test)->isCollective();
+        const auto group = shares ? std::ranges::find_if(groups, takesIt) : groups.end();
+        (group == groups.end() ? groups.emplace_back(Group{kind}) : *group).series.push_back(index);
+    }
+    return groups;
+}
+
+Task<> measureGroup(Session& session, const Group& group, Round round) {
+    round.brief = round.brief && !findTest(session.series(group.series[0]).step.test)->isCollective();
+    if (group.kind == Group::Kind::UnderLoad)
+        return measureUnderLoad(session, group.series[0], group.series[1], round);
+    return (group.kind == Group::Kind::Incast ? measureIncast : measureInTurn)(session, group.series, round);
+}
+
+struct Running {
+    const Group* group;
+    Task<> task;
+};
+
+// Pairs run together only in one test, on different nodes, and with a CPU for each end that spins.
+bool fitsBeside(const Session& session, const Group& group, const std::list<Running>& running) {
+    const auto& step = session.series(group.series[0]).step;
+    const auto& nodes = session.nodesOfSeries[group.series[0]];
+    for (std::size_t i = 0; i < nodes.size() && !running.empty(); ++i) {
+        auto spinning =
+            static_cast<std::size_t>(std::ranges::count(nodes, nodes[i]->bootId, &Inventory::bootId));
+        for (const auto& [other, task] : running) {
+            const auto& otherStep = session.series(other->series[0]).step;
+            const auto& otherNodes = session.nodesOfSeries[other->series[0]];
+            if (group.kind != Group::Kind::InTurn || other->kind != group.kind ||
+                otherStep.test != step.test || otherStep.variant != step.variant)
+                return false;
+            for (std::size_t k = 0; k < otherNodes.size(); ++k) {
+                if (otherNodes[k]->bootId != nodes[i]->bootId) continue;
+                const auto& cpus = otherStep.ends[k].cpus;
+                if (otherNodes[k]->hostname == nodes[i]->hostname ||
+                    ++spinning > allowedCpuCount(*nodes[i]) ||
+                    std::ranges::find_first_of(cpus, step.ends[i].cpus) != cpus.end())
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+Task<> measureRound(Session& session, const std::vector<Group>& groups, Round round, std::size_t atOnce) {
+    constexpr std::size_t lookAhead = 64;
+    std::list<const Group*> waiting;
+    for (const auto& group : groups) waiting.push_back(&group);
+    std::list<Running> running;
+    const auto isDone = [](const Running& each) { return each.task.done(); };
+    while (!waiting.empty() || !running.empty()) {
+        auto next = waiting.begin();
+        for (std::size_t looked = 0;
+             next != waiting.end() && running.size() < atOnce && looked < atOnce + lookAhead; ++looked) {
+            if (!fitsBeside(session, **next, running)) {
+                ++next;
+                continue;
+            }
+            running.push_back({*next, measureGroup(session, **next, round)});
+            next = waiting.erase(next);
+        }
+        co_await session.venue.loop.until([&] { return std::ranges::any_of(running, isDone); });
+        for (const auto& each : running)
+            if (isDone(each)) each.task.take();
+        running.remove_if(isDone);
+    }
+}
+
+} // namespace
+
+Task<> measurePlanned(Session& session, const Plan& plan) {
+    const auto variant = variantsOf(plan).front();
+    const auto pattern = patternOf(variant);
+    auto groups = groupsOf(session, pattern);
+    std::mt19937 random(std::random_device{}());
+    for (Round round{0, roundsOf(plan), hasManyPairs(variant)}; round.number < round.count; ++round.number) {
+        if (round.number > 0 && pattern == "first") std::ranges::shuffle(groups, random);
+        co_await measureRound(session, groups, round,
+                              pattern == "first" ? 1 : *plan.settings.integer("parallel"));
+    }
+}
+
+Task<> retestSuspects(Session& session) {
+    if (session.recorder.run().plan.settings.text("pairs") == "incast") co_return;
+    std::vector<std::size_t> retests;
+    for (const auto& matrix : matricesOf(session.recorder.run()))
+        for (const auto& cell : matrix.cells) {
+            if (!cell.slow || cell.retest || session.nodesOfSeries[cell.series].empty()) continue;
+            auto step = session.series(cell.series).step;
+            step.purpose = Purpose::Retest;
+            retests.push_back(session.plan(std::move(step), session.nodesOfSeries[cell.series]));
+        }
+    for (const auto index : retests) {
+        const std::vector alone{index};
+        const Round only;
+        co_await measureInTurn(session, alone, only);
+    }
+}
+
+} // namespace rdmascope
