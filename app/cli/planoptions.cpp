@@ -1,0 +1,87 @@
+#include "app/cli/planoptions.h"
+
+#include "app/cli/table.h"
+#include "core/link/nodelist.h"
+#include "core/model/planfile.h"
+#include "core/model/text.h"
+#include "core/store/files.h"
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+namespace rdmascope {
+namespace {
+
+// A stored plan may hold ranges too.
+void expandNodes(std::vector<std::string>& nodes) {
+    if (!nodes.empty()) nodes = valueOrThrow(parseNodes(join(nodes, ",")));
+}
+
+} // namespace
+
+std::string valueNameOf(const SettingSpec& spec) {
+    constexpr std::array names{"", "N", "SECONDS", "", "TEXT", "TEXT"};
+    return spec.type == SettingType::Choice ? join(spec.choices, "|")
+                                            : names.at(static_cast<std::size_t>(spec.type));
+}
+
+std::string helpOf(const SettingSpec& spec) {
+    auto help = std::string(spec.help);
+    if (spec.type == SettingType::List) help += ". May be repeated";
+    if (spec.type == SettingType::Flag)
+        return spec.fallback == "on" ? fmt::format("{}. --{}=off turns it off", help, spec.name) : help;
+    return spec.fallback.empty() ? help : fmt::format("{}. Default: {}", help, spec.fallback);
+}
+
+void announceCode(const Plan& plan) {
+    for (const auto& line : codeToApprove(plan))
+        fmt::print(stderr, "The plan runs with {}\n", printable(line));
+}
+
+PlanOptions::PlanOptions(CLI::App& app, bool siteOnly) {
+    app.add_option(
+           "NODES", m_nodes,
+           "a,b or n[01-16] or user@host:port or @hostfile. Default: local, two agents on this machine")
+        ->type_name("");
+    for (const auto& spec : settingTable()) {
+        if (siteOnly && spec.group != "Site" && spec.name != "mpi-prefix") continue;
+        const auto name = fmt::format("--{}", spec.name);
+        auto& values = m_values[spec.name];
+        auto* option = spec.type == SettingType::Flag
+                           ? app.add_flag(name + "{on}", values, helpOf(spec))
+                           : app.add_option(name, values, helpOf(spec))->type_name(valueNameOf(spec));
+        option->allow_extra_args(false)->group(std::string(spec.group));
+    }
+    if (siteOnly) return;
+    app.add_option("--on", m_onNode, "A setting for one node. May be repeated")
+        ->type_name("NODE:NAME=VALUE")
+        ->allow_extra_args(false);
+    app.add_option("--vary", m_varied, "One series for each value, interleaved. May be repeated")
+        ->type_name("NAME=A,B")
+        ->allow_extra_args(false);
+    app.add_option("--plan", m_file, "A stored plan, or its JSON; other options go on top of it")
+        ->type_name("FILE");
+}
+
+Plan PlanOptions::plan() const {
+    Plan plan;
+    if (!m_file.empty()) {
+        plan = valueOrThrow(m_file.starts_with('{') ? decodePlan(m_file) : readPlan(m_file));
+        announceCode(plan);
+    }
+    if (!m_nodes.empty()) plan.nodes = m_nodes;
+    expandNodes(plan.nodes);
+    for (auto& variant : plan.variants) expandNodes(variant.nodes);
+    for (const auto& [name, values] : m_values) {
+        // Repeating these adds to them, as their commas do.
+        if (!values.empty() && (name == "test" || name == "sizes"))
+            valueOrThrow(plan.settings.set(name, join(values, ",")));
+        else
+            for (const auto& value : values) valueOrThrow(plan.settings.set(name, value));
+    }
+    for (const auto& assignment : m_onNode) valueOrThrow(plan.setOnNode(assignment));
+    for (const auto& assignment : m_varied) valueOrThrow(plan.addVaried(assignment));
+    return plan;
+}
+
+} // namespace rdmascope

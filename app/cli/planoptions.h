@@ -1,0 +1,35 @@
+// The options that make a plan: the nodes, one flag for each row of the settings table, and a stored plan.
+#pragma once
+
+#include "app/cli/command.h"
+
+#include <map>
+
+namespace rdmascope {
+
+class PlanOptions {
+public:
+    // With `siteOnly`, just the settings that say how nodes are reached.
+    PlanOptions(CLI::App& app, bool siteOnly);
+
+    // The stored plan, if one was named, with the command line on top. Throws Error for bad input.
+    Plan plan() const;
+
+private:
+    std::vector<std::string> m_nodes;
+    std::string m_file;
+    std::map<std::string_view, std::vector<std::string>> m_values;
+    std::vector<std::string> m_onNode;
+    std::vector<std::string> m_varied;
+};
+
+// "N", "rc|uc|ud" and so on; empty for a flag.
+std::string valueNameOf(const SettingSpec& spec);
+
+// The setting's help, with its default.
+std::string helpOf(const SettingSpec& spec);
+
+// Says on stderr what a plan from a file will run.
+void announceCode(const Plan& plan);
+
+} // namespace rdmascope

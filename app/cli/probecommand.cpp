@@ -1,0 +1,32 @@
+#include "app/cli/commands.h"
+
+#include "app/cli/console.h"
+#include "app/cli/planoptions.h"
+#include "app/cli/probetree.h"
+#include "app/cli/table.h"
+#include "core/model/json.h"
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+namespace rdmascope {
+
+std::function<Exit()> probeCommand(CLI::App& app) {
+    const auto options = std::make_shared<PlanOptions>(app, true);
+    const auto* json = app.add_flag("--json")->description("Print JSON");
+    app.footer(
+        "Examples:\n  rdmascope probe n01,n02\n  rdmascope probe 'n[01-16]' --setup 'module load openmpi' "
+        "--json");
+    return [=] {
+        const auto outcome = Console().probe(options->plan());
+        if (*json)
+            fmt::print("{}\n", toText({{"nodes", outcome.nodes}, {"failures", outcome.failures}}, 2));
+        else
+            for (const auto& node : outcome.nodes) fmt::print("{}\n", printable(probeTree(node)));
+        for (const auto& failure : outcome.failures)
+            fmt::print(stderr, "rdmascope: {}\n", printable(failure.message()));
+        return outcome.failures.empty() ? Exit::Done : Exit::Failed;
+    };
+}
+
+} // namespace rdmascope

@@ -1,0 +1,24 @@
+// Asks as OpenSSH does: on the terminal, or through $SSH_ASKPASS where there is none or it is required.
+#pragma once
+
+#include "core/link/prompter.h"
+
+#include <atomic>
+
+namespace rdmascope {
+
+class TerminalPrompter : public Prompter {
+public:
+    bool acceptHostKey(const HostKeyQuestion& question, const std::stop_token& stop) override;
+    std::optional<std::string> askSecret(const SecretQuestion& question,
+                                         const std::stop_token& stop) override;
+
+    bool asking() const { return m_asking; }
+
+private:
+    std::optional<std::string> ask(const std::string& prompt, bool echo, const std::stop_token& stop);
+
+    std::atomic<bool> m_asking = false;
+};
+
+} // namespace rdmascope
