@@ -52,6 +52,7 @@ Variant narrowed(Variant variant, const Series& series, const std::vector<PointR
     std::string sizes;
     for (const auto& point : points) sizes += fmt::format("{},", point.bytes.count);
     sizes.pop_back();
+    variant.label.clear();
     for (const auto* name : {"time", "iters", "pairs", "load", "rounds", "require"})
         variant.settings.erase(name);
     valueOrThrow(variant.settings.set("test", series.step.test));
@@ -164,7 +165,7 @@ void Bisection::planTrials(const Series& seriesA, const Series& seriesB, const R
             auto variant = m_b;
             const auto value = excluding(component, framework, runB.inventory(seriesB.step.from()));
             if (!variant.settings.set("mca", fmt::format("{}={}", framework, value))) continue;
-            variant.label = {{"name", fmt::format("B with mca {}={}", framework, value)}};
+            variant.label = {{"name", fmt::format("{} with mca {}={}", m_nameB, framework, value)}};
             m_first.push_back({"mca " + framework, std::move(variant), true});
         }
     }
@@ -206,8 +207,8 @@ Result<Bisection> Bisection::of(const Comparison& comparison, std::optional<int>
     Bisection bisection;
     bisection.m_a = narrowed(*setUpA, seriesA, points);
     bisection.m_b = narrowed(*setUpB, seriesB, points);
-    bisection.m_a.label = {{"name", "A"}};
-    bisection.m_b.label = {{"name", "B"}};
+    bisection.m_a.label["name"] = bisection.m_nameA = comparison.subjects.front().name;
+    bisection.m_b.label["name"] = bisection.m_nameB = comparison.subjects.back().name;
     if (seriesB.step.test.starts_with("mpi.")) pinMpi({{&runA, &bisection.m_a}, {&runB, &bisection.m_b}});
     bisection.m_rounds = rounds.value_or(bisectRounds);
     bisection.m_storedA = seriesA;

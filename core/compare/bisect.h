@@ -43,8 +43,8 @@ public:
     const Plan& plan() const { return m_plan; }
     const std::string& focus() const { return m_focus; } // "tcp.lat at 8 B, 64 B"
 
-    // Takes the run of plan(), or of an outcome's `next`.
-    BisectOutcome read(const Run& rerun) const;
+    // Takes the run of plan(), or of an earlier outcome's `next`.
+    BisectOutcome read(const Run& rerun, const BisectOutcome& earlier = {}) const;
 
 private:
     struct Trial {
@@ -58,6 +58,8 @@ private:
     Result<Plan> planOf(const std::vector<Trial>& trials) const;
     void explainAbsence(const Series& today, BisectOutcome& outcome) const;
 
+    std::string m_nameA; // of the subjects
+    std::string m_nameB;
     Variant m_a;
     Variant m_b;
     Series m_storedA; // at the sizes in focus

@@ -1,6 +1,7 @@
 // Reading a bisection's runs.
 #include "core/compare/bisect.h"
 
+#include "core/compare/confirm.h"
 #include "core/model/text.h"
 
 #include <fmt/format.h>
@@ -67,12 +68,13 @@ void Bisection::explainAbsence(const Series& today, BisectOutcome& outcome) cons
     if (changes.empty() || medianOf(changes) == 0 || medianOf(changes) < m_storedChange * shareThatExplains) {
         outcome.result = BisectResult::NotReproduced;
         outcome.summary =
-            fmt::format("The change in {} does not reproduce: B's plan now measures as A's does.", m_focus);
+            fmt::format("The change in {} does not reproduce: both plans now measure alike.", m_focus);
         return;
     }
     outcome.result = BisectResult::Elsewhere;
     outcome.summary = fmt::format(
-        "The change in {} is there with A's plan too, so it lies in something that cannot be set from here. "
+        "The change in {} is there with the baseline's plan too, so it lies in something that cannot be set "
+        "from here. "
         "{}",
         m_focus,
         m_unsettable.empty()
@@ -80,23 +82,19 @@ void Bisection::explainAbsence(const Series& today, BisectOutcome& outcome) cons
             : fmt::format("The runs also differ in: {}.", join(m_unsettable)));
 }
 
-BisectOutcome Bisection::read(const Run& rerun) const {
+BisectOutcome Bisection::read(const Run& rerun, const BisectOutcome& earlier) const {
     const auto* a = seriesOfVariant(rerun, m_a);
     const auto* b = seriesOfVariant(rerun, m_b);
     const bool failing = std::isinf(m_storedChange);
     const bool second = !m_second.empty() && seriesOfVariant(rerun, m_second.front().variant);
-    BisectOutcome outcome;
+    BisectOutcome outcome{.causes = earlier.causes, .trials = earlier.trials};
     if (!a || !b || rerun.status == Status::Cancelled || (!failing && (a->failure || b->failure))) {
-        const auto failure = a && a->failure          ? a->failure
-                             : b && b->failure        ? b->failure
-                             : rerun.failures.empty() ? std::nullopt
-                                                      : std::optional(rerun.failures.front());
-        outcome.summary = "The rerun did not finish. " + (failure ? failure->message() : "It was stopped.");
+        outcome.summary = "The rerun did not finish. " + whyUnfinished(rerun);
         return outcome;
     }
 
     const auto whole = effectOf(a, b, m_worse, failing);
-    if (a != b) outcome.trials.push_back({"B", "A", whole.words, whole.ratio});
+    if (a != b && !second) outcome.trials.push_back({m_nameB, m_nameA, whole.words, whole.ratio});
     const double toExplain = whole.clear() ? whole.size() : failing ? 1 : m_storedChange;
     double explained = 0;
     std::vector<std::string> culprits;
@@ -110,7 +108,7 @@ BisectOutcome Bisection::read(const Run& rerun) const {
             (whole.clear() || trial.fromB || whole.size() >= effect.size() * shareThatExplains);
         if (tried != b)
             outcome.trials.push_back(
-                {describe(trial.variant.label), trial.fromB ? "B" : "A", effect.words, effect.ratio});
+                {describe(trial.variant.label), trial.fromB ? m_nameB : m_nameA, effect.words, effect.ratio});
         if (!cause) continue;
         outcome.trials.back().cause = true;
         explained += effect.size();
@@ -121,7 +119,7 @@ BisectOutcome Bisection::read(const Run& rerun) const {
 
     if (whole.clear() && explained < toExplain * shareThatExplains && !second && !m_second.empty()) {
         outcome.summary =
-            "The change reproduces, but no one difference makes it. Next, each is taken out of B in turn.";
+            "The change reproduces, but no one difference makes it. Next, each is taken back in turn.";
         if (auto next = planOf(m_second)) outcome.next = std::move(*next);
     } else if (!outcome.causes.empty()) {
         outcome.result = BisectResult::Found;

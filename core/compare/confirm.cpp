@@ -120,18 +120,34 @@ Result<Plan> confirmPlan(const Comparison& comparison, std::optional<int> rounds
     return interleavedPlan(std::move(variants), count);
 }
 
-std::string confirmCaveat(const Comparison& comparison) {
-    const auto variants = confirmVariants(comparison);
-    const bool equal = variants.size() == comparison.subjects.size() &&
-                       std::ranges::all_of(variants, [&](const Variant& variant) {
-                           const auto& first = variants.front();
-                           return variant.nodes == first.nodes && variant.settings == first.settings &&
-                                  variant.perNode == first.perNode;
-                       });
-    if (!equal || comparison.subjects.front().run == comparison.subjects.back().run) return {};
-    return "The plans are the same, so a rerun measures one set-up twice. It cannot bring back what has "
-           "changed on "
-           "the nodes since; Bisect tells whether that change is still there.";
+Result<Comparison> readConfirmation(const Comparison& stored, const Run& rerun) {
+    auto subjects = subjectsOf({&rerun});
+    if (subjects.size() != stored.subjects.size() || rerun.status == Status::Failed)
+        return fail(FailureKind::System, "The rerun did not measure every side. " + whyUnfinished(rerun));
+    for (auto& subject : subjects)
+        if (const auto same = std::ranges::find(stored.subjects, subject.name, &Subject::name);
+            same != stored.subjects.end())
+            subject.title = same->title;
+    auto comparison = compare(std::move(subjects));
+    comparison.differences = stored.differences;
+    const auto& variants = rerun.plan.variants;
+    const bool equal = std::ranges::all_of(variants, [&](const Variant& variant) {
+        const auto& first = variants.front();
+        return variant.nodes == first.nodes && variant.settings == first.settings &&
+               variant.perNode == first.perNode;
+    });
+    if (equal && stored.subjects.front().run != stored.subjects.back().run)
+        comparison.notes.emplace_back(
+            "The plans are the same, so the rerun measured one set-up twice. It cannot bring back "
+            "what has changed on the nodes since; bisecting tells whether that is still there.");
+    return comparison;
+}
+
+std::string whyUnfinished(const Run& rerun) {
+    if (!rerun.failures.empty()) return rerun.failures.front().message();
+    for (const auto& series : rerun.series)
+        if (series.failure && rerun.status != Status::Cancelled) return series.failure->message();
+    return "It was stopped.";
 }
 
 } // namespace rdmascope

@@ -8,11 +8,12 @@ namespace rdmascope {
 // Enough to find a 20% change on a machine whose speed flips by 30% from one connection to the next.
 inline constexpr int confirmRounds = 30;
 
-// Comparing the variants of the run that it gives is the confirmation.
 Result<Plan> confirmPlan(const Comparison& comparison, std::optional<int> rounds = {});
 
-// What a rerun of these subjects cannot tell, if anything: equal plans leave it nothing to tell apart.
-std::string confirmCaveat(const Comparison& comparison);
+// The verdicts of that plan's run, which it refers to, beside the differences between the stored runs.
+Result<Comparison> readConfirmation(const Comparison& stored, const Run& rerun);
+
+std::string whyUnfinished(const Run& rerun);
 
 // Pins each side to the MPI installation that it was seen to use, where they differ and no setting says so.
 void pinMpi(std::vector<std::pair<const Run*, Variant*>> sides);

@@ -40,6 +40,13 @@ std::string runTitle(const Run& run) {
                        date.empty() ? "" : " · " + date + " UTC");
 }
 
+std::vector<const Run*> pointersTo(const std::vector<std::shared_ptr<const Run>>& runs) {
+    std::vector<const Run*> pointers;
+    pointers.reserve(runs.size());
+    for (const auto& run : runs) pointers.push_back(run.get());
+    return pointers;
+}
+
 std::vector<Subject> subjectsOf(const std::vector<const Run*>& runs) {
     std::vector<Subject> subjects;
     if (runs.size() != 1) {

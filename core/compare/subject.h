@@ -3,6 +3,8 @@
 
 #include "core/model/run.h"
 
+#include <memory>
+
 namespace rdmascope {
 
 // Refers to its run, which must outlive it.
@@ -20,6 +22,8 @@ std::string letterName(std::size_t index); // "A" to "Z", then "AA"
 
 // Its name, else its nodes and date.
 std::string runTitle(const Run& run);
+
+std::vector<const Run*> pointersTo(const std::vector<std::shared_ptr<const Run>>& runs);
 
 // Several runs are a subject each. One run gives its variants, or itself alone if it has none.
 std::vector<Subject> subjectsOf(const std::vector<const Run*>& runs);

@@ -1,1 +1,1 @@
-rdmascope_library(report model analysis)
+rdmascope_library(report model analysis compare)

@@ -1,0 +1,57 @@
+#include "app/cli/bisectcommand.h"
+
+#include "app/cli/comparecommand.h"
+#include "app/cli/table.h"
+#include "core/report/comparisontables.h"
+#include "core/store/journal.h"
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+namespace rdmascope {
+namespace {
+
+struct BisectOptions {
+    std::vector<std::string> files;
+    std::optional<int> rounds;
+    bool json = false;
+};
+
+Exit runBisect(const BisectOptions& options) {
+    const auto runs = openRuns(options.files);
+    const auto comparison = compareRuns(runs);
+    const auto bisection = valueOrThrow(Bisection::of(comparison, options.rounds));
+    BisectOutcome outcome{.summary = fmt::format("Looking at {}.", bisection.focus()),
+                          .next = bisection.plan()};
+    std::vector<std::string> files;
+    while (outcome.next) {
+        fmt::print(stderr, "{}\n", printable(outcome.summary));
+        files.push_back(newRunFile());
+        outcome =
+            bisection.read(measureAgain(*outcome.next, "Bisect " + bisection.focus(), files.back()), outcome);
+    }
+    if (options.json) {
+        fmt::print("{}", bisectJson(outcome, comparison, files));
+    } else {
+        printBlockTable(trialTable(outcome));
+        fmt::print("{}{}\n", outcome.trials.empty() ? "" : "\n", printable(outcome.summary));
+    }
+    return outcome.result == BisectResult::Unclear ? Exit::Failed : Exit::Done;
+}
+
+} // namespace
+
+std::function<Exit()> bisectCommand(CLI::App& app) {
+    const auto options = std::make_shared<BisectOptions>();
+    app.description("Rerun the differences between two runs one by one, and name the cause of the change");
+    app.add_option("FILE", options->files, "The baseline and the run that differs from it")
+        ->required()
+        ->expected(1, 2);
+    app.add_flag("--json", options->json, "Print JSON");
+    app.add_option("--rounds", options->rounds,
+                   fmt::format("Rounds of each set-up. Default: {}", bisectRounds))
+        ->check(CLI::Range(2, 100));
+    return [options] { return runBisect(*options); };
+}
+
+} // namespace rdmascope

@@ -1,0 +1,124 @@
+#include "app/cli/comparecommand.h"
+
+#include "app/cli/table.h"
+#include "core/compare/confirm.h"
+#include "core/import/open.h"
+#include "core/report/comparisontables.h"
+#include "core/store/journal.h"
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+namespace rdmascope {
+namespace {
+
+struct CompareOptions {
+    std::vector<std::string> files;
+    std::string output;
+    std::optional<int> rounds;
+    bool json = false;
+    bool confirm = false;
+    bool failOnWorse = false;
+};
+
+void printComparison(const Comparison& comparison) {
+    constexpr std::size_t mostTables = 24;
+    for (const auto& subject : comparison.subjects)
+        if (!subject.title.empty()) fmt::print("{}: {}\n", subject.name, printable(subject.title));
+    for (std::size_t index = 0; index < std::min(comparison.pairings.size(), mostTables); ++index) {
+        const auto& pairing = comparison.pairings[index];
+        if (pairing.ratio.points.empty()) continue;
+        fmt::print("\n{} ({})\n", printable(pairing.heading), describeFigures(comparison, pairing));
+        printBlockTable(ratioTable(comparison, pairing));
+    }
+    if (comparison.pairings.size() > mostTables)
+        fmt::print("\n--json has the other {} series.\n", comparison.pairings.size() - mostTables);
+    fmt::print("\n{}", comparison.differences.empty() ? "Nothing that was recorded differs.\n" : "");
+    printBlockTable(differenceTable(comparison));
+    fmt::print("\n");
+    for (const auto* lines : {&comparison.notes, &comparison.summary})
+        for (const auto& line : *lines) fmt::print("{}\n", printable(line));
+    fmt::print(
+        "{}{}\n", printable(comparison.standing()),
+        comparison.confirmed() || !confirmPlan(comparison) ? "" : " --confirm runs them again, interleaved.");
+}
+
+// The differences stay those between the runs that were asked about, which a rerun may not bring back.
+Comparison confirmed(const Comparison& stored, const CompareOptions& options,
+                     std::shared_ptr<const Run>& rerun) {
+    const auto plan = valueOrThrow(confirmPlan(stored, options.rounds));
+    const auto name = fmt::format("Confirm {}", stored.subjects.back().title);
+    rerun = std::make_shared<const Run>(measureAgain(
+        plan, name, options.output.empty() ? newRunFile() : std::filesystem::path(options.output)));
+    return valueOrThrow(readConfirmation(stored, *rerun));
+}
+
+Exit runCompare(const CompareOptions& options) {
+    const auto runs = openRuns(options.files);
+    std::shared_ptr<const Run> rerun;
+    auto comparison = compareRuns(runs);
+    if (options.confirm) comparison = confirmed(comparison, options, rerun);
+    if (options.json)
+        fmt::print("{}", comparisonJson(comparison));
+    else
+        printComparison(comparison);
+    if (options.failOnWorse && comparison.any(Verdict::Worse)) return Exit::Unmet;
+    if (rerun && rerun->status != Status::Complete) return Exit::Failed;
+    if (std::ranges::all_of(comparison.pairings,
+                            [](const Pairing& pairing) { return pairing.ratio.points.empty(); }))
+        throw Error(FailureKind::Usage, "No figure of one side has a counterpart on the other.",
+                    "Compare latency with latency or bandwidth with bandwidth, at sizes that both have.");
+    return Exit::Done;
+}
+
+} // namespace
+
+std::vector<std::shared_ptr<const Run>> openRuns(const std::vector<std::string>& files) {
+    std::vector<std::shared_ptr<const Run>> runs;
+    runs.reserve(files.size());
+    for (const auto& file : files) runs.push_back(std::make_shared<const Run>(valueOrThrow(openRun(file))));
+    return runs;
+}
+
+Comparison compareRuns(const std::vector<std::shared_ptr<const Run>>& runs) {
+    auto subjects = subjectsOf(pointersTo(runs));
+    if (subjects.size() < 2)
+        throw Error(FailureKind::Usage, "This run has no variants to compare.",
+                    "Name a second file, or measure with --vary.");
+    return compare(std::move(subjects));
+}
+
+Run measureAgain(const Plan& plan, const std::string& name, const std::filesystem::path& file) {
+    for (const auto& line : codeToApprove(plan))
+        fmt::print(stderr, "The plans run with {}\n", printable(line));
+    return measure({.plan = plan, .file = file, .annotation = {.name = name}});
+}
+
+void printBlockTable(const block::Table& table) {
+    if (table.rows.empty()) return;
+    std::vector<TableRow> rows(1);
+    for (const auto& name : table.header) rows.front().push_back(printable(name));
+    for (const auto& cells : table.rows) {
+        auto& row = rows.emplace_back();
+        for (const auto& cell : cells) row.push_back(printable(cell.text));
+    }
+    fmt::print("{}", formatTable(rows, std::min(table.textColumns, table.header.size())));
+}
+
+std::function<Exit()> compareCommand(CLI::App& app) {
+    const auto options = std::make_shared<CompareOptions>();
+    app.description("Compare runs, or the variants of one run, with the first");
+    app.add_option("FILE", options->files, "Runs, or other tools' output")->required();
+    app.add_flag("--json", options->json, "Print JSON");
+    app.add_flag("--fail-on-worse", options->failOnWorse, "Exit with 3 if any size is worse");
+    auto* confirm =
+        app.add_flag("--confirm", options->confirm, "Run the plans again, interleaved, and judge by that");
+    app.add_option("--rounds", options->rounds,
+                   fmt::format("Rounds of --confirm. Default: {}", confirmRounds))
+        ->check(CLI::Range(2, 100))
+        ->needs(confirm);
+    app.add_option("-o,--output", options->output, "Where to store the run of --confirm")->needs(confirm);
+    return [options] { return runCompare(*options); };
+}
+
+} // namespace rdmascope

@@ -1,0 +1,78 @@
+#include "app/cli/reportcommand.h"
+
+#include "app/cli/comparecommand.h"
+#include "core/model/text.h"
+#include "core/store/files.h"
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+namespace rdmascope {
+namespace {
+
+struct ReportArguments {
+    std::vector<std::string> files;
+    std::filesystem::path output;
+    std::string chart;
+    ReportOptions options;
+    bool bytes = false;
+};
+
+[[noreturn]] void haveWindowDraw(const ReportArguments& arguments) {
+    std::vector<std::string> words{"--report", "--output=" + arguments.output.string()};
+    if (!arguments.options.title.empty()) words.push_back("--title=" + arguments.options.title);
+    if (!arguments.chart.empty()) words.push_back("--chart=" + arguments.chart);
+    if (arguments.options.anonymize) words.emplace_back("--anonymize");
+    if (arguments.bytes) words.emplace_back("--bytes");
+    words.emplace_back("--");
+    words.insert(words.end(), arguments.files.begin(), arguments.files.end());
+    setenv("QT_QPA_PLATFORM", "offscreen", 1);
+    execWindow(words);
+    throw Error(FailureKind::Unavailable, "Charts are drawn by rdmascope-gui, which is not installed here.",
+                "Write .md, .csv or .json, or take the run file to a workstation.");
+}
+
+Exit runReport(ReportArguments arguments) {
+    const auto ending = lowerCase(arguments.output.extension().string());
+    const auto isOneOf = [&](std::string_view endings) {
+        return std::ranges::count(split(endings), ending) != 0;
+    };
+    if (!isOneOf(".html .htm .pdf .svg .png .md .markdown .csv .json"))
+        throw Error(FailureKind::Usage,
+                    fmt::format("The name {} does not tell a format.", arguments.output.string()),
+                    "End it in .html, .pdf, .svg, .png, .md, .csv or .json.");
+    if (!arguments.chart.empty() && !isOneOf(".svg .png"))
+        throw Error(FailureKind::Usage, "--chart is for .svg and .png.");
+    for (const auto& file : arguments.files)
+        if (std::error_code ignored; std::filesystem::equivalent(file, arguments.output, ignored))
+            throw Error(FailureKind::Usage,
+                        fmt::format("The report would replace {}, which it is made from.", file),
+                        "Choose another name.");
+    if (isOneOf(".html .htm .pdf .svg .png")) haveWindowDraw(arguments);
+    if (arguments.bytes) arguments.options.unit = RateUnit::Bytes;
+    const auto report = makeReport(openRuns(arguments.files), arguments.options);
+    valueOrThrow(writeFile(arguments.output, textOf(report, ending).value_or("")));
+    return Exit::Done;
+}
+
+} // namespace
+
+std::function<Exit()> reportCommand(CLI::App& app) {
+    const auto arguments = std::make_shared<ReportArguments>();
+    const auto charts = namesOf(block::Figure::Kind{});
+    app.description("Write a report of one run or more; it needs no display");
+    app.add_option("FILE", arguments->files, "Runs, or other tools' output; the first is the baseline")
+        ->required();
+    app.add_option("-o,--output", arguments->output, "A .html, .pdf, .svg, .png, .md, .csv or .json file")
+        ->required();
+    app.add_flag("--anonymize", arguments->options.anonymize,
+                 "Replace host and user names, addresses and GUIDs");
+    app.add_option("--title", arguments->options.title, "The report's title");
+    app.add_flag("--bytes", arguments->bytes, "Give bandwidth in GB/s, not Gb/s");
+    app.add_option("--chart", arguments->chart,
+                   "The one kind of chart for .svg or .png. Default: curves, ratios and matrices")
+        ->check(CLI::IsMember(std::vector<std::string>(charts.begin(), charts.end())));
+    return [arguments] { return runReport(*arguments); };
+}
+
+} // namespace rdmascope

@@ -1,0 +1,176 @@
+#include "app/gui/compare/comparepages.h"
+
+#include "app/gui/charts/chartpane.h"
+#include "app/gui/compare/blocktable.h"
+#include "app/gui/compare/comparisonplots.h"
+#include "app/gui/theme/plaintext.h"
+#include "app/gui/topology/pathstrip.h"
+#include "core/analysis/path.h"
+#include "core/report/comparisontables.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QLabel>
+#include <QScrollArea>
+
+namespace rdmascope {
+namespace {
+
+constexpr std::size_t mostPanes = 4;
+
+// A pane for each subject, in a row for each kind of plot.
+template <class MakePlot>
+void addPanes(std::vector<Plot>& plots, const Compared& compared, const std::vector<Trace>& traces,
+              MakePlot makePlot) {
+    const auto whole = makePlot(traces);
+    const auto& subjects = compared.comparison.subjects;
+    for (std::size_t place = 0; place < std::min(subjects.size(), mostPanes); ++place) {
+        auto own = traces;
+        std::erase_if(own, [&](const Trace& trace) {
+            const auto& subject = subjects[place];
+            return trace.run != subject.run ||
+                   std::ranges::count(subject.series, trace.series - trace.run->series.data()) == 0;
+        });
+        auto& plot = plots.emplace_back(makePlot(own));
+        plot.title = qt(subjects[place].name) + " · " + plot.title;
+        plot.x.range = whole.x.range;
+    }
+}
+
+} // namespace
+
+ComparePages::ComparePages(QWidget* parent)
+    : QTabWidget(parent),
+      m_curves(new ChartPane),
+      m_distributions(new ChartPane),
+      m_ratios(new BlockTable("Ratios")),
+      m_paths(new QScrollArea),
+      m_sideBySide(new QCheckBox("Side by side")),
+      m_size(new QComboBox) {
+    setAccessibleName("Comparison");
+    setDocumentMode(true);
+    m_paths->setWidgetResizable(true);
+    m_paths->setFrameShape(QFrame::NoFrame);
+    m_size->setAccessibleName("Message size");
+    m_size->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    addTab(m_curves, "Curves");
+    addTab(m_distributions, "Distribution");
+    addTab(m_ratios, "Ratios");
+    addTab(m_paths, "Topology");
+
+    auto* corner = new QWidget;
+    auto* row = new QHBoxLayout(corner);
+    row->setContentsMargins(0, 0, 6, 0);
+    row->addWidget(m_size);
+    row->addWidget(m_sideBySide);
+    setCornerWidget(corner);
+    connect(this, &QTabWidget::currentChanged, this, &ComparePages::showPage);
+    connect(m_sideBySide, &QCheckBox::toggled, this, &ComparePages::showPage);
+    connect(m_size, &QComboBox::activated, this, &ComparePages::showPage);
+    connect(m_curves, &ChartPane::xPicked, this, [this](double size) {
+        if (const int index = m_size->findData(static_cast<qulonglong>(size)); index >= 0)
+            m_size->setCurrentIndex(index);
+        m_curves->setSelectedX(size);
+    });
+}
+
+void ComparePages::setPairings(std::shared_ptr<const Compared> compared, std::vector<std::size_t> pairings,
+                               RateUnit unit) {
+    m_compared = std::move(compared);
+    m_pairings = std::move(pairings);
+    m_unit = unit;
+    const auto chosen = m_size->currentData();
+    m_size->clear();
+    if (!m_pairings.empty())
+        for (const auto& point : m_compared->comparison.pairings.at(m_pairings.front()).ratio.points)
+            m_size->addItem(qt(formatBytes(point.bytes)), static_cast<qulonglong>(point.bytes.count));
+    m_size->setCurrentIndex(std::max(m_size->findData(chosen), 0));
+    showPage();
+}
+
+std::vector<std::vector<std::size_t>> ComparePages::shownSeries() const {
+    const auto& comparison = m_compared->comparison;
+    std::vector<std::vector<std::size_t>> series(comparison.subjects.size());
+    for (const auto index : m_pairings) {
+        const auto& pairing = comparison.pairings.at(index);
+        if (std::ranges::count(series.front(), pairing.baselineSeries) == 0)
+            series.front().push_back(pairing.baselineSeries);
+        series[pairing.subject].push_back(pairing.series);
+    }
+    return series;
+}
+
+void ComparePages::showPage() {
+    if (!m_compared) return;
+    const auto* page = currentWidget();
+    m_size->setEnabled(page == m_distributions);
+    m_sideBySide->setEnabled(page == m_curves || page == m_distributions);
+    if (page == m_curves) showCurves();
+    if (page == m_distributions) showDistributions();
+    if (page == m_ratios) showRatios();
+    if (page == m_paths) showPaths();
+}
+
+void ComparePages::showCurves() {
+    const auto& comparison = m_compared->comparison;
+    const auto traces = subjectTraces(comparison.subjects, shownSeries(), m_compared->colours);
+    const bool latency = traces.empty() || traces.front().series->step.isLatency();
+    const auto curves = [&](const std::vector<Trace>& some) {
+        return latency ? latencyPlot(some, commonStatistic(traces)) : bandwidthPlot(some, m_unit);
+    };
+    if (!m_sideBySide->isChecked())
+        return m_curves->setPlots({curves(traces), ratioPlot(comparison, m_pairings, traces)});
+    std::vector<Plot> plots;
+    addPanes(plots, *m_compared, traces, curves);
+    const auto columns = plots.size();
+    m_curves->setPlots(std::move(plots), columns);
+}
+
+void ComparePages::showDistributions() {
+    const auto traces = subjectTraces(m_compared->comparison.subjects, shownSeries(), m_compared->colours);
+    const Bytes size{m_size->currentData().toULongLong()};
+    if (!m_sideBySide->isChecked())
+        return m_distributions->setPlots({histogramPlot(traces, size), tailPlot(traces, size)});
+    std::vector<Plot> plots;
+    for (const auto makePlot : {histogramPlot, tailPlot})
+        addPanes(plots, *m_compared, traces,
+                 [&](const std::vector<Trace>& some) { return makePlot(some, size); });
+    const auto columns = plots.size() / 2;
+    m_distributions->setPlots(std::move(plots), columns);
+}
+
+void ComparePages::showRatios() {
+    const auto& comparison = m_compared->comparison;
+    if (m_pairings.size() == 1)
+        return m_ratios->setTable(ratioTable(comparison, comparison.pairings.at(m_pairings.front()), m_unit));
+    m_ratios->setTable(ratioOverview(comparison, m_pairings));
+}
+
+void ComparePages::showPaths() {
+    constexpr int stripHeight = 120;
+    auto* page = new QWidget;
+    auto* column = new QVBoxLayout(page);
+    const auto shown = shownSeries();
+    for (std::size_t place = 0; place < shown.size(); ++place) {
+        if (shown[place].empty()) continue;
+        const auto& subject = m_compared->comparison.subjects[place];
+        const auto& series = subject.seriesAt(shown[place].front());
+        column->addWidget(plainLabel(qt(subject.name + (subject.title.empty() ? "" : ": " + subject.title)),
+                                     TextRole::Heading));
+        column->addWidget(paragraph(
+            qt(series.tool.empty() ? "Asked: " + describeAsked(series) +
+                                         ". Observed: " + describeObserved(*subject.run, series) + "."
+                                   : series.tool + " does not record the path."),
+            TextRole::Muted));
+        if (series.step.ends.empty()) continue;
+        auto* strip = new PathStrip;
+        strip->setMinimumHeight(stripHeight);
+        strip->setPath(*subject.run, shown[place].front(), m_compared->findings.at(subject.run));
+        column->addWidget(strip);
+    }
+    column->addStretch();
+    m_paths->setWidget(page);
+}
+
+} // namespace rdmascope

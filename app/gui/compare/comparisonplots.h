@@ -1,0 +1,21 @@
+// The plots of a comparison, for the Compare view and reports alike.
+#pragma once
+
+#include "app/gui/charts/runplots.h"
+#include "core/compare/comparison.h"
+
+namespace rdmascope {
+
+// `series` and `colours` have an entry for each subject. Without colours, each subject has its place's.
+std::vector<Trace> subjectTraces(const std::vector<Subject>& subjects,
+                                 const std::vector<std::vector<std::size_t>>& series,
+                                 const std::vector<int>& colours = {});
+
+// The median, unless some trace has only a mean: then all are drawn by their means.
+Statistic commonStatistic(const std::vector<Trace>& traces);
+
+// Each curve looks as its series does among the traces.
+Plot ratioPlot(const Comparison& comparison, const std::vector<std::size_t>& pairings,
+               const std::vector<Trace>& traces);
+
+} // namespace rdmascope

@@ -1,0 +1,49 @@
+#include "app/gui/report/reportmain.h"
+
+#include "app/gui/report/formats.h"
+#include "core/import/open.h"
+
+#include <QCommandLineParser>
+#include <QRegularExpression>
+
+#include <iostream>
+
+namespace rdmascope {
+namespace {
+
+void writeRequestedReport(const QStringList& arguments) {
+    QCommandLineParser parser;
+    parser.addOptions({{{"o", "output"}, "", "file"},
+                       {"title", "", "text"},
+                       {"chart", "", "kind"},
+                       {"anonymize", ""},
+                       {"bytes", ""}});
+    if (!parser.parse(QStringList("rdmascope-gui") + arguments) || !parser.isSet("output") ||
+        parser.positionalArguments().isEmpty())
+        throw Error(FailureKind::Usage, "--report needs files and --output.", "See: rdmascope report --help");
+    std::vector<std::shared_ptr<const Run>> runs;
+    for (const auto& file : parser.positionalArguments())
+        runs.push_back(std::make_shared<const Run>(valueOrThrow(openRun(file.toStdString()))));
+    const auto report =
+        makeReport(std::move(runs), {.title = parser.value("title").toStdString(),
+                                     .anonymize = parser.isSet("anonymize"),
+                                     .unit = parser.isSet("bytes") ? RateUnit::Bytes : RateUnit::Bits});
+    valueOrThrow(saveReport(report, parser.value("output"),
+                            enumNamed<block::Figure::Kind>(parser.value("chart").toStdString())));
+}
+
+} // namespace
+
+int reportMain(const QStringList& arguments) {
+    try {
+        writeRequestedReport(arguments);
+        return 0;
+    } catch (const Error& error) {
+        // The message may quote a file, and a terminal obeys control characters.
+        std::cerr << "rdmascope: "
+                  << QString(error.what()).replace(QRegularExpression("\\p{Cc}"), " ").toStdString() << '\n';
+        return error.failure().kind == FailureKind::Usage ? 2 : 1;
+    }
+}
+
+} // namespace rdmascope

@@ -1,0 +1,160 @@
+#include "core/report/comparisontables.h"
+
+#include "core/model/json.h"
+
+#include <fmt/format.h>
+
+namespace rdmascope {
+namespace {
+
+std::string formatRatio(double ratio) {
+    return fmt::format("{:.{}f}", ratio, ratio < 0.1 ? 4 : ratio < 100 ? 2 : 0);
+}
+
+Json differencesJson(const Comparison& comparison) {
+    auto json = Json::array();
+    for (const auto& difference : comparison.differences)
+        json.push_back(
+            {{"name", difference.name}, {"kind", difference.aspect}, {"values", difference.values}});
+    return json;
+}
+
+Json ratioJson(const Comparison& comparison, const Pairing& pairing, const PointRatio& point) {
+    const auto& step = comparison.seriesOf(pairing).step;
+    Json json{{"test", step.test},
+              {"subject", comparison.subjects[pairing.subject].name},
+              {"variant", step.variant},
+              {"verdict", point.verdict},
+              {"confirmed", pairing.ratio.confirmed()},
+              {"unit", pairing.ratio.isLatency ? "ns" : "bytes_per_s"}};
+    if (point.sizeKnown) json["bytes"] = point.bytes.count;
+    if (pairing.ratio.isLatency && !pairing.ratio.unlike) json["statistic"] = pairing.ratio.statistic;
+    putField(json, "from", step.from());
+    putField(json, "to", step.to());
+    putField(json, "baseline", point.baseline);
+    putField(json, "value", point.other);
+    putField(json, "ratio", point.ratio);
+    putField(json, "interval", point.interval);
+    return json;
+}
+
+} // namespace
+
+block::Mark markOf(Verdict verdict) {
+    using enum block::Mark;
+    return verdict == Verdict::Better  ? Good
+           : verdict == Verdict::Worse ? Bad
+           : verdict == Verdict::Same  ? Plain
+                                       : Muted;
+}
+
+block::Mark markOf(const Comparison& comparison) {
+    return markOf(comparison.any(Verdict::Worse)    ? Verdict::Worse
+                  : comparison.any(Verdict::Better) ? Verdict::Better
+                                                    : Verdict::Same);
+}
+
+std::string describeFigures(const Comparison& comparison, const Pairing& pairing) {
+    if (pairing.ratio.unlike) return "not like with like";
+    const auto& series = comparison.seriesOf(pairing);
+    const auto definition =
+        series.toolSettings.contains("definition") ? "as printed" : nameOf(series.step.definition);
+    return pairing.ratio.isLatency ? fmt::format("{}, {}", nameOf(pairing.ratio.statistic), definition)
+                                   : std::string(definition);
+}
+
+block::Table ratioTable(const Comparison& comparison, const Pairing& pairing, RateUnit unit) {
+    block::Table table{.header = {"Size", comparison.subjects.front().name,
+                                  comparison.subjects[pairing.subject].name, "Ratio", "Interval", "Verdict"},
+                       .textColumns = 0};
+    const auto figure = [&](std::optional<double> value) {
+        return !value                    ? "failed"
+               : pairing.ratio.isLatency ? formatTime(Nanoseconds(*value))
+                                         : formatRate({*value}, unit);
+    };
+    for (const auto& point : pairing.ratio.points) {
+        table.add({point.sizeKnown ? formatBytes(point.bytes) : "not stated", figure(point.baseline),
+                   figure(point.other), point.ratio ? formatRatio(*point.ratio) + "×" : "",
+                   point.interval ? fmt::format("{} to {}", formatRatio(point.interval->first),
+                                                formatRatio(point.interval->second))
+                                  : ""});
+        table.rows.back().push_back({std::string(nameOf(point.verdict)), markOf(point.verdict)});
+    }
+    table.dropEmptyColumns();
+    return table;
+}
+
+block::Table ratioOverview(const Comparison& comparison, const std::vector<std::size_t>& pairings) {
+    block::Table table{.header = {"Size"}, .textColumns = 0};
+    std::map<Bytes, std::vector<block::Cell>> rows;
+    for (const auto index : pairings) {
+        const auto& pairing = comparison.pairings.at(index);
+        for (const auto& point : pairing.ratio.points) {
+            auto& row = rows[point.bytes];
+            row.resize(pairings.size() + 1);
+            row.front().text = formatBytes(point.bytes);
+            row[table.header.size()] = {
+                fmt::format("{} {}", point.ratio ? formatRatio(*point.ratio) + "×" : "",
+                            nameOf(point.verdict)),
+                markOf(point.verdict)};
+        }
+        table.header.push_back(comparison.subjects[pairing.subject].name);
+    }
+    for (auto& [size, row] : rows) table.rows.push_back(std::move(row));
+    return table;
+}
+
+block::Table differenceTable(const Comparison& comparison) {
+    block::Table table{.header = {"What differs", "Kind"}};
+    for (const auto& subject : comparison.subjects) table.header.push_back(subject.name);
+    for (const auto& difference : comparison.differences) {
+        auto& row = table.rows.emplace_back();
+        row = {{difference.name}, {std::string(nameOf(difference.aspect)), block::Mark::Muted}};
+        for (const auto& value : difference.values) row.push_back({value});
+    }
+    return table;
+}
+
+block::Table trialTable(const BisectOutcome& outcome) {
+    block::Table table{.header = {"Tried", "Against", "Result", "Cause"}};
+    for (const auto& trial : outcome.trials)
+        table.rows.push_back(
+            {{trial.name}, {trial.against}, {trial.outcome}, {trial.cause ? "yes" : "", block::Mark::Bad}});
+    table.dropEmptyColumns();
+    return table;
+}
+
+std::string comparisonJson(const Comparison& comparison) {
+    Json json{{"baseline", comparison.subjects.front().name},
+              {"confirmed", comparison.confirmed()},
+              {"standing", comparison.standing()},
+              {"summary", comparison.summary},
+              {"notes", comparison.notes},
+              {"differences", differencesJson(comparison)},
+              {"points", Json::array()}};
+    for (const auto& subject : comparison.subjects)
+        json["subjects"].push_back(
+            {{"name", subject.name}, {"title", subject.title}, {"status", subject.run->status}});
+    for (const auto& pairing : comparison.pairings)
+        for (const auto& point : pairing.ratio.points)
+            json["points"].push_back(ratioJson(comparison, pairing, point));
+    return toText(json, 2) + '\n';
+}
+
+std::string bisectJson(const BisectOutcome& outcome, const Comparison& comparison,
+                       const std::vector<std::string>& runFiles) {
+    Json json{{"result", outcome.result},   {"causes", outcome.causes},
+              {"summary", outcome.summary}, {"differences", differencesJson(comparison)},
+              {"runs", runFiles},           {"trials", Json::array()}};
+    for (const auto& trial : outcome.trials) {
+        Json entry{{"name", trial.name},
+                   {"against", trial.against},
+                   {"outcome", trial.outcome},
+                   {"cause", trial.cause}};
+        putField(entry, "ratio", trial.ratio);
+        json["trials"].push_back(std::move(entry));
+    }
+    return toText(json, 2) + '\n';
+}
+
+} // namespace rdmascope

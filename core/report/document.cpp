@@ -1,0 +1,121 @@
+#include "core/report/document.h"
+
+#include "core/model/text.h"
+#include "core/report/anonymize.h"
+#include "core/report/results.h"
+#include "core/report/sections.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace rdmascope {
+namespace {
+
+void anonymize(Report& report) {
+    std::vector<Run> copies;
+    copies.reserve(report.runs.size() + 1);
+    for (const auto& run : report.runs) copies.push_back(*run);
+    copies.push_back({.annotation = {.name = report.title}}); // the user's title may name a node too
+    copies = anonymized(std::move(copies));
+    report.title = copies.back().annotation.name;
+    for (std::size_t index = 0; index < report.runs.size(); ++index)
+        report.runs[index] = std::make_shared<const Run>(std::move(copies[index]));
+}
+
+std::string usualTitle(const Report& report) {
+    bool latency = false;
+    bool bandwidth = false;
+    std::set<std::string> nodes;
+    for (const auto& run : report.runs)
+        for (const auto& series : run->series) {
+            (series.step.isLatency() ? latency : bandwidth) = true;
+            for (const auto& end : series.step.ends) nodes.insert(end.node);
+        }
+    const auto what = latency == bandwidth ? "Latency and bandwidth" : latency ? "Latency" : "Bandwidth";
+    if (nodes.empty()) return report.comparison ? fmt::format("{} compared", what) : what;
+    if (nodes.size() != 2) return fmt::format("{} among {} nodes", what, nodes.size());
+    return fmt::format("{} between {} and {}", what, *nodes.begin(), *nodes.rbegin());
+}
+
+} // namespace
+
+void block::Table::add(const std::vector<std::string>& texts) {
+    auto& row = rows.emplace_back();
+    for (const auto& text : texts) row.push_back({text});
+}
+
+void block::Table::dropColumn(std::size_t column) {
+    const auto offset = static_cast<std::ptrdiff_t>(column);
+    header.erase(header.begin() + offset);
+    for (auto& row : rows) row.erase(row.begin() + offset);
+    if (column < textColumns) --textColumns;
+}
+
+void block::Table::dropEmptyColumns() {
+    for (auto column = header.size(); !rows.empty() && column-- != 0;)
+        if (std::ranges::all_of(rows, [&](const auto& row) { return row.at(column).text.empty(); }))
+            dropColumn(column);
+}
+
+std::string runPrefix(const Report& report, const Run& run) {
+    return report.runs.size() == 1 ? ""
+                                   : std::ranges::find(report.subjects, &run, &Subject::run)->name + ": ";
+}
+
+std::string subjectPrefix(const Report& report, const Subject& subject) {
+    return report.subjects.size() == 1 ? "" : subject.name + ": ";
+}
+
+std::string formatFigure(const Report& report, const Matrix& matrix, double value) {
+    return matrix.isLatency ? formatTime(Nanoseconds(value)) : formatRate({value}, report.unit);
+}
+
+void addCapped(Report& report, block::Table table, std::size_t most) {
+    if (table.rows.empty()) return;
+    const auto leftOut = table.rows.size() - std::min(table.rows.size(), most);
+    table.rows.resize(table.rows.size() - leftOut);
+    table.dropEmptyColumns();
+    report.blocks.emplace_back(std::move(table));
+    if (leftOut != 0)
+        report.blocks.emplace_back(
+            block::Paragraph{fmt::format("And {} more, which the JSON export has.", formatCount(leftOut)),
+                             block::Mark::Muted});
+}
+
+Report makeReport(std::vector<std::shared_ptr<const Run>> runs, const ReportOptions& options) {
+    Report report{.title = options.title, .unit = options.unit, .runs = std::move(runs)};
+    if (options.anonymize) anonymize(report);
+    for (const auto& run : report.runs) report.diagnoses[run.get()] = diagnose(*run);
+    report.subjects = subjectsOf(pointersTo(report.runs));
+    // The tables of a job log are repeats, or different tests, and none of them is a baseline.
+    constexpr std::size_t mostTablesCompared = 4;
+    const auto& first = *report.runs.front();
+    if (report.runs.size() == 1 && report.subjects.front().imported() &&
+        (report.subjects.size() > mostTablesCompared || report.subjects.size() != first.series.size()))
+        report.subjects = {subjectsOf({&first, &first}).front()};
+    if (report.subjects.size() > 1) report.comparison = compare(report.subjects);
+    if (report.title.empty()) report.title = usualTitle(report);
+    report.byline =
+        fmt::format("Report by rdmascope {}.{}", RDMASCOPE_VERSION,
+                    options.anonymize ? " Host and user names, addresses and GUIDs are replaced." : "");
+    for (const auto section : {addVerdict, addHeadlines, addRequirements, addCharts, addTopology, addFindings,
+                               addDifferences, addTables, addDefinitions, addCommands, addLogs})
+        section(report);
+    return report;
+}
+
+std::optional<std::string> textOf(const Report& report, std::string_view ending) {
+    const auto runs = pointersTo(report.runs);
+    std::vector<std::string> names;
+    names.reserve(runs.size());
+    for (const auto* run : runs) names.push_back(runPrefix(report, *run) + runTitle(*run));
+    const auto format = lowerCase(ending);
+    if (format == ".md" || format == ".markdown") return markdownOf(report);
+    if (format == ".csv") return runs.size() == 1 ? resultsCsv(*runs.front()) : resultsCsv(runs, names);
+    if (format == ".json") return runs.size() == 1 ? resultsJson(*runs.front()) : resultsJson(runs);
+    return std::nullopt;
+}
+
+} // namespace rdmascope

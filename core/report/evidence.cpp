@@ -1,0 +1,263 @@
+// The rest of a report: findings, differences, tables, definitions, commands and logs.
+#include "core/report/sections.h"
+
+#include "core/analysis/path.h"
+#include "core/model/text.h"
+#include "core/report/comparisontables.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace rdmascope {
+namespace {
+
+void addParagraph(Report& report, std::string text, block::Mark mark = block::Mark::Plain) {
+    report.blocks.emplace_back(block::Paragraph{std::move(text), mark});
+}
+
+block::Callout calloutOf(const Finding& finding, const std::string& prefix) {
+    using enum block::Mark;
+    block::Callout callout{
+        finding.severity == Severity::Error     ? Bad
+        : finding.severity == Severity::Warning ? Warning
+                                                : Plain,
+        {fmt::format("{}{} ({}, {})", prefix, finding.message, nameOf(finding.severity), finding.id)}};
+    if (!finding.evidence.empty()) callout.lines.push_back("Evidence: " + finding.evidence);
+    if (!finding.remedy.empty()) callout.lines.push_back("Remedy: " + finding.remedy);
+    return callout;
+}
+
+void addFailures(Report& report, const Run& run) {
+    std::map<std::string, std::set<std::string>> testsByMessage;
+    for (const auto& failure : run.failures) testsByMessage[failure.message()].insert("the run");
+    for (const auto& series : run.series)
+        if (series.failure) testsByMessage[series.failure->message()].insert(series.step.test);
+    block::Table table{.header = {"What failed", "Why"}};
+    for (const auto& [message, tests] : testsByMessage)
+        table.add({runPrefix(report, run) + join({tests.begin(), tests.end()}), message});
+    addCapped(report, std::move(table), 20);
+}
+
+block::Table pointTable(const Series& series, RateUnit unit) {
+    using enum Statistic;
+    block::Table table{.header = {"Size", "Samples", "Min", "Median", "Mean", "p99", "p99.9", "Max",
+                                  "Slowest rank", "Bandwidth", "Messages", "Window", "Lost"},
+                       .textColumns = 0};
+    const auto count = [](std::uint64_t number) { return number == 0 ? "" : formatCount(number); };
+    for (const auto& point : series.points) {
+        std::vector<std::string> row{
+            point.reported && !point.reported->sizeKnown ? "not stated" : formatBytes(point.bytes),
+            count(point.samples)};
+        for (const auto statistic : {Min, Median, Mean, P99, P999, Max})
+            row.push_back(point.latency(statistic) ? formatTime(*point.latency(statistic)) : "");
+        row.insert(row.end(), {point.slowest.count == 0 ? "" : formatTime(point.slowest.quantile(0.5)),
+                               point.rate() ? formatRate(*point.rate(), unit) : "",
+                               point.messagesPerSecond() ? formatPerSecond(*point.messagesPerSecond()) : "",
+                               series.step.isLatency() ? "" : count(static_cast<std::uint64_t>(point.window)),
+                               count(point.lost)});
+        table.add(row);
+    }
+    return table;
+}
+
+std::string definitionOf(const Series& series) {
+    return series.toolSettings.contains("definition") ? "definition not stated"
+                                                      : std::string(nameOf(series.step.definition));
+}
+
+void addSeriesTables(Report& report, const Subject& subject) {
+    constexpr std::size_t mostRows = 200;
+    const bool oneSizeEach = std::ranges::all_of(
+        subject.series, [&](std::size_t index) { return subject.seriesAt(index).points.size() < 2; });
+    if (subject.series.size() > (oneSizeEach && !subject.imported() ? 4 : mostSeriesInFull)) {
+        report.blocks.emplace_back(block::Heading{subjectPrefix(report, subject) + "Every series", true});
+        block::Table table{.header = {"Test", "Variant", "From", "To", "Result", "Note"}};
+        for (const auto index : subject.series) {
+            const auto& series = subject.seriesAt(index);
+            const auto& step = series.step;
+            table.add({step.test, describe(step.variant), step.from(), step.to(),
+                       series.points.empty()          ? std::string(nameOf(series.status))
+                       : table.rows.size() < mostRows ? headline(*subject.run, series, report.unit)
+                                                      : "",
+                       step.purpose == Purpose::Measure ? "" : std::string(nameOf(step.purpose))});
+        }
+        return addCapped(report, std::move(table), mostRows);
+    }
+    for (const auto index : subject.series) {
+        const auto& series = subject.seriesAt(index);
+        if (series.points.empty()) continue;
+        report.blocks.emplace_back(
+            block::Heading{fmt::format("{}{} ({})", runPrefix(report, *subject.run),
+                                       seriesLabel(*subject.run, series), definitionOf(series)),
+                           true});
+        addCapped(report, pointTable(series, report.unit), mostRows);
+    }
+}
+
+std::string_view meaningOf(Definition definition) {
+    constexpr std::array meanings{
+        "A message goes to the peer and one of the same size comes back. The figure is half of that time.",
+        "The time from starting one operation to its completion, not halved.",
+        "Bytes that arrived at one end, over the time that they took. Gb/s and GB/s are 10⁹ bits and bytes a "
+        "second.",
+        "Both ends send at once, and the figure is the sum of the two directions."};
+    return meanings.at(static_cast<std::size_t>(definition));
+}
+
+void addPeerCommands(Report& report) {
+    constexpr std::size_t mostCommands = 12;
+    std::set<std::pair<std::string, std::string>> seen;
+    block::Table table{.header = {"Test", "The same with the usual tools"}};
+    for (const auto& subject : report.subjects)
+        for (const auto index : subject.series)
+            if (const auto& series = subject.seriesAt(index);
+                series.tool.empty() && table.rows.size() < mostCommands &&
+                seen.emplace(subject.name, series.step.test).second)
+                if (const auto command = peerCommand(series.step); !command.empty())
+                    table.add({subjectPrefix(report, subject) + series.step.test, command});
+    addCapped(report, std::move(table), mostCommands);
+}
+
+} // namespace
+
+void addFindings(Report& report) {
+    constexpr std::size_t mostFindings = 40;
+    report.blocks.emplace_back(block::Heading{"Findings"});
+    for (const auto& run : report.runs) {
+        const auto& diagnosis = report.diagnoses.at(run.get());
+        const auto prefix = runPrefix(report, *run);
+        if (diagnosis.findings.empty())
+            addParagraph(report, prefix + "Nothing was found in what could be checked.");
+        for (std::size_t index = 0; index < std::min(diagnosis.findings.size(), mostFindings); ++index)
+            report.blocks.emplace_back(calloutOf(diagnosis.findings[index], prefix));
+        if (diagnosis.findings.size() > mostFindings)
+            addParagraph(report,
+                         fmt::format("And {} more, which the JSON export has.",
+                                     diagnosis.findings.size() - mostFindings),
+                         block::Mark::Muted);
+        addFailures(report, *run);
+        for (const auto& [notes, lead] : {std::pair(&diagnosis.passed, "Checked and in order"),
+                                          {&diagnosis.unchecked, "Could not be checked"}}) {
+            std::vector<std::string> ids;
+            for (const auto& note : *notes) ids.push_back(note.id);
+            if (!ids.empty())
+                addParagraph(report, fmt::format("{}{}: {}.", prefix, lead, join(ids)), block::Mark::Muted);
+        }
+    }
+}
+
+void addDifferences(Report& report) {
+    if (!report.comparison) return;
+    report.blocks.emplace_back(block::Heading{"Differences"});
+    if (report.comparison->differences.empty()) addParagraph(report, "Nothing that was recorded differs.");
+    constexpr std::size_t mostColumns = 6; // beyond which a page holds more with the subjects down the side
+    auto table = differenceTable(*report.comparison);
+    if (report.subjects.size() > mostColumns) {
+        table = {.header = {"What differs", "In", "Value"}};
+        for (const auto& difference : report.comparison->differences)
+            for (std::size_t index = 0; index < report.subjects.size(); ++index)
+                table.add({difference.name, report.subjects[index].name, difference.values[index]});
+    }
+    addCapped(report, std::move(table), 200);
+}
+
+void addTables(Report& report) {
+    report.blocks.emplace_back(block::Heading{"Tables"});
+    if (const auto& comparison = report.comparison;
+        comparison && comparison->pairings.size() <= mostSeriesInFull)
+        for (const auto& pairing : comparison->pairings) {
+            if (pairing.ratio.points.empty()) continue;
+            report.blocks.emplace_back(block::Heading{
+                fmt::format("{}: {} against {} ({})", pairing.heading, report.subjects[pairing.subject].name,
+                            report.subjects.front().name, describeFigures(*comparison, pairing)),
+                true});
+            addCapped(report, ratioTable(*comparison, pairing, report.unit), 200);
+        }
+    for (const auto& subject : report.subjects) addSeriesTables(report, subject);
+    if (std::holds_alternative<block::Heading>(report.blocks.back())) report.blocks.pop_back();
+}
+
+void addDefinitions(Report& report) {
+    std::map<Definition, std::set<std::string>> tests;
+    std::set<std::string> tools;
+    for (const auto& run : report.runs)
+        for (const auto& series : run->series) {
+            if (!series.toolSettings.contains("definition"))
+                tests[series.step.definition].insert(series.step.test);
+            tools.insert(series.tool);
+        }
+    block::Table table{.header = {"Term", "Meaning"}};
+    for (const auto& [definition, names] : tests)
+        table.add({std::string(nameOf(definition)),
+                   fmt::format("{} Used by {}.", meaningOf(definition), join({names.begin(), names.end()}))});
+    if (tools.erase("") != 0)
+        table.add({"samples",
+                   "Every timed sample after the warm-up counts; none is trimmed. A percentile is left out "
+                   "where the samples "
+                   "are too few to support it. KiB and MiB are 2¹⁰ and 2²⁰ bytes."});
+    if (!tools.empty())
+        table.add(
+            {"other tools",
+             fmt::format("Figures from {} are the tool's own statistics, converted only in their units.",
+                         join({tools.begin(), tools.end()}))});
+    if (report.comparison) {
+        table.add({"ratio",
+                   fmt::format("A figure over {}'s. Above 1 is worse for latency and better for bandwidth.",
+                               report.subjects.front().name)});
+        table.add({"interval", report.comparison->confirmed()
+                                   ? "At 99% confidence (97% with six rounds, 98% with seven), from the "
+                                     "ratios within each interleaved round."
+                                   : "At 99% confidence from the spread between passes, widened by 5% for "
+                                     "what differs from run to run."});
+        table.add({"verdict", fmt::format("Better or worse: the interval excludes 1 and the change is at "
+                                          "least 3%. Same: the interval lies "
+                                          "within {}% of 1. Otherwise unclear.{}",
+                                          report.comparison->confirmed() ? 5 : 10,
+                                          tools.empty() ? ""
+                                                        : " Figures without a spread differ if they are 10% "
+                                                          "apart, and are the same within 5%.")});
+    }
+    if (!table.rows.empty()) report.blocks.emplace_back(block::Heading{"Definitions"});
+    addCapped(report, std::move(table), SIZE_MAX);
+}
+
+void addCommands(Report& report) {
+    report.blocks.emplace_back(block::Heading{"To reproduce"});
+    for (const auto& run : report.runs) {
+        const bool imported = !run->series.empty() && !run->series.front().tool.empty();
+        const auto command = imported ? run->series.front().launchCommand : commandLine(run->plan);
+        if (command.empty()) continue;
+        if (report.runs.size() > 1) addParagraph(report, runPrefix(report, *run) + runTitle(*run));
+        report.blocks.emplace_back(block::Code{command});
+        if (const auto mpi = std::ranges::find_if(
+                run->series, [](const Series& series) { return !series.launchCommand.empty(); });
+            !imported && mpi != run->series.end()) {
+            addParagraph(report, fmt::format("It launched {} as:", mpi->step.test), block::Mark::Muted);
+            report.blocks.emplace_back(block::Code{mpi->launchCommand});
+        }
+    }
+    addPeerCommands(report);
+    if (std::holds_alternative<block::Heading>(report.blocks.back())) report.blocks.pop_back();
+}
+
+void addLogs(Report& report) {
+    constexpr std::size_t mostLines = 60;
+    constexpr std::size_t longestLine = 400;
+    for (const auto& run : report.runs) {
+        const auto& log = run->log;
+        if (log.empty()) continue;
+        report.blocks.emplace_back(block::Heading{runPrefix(report, *run) + "Log"});
+        if (log.size() > mostLines)
+            addParagraph(report, fmt::format("The last {} of {} lines.", mostLines, formatCount(log.size())),
+                         block::Mark::Muted);
+        std::vector<std::string> lines;
+        for (auto index = log.size() - std::min(log.size(), mostLines); index < log.size(); ++index)
+            lines.push_back(fmt::format("{:7.2f} s  {}  {:.{}}", log[index].at.count(), log[index].node,
+                                        log[index].text, longestLine));
+        report.blocks.emplace_back(block::Code{join(lines, "\n")});
+    }
+}
+
+} // namespace rdmascope

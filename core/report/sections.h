@@ -1,0 +1,32 @@
+// The sections of a report, each of which appends its blocks.
+#pragma once
+
+#include "core/report/document.h"
+
+namespace rdmascope {
+
+// A subject with more series than this is shown as a summary and a list, not curve by curve.
+inline constexpr std::size_t mostSeriesInFull = 24;
+
+void addVerdict(Report& report);
+void addHeadlines(Report& report);
+void addRequirements(Report& report);
+void addCharts(Report& report);
+void addTopology(Report& report);
+void addFindings(Report& report);
+void addDifferences(Report& report);
+void addTables(Report& report);
+void addDefinitions(Report& report);
+void addCommands(Report& report);
+void addLogs(Report& report);
+
+// "B: ", or nothing where the report has only one run, or one subject.
+std::string runPrefix(const Report& report, const Run& run);
+std::string subjectPrefix(const Report& report, const Subject& subject);
+
+std::string formatFigure(const Report& report, const Matrix& matrix, double value);
+
+// Keeps the first rows of a long table, and says how many more there are.
+void addCapped(Report& report, block::Table table, std::size_t most);
+
+} // namespace rdmascope
