@@ -3,6 +3,7 @@
 #include "app/gui/charts/chartview.h"
 #include "app/gui/charts/readout.h"
 #include "app/gui/charts/scale.h"
+#include "app/gui/theme/layouts.h"
 
 #include <QContextMenuEvent>
 #include <QGridLayout>
@@ -17,12 +18,8 @@ ChartPane::ChartPane(QWidget* parent)
       m_grid(new QGridLayout),
       m_readout(new Readout),
       m_unzoom(new QPushButton("Reset zoom")) {
-    auto* scroll = new QScrollArea;
-    scroll->setWidget(m_readout);
-    scroll->setWidgetResizable(true);
-    scroll->setFrameShape(QFrame::NoFrame);
+    auto* scroll = scrolling(m_readout);
     scroll->setFixedWidth(236);
-    scroll->setFocusPolicy(Qt::NoFocus);
     m_readout->setAccessibleName("Values at the crosshair");
     m_unzoom->hide();
 

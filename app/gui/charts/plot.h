@@ -64,6 +64,13 @@ struct Level {
     bool operator==(const Level&) const = default;
 };
 
+// A place on the horizontal axis, such as the size at which the transport changes its ways.
+struct Landmark {
+    double x = 0;
+    QString label;
+    bool operator==(const Landmark&) const = default;
+};
+
 struct Plot {
     QString title;
     QString subtitle; // what is drawn: "median, band to p99"
@@ -71,6 +78,7 @@ struct Plot {
     Axis y;
     std::vector<Curve> curves;
     std::vector<Level> levels;
+    std::vector<Landmark> landmarks;
     QString emptyText; // shown while there is no sample
 
     bool empty() const;

@@ -83,6 +83,20 @@ void paintLevels(QPainter& painter, const Plot& plot, const Viewport& viewport, 
     }
 }
 
+void paintLandmarks(QPainter& painter, const Plot& plot, const Viewport& viewport, const Colours& theme) {
+    painter.setFont(drawingFont(10));
+    painter.setPen(QPen(theme.muted, 1, Qt::DotLine));
+    double labelY = viewport.area.top() - 2;
+    for (const auto& landmark : plot.landmarks) {
+        const double position = positionOf(plot.x, landmark.x);
+        if (position < viewport.x.low || position > viewport.x.high) continue;
+        const double x = viewport.pixelX(position);
+        labelY += 12;
+        painter.drawLine(QLineF(x, viewport.area.top(), x, viewport.area.bottom()));
+        painter.drawText(QPointF(x + 4, labelY), landmark.label);
+    }
+}
+
 void paintMarks(QPainter& painter, const Plot& plot, const Curve& curve, const Viewport& viewport,
                 const Colours& theme) {
     const bool spread = showsSpread(plot, curve);
@@ -234,6 +248,7 @@ void Renderer::paint(QPainter& painter, const QRectF& whole, const Plot& plot, c
         paintAxes(painter, plot, viewport, theme);
         painter.setClipRect(viewport.area.adjusted(-3, -3, 3, 3));
         paintLevels(painter, plot, viewport, theme);
+        paintLandmarks(painter, plot, viewport, theme);
         if (!m_lines) m_lines = std::make_unique<Lines>();
         m_lines->paint(painter, plot, viewport, theme);
         for (const auto& curve : plot.curves) paintMarks(painter, plot, curve, viewport, theme);

@@ -144,6 +144,10 @@ Plot latencyPlot(const std::vector<Trace>& traces, Statistic statistic) {
     if (!plot.subtitle.isEmpty()) plot.emptyText = "There are too few samples for this percentile.";
     plot.subtitle.prepend(alike ? qt(nameOf(drawn.empty() ? statistic : drawn.front()))
                                 : "statistics differ");
+    for (const auto& trace : traces)
+        if (trace.series->step.isLatency() && (trace.emphasised || plot.curves.size() == 1))
+            for (const auto& limit : sizeLimitsOf(*trace.series))
+                plot.landmarks.push_back({static_cast<double>(limit.bytes.count), qt(limit.name)});
     if (bands) plot.subtitle += ", band to p99";
     if (bars) plot.subtitle += ", bars span the passes";
     return plot;

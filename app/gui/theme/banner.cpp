@@ -1,11 +1,13 @@
 #include "app/gui/theme/banner.h"
 
+#include "app/gui/theme/layouts.h"
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/theme/theme.h"
 
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QPainter>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QToolButton>
 
@@ -37,7 +39,8 @@ void paintBadge(QPainter& painter, const QRectF& square, Tone tone) {
     painter.restore();
 }
 
-Banner::Banner(QWidget* parent) : QFrame(parent), m_text(paragraph()), m_buttons(new QHBoxLayout) {
+Banner::Banner(QWidget* parent)
+    : QFrame(parent), m_text(paragraph()), m_listing(new QVBoxLayout), m_buttons(new QHBoxLayout) {
     auto* close = new QToolButton;
     close->setText("×");
     close->setAutoRaise(true);
@@ -45,9 +48,12 @@ Banner::Banner(QWidget* parent) : QFrame(parent), m_text(paragraph()), m_buttons
     connect(close, &QToolButton::clicked, this, &QWidget::hide);
     m_close = close;
 
+    auto* words = new QVBoxLayout;
+    words->addWidget(m_text);
+    words->addLayout(m_listing);
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(34, 6, 6, 6);
-    row->addWidget(m_text, 1);
+    row->addLayout(words, 1);
     row->addLayout(m_buttons);
     row->addWidget(close);
     setAccessibleName("Message");
@@ -55,11 +61,8 @@ Banner::Banner(QWidget* parent) : QFrame(parent), m_text(paragraph()), m_buttons
 }
 
 void Banner::say(Tone tone, const QString& text) {
-    while (auto* item = m_buttons->takeAt(0)) {
-        item->widget()->hide();
-        item->widget()->deleteLater();
-        delete item;
-    }
+    clearLayout(*m_buttons);
+    clearLayout(*m_listing);
     m_tone = tone;
     m_text->setText(text);
     setAccessibleDescription(text);
@@ -78,6 +81,16 @@ void Banner::addButton(const QString& caption, std::function<void()> pressed) {
         pressed();
     });
     m_buttons->addWidget(button);
+}
+
+void Banner::addListing(const QString& text) {
+    auto* listing = new QPlainTextEdit(text);
+    listing->setReadOnly(true);
+    listing->setAccessibleName(m_text->text());
+    listing->setTabChangesFocus(true);
+    const auto lines = std::min<qsizetype>(text.count('\n') + text.size() / 80 + 1, 8);
+    listing->setFixedHeight(static_cast<int>(lines) * fontMetrics().lineSpacing() + 14);
+    m_listing->addWidget(listing);
 }
 
 void Banner::setClosable(bool closable) {

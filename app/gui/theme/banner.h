@@ -9,6 +9,7 @@
 
 class QHBoxLayout;
 class QLabel;
+class QVBoxLayout;
 
 namespace rdmascope {
 
@@ -30,6 +31,7 @@ public:
 
     // Pressing it also hides the banner.
     void addButton(const QString& caption, std::function<void()> pressed);
+    void addListing(const QString& text); // of any length, below the message
     void setClosable(bool closable);
     QString text() const;
 
@@ -39,6 +41,7 @@ protected:
 private:
     Tone m_tone = Tone::Info;
     QLabel* m_text;
+    QVBoxLayout* m_listing;
     QHBoxLayout* m_buttons;
     QWidget* m_close;
 };

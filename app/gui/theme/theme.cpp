@@ -21,6 +21,8 @@ QAbstractButton[role="primary"]:hover, QAbstractButton[role="primary"]:focus,
 QToolBar QToolButton[role="primary"]:hover { background: @accent; border-color: @text; }
 QAbstractButton[role="primary"]:disabled, QToolBar QToolButton[role="primary"]:disabled { background: @grid;
     border-color: @grid; color: @muted; }
+QToolButton[role="disclosure"] { border: none; border-radius: 3px; padding: 2px 0; }
+QToolButton[role="disclosure"]:hover, QToolButton[role="disclosure"]:focus { background: @hover; }
 QTabWidget::pane { border: none; border-top: 1px solid @border; top: -1px; background: @canvas; }
 QTabBar::tab { background: transparent; color: @muted; padding: 5px 11px; border-bottom: 2px solid transparent; }
 QTabBar::tab:hover { color: @text; }

@@ -1,0 +1,1 @@
+rdmascope_library(gui-lists gui-state)

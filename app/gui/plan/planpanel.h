@@ -1,0 +1,40 @@
+// The side panel in which a run is set up, with what can be known about it beforehand.
+#pragma once
+
+#include "app/gui/plan/nodepanel.h"
+
+class QToolButton;
+class QVBoxLayout;
+
+namespace rdmascope {
+
+class SettingsForm;
+class VaryPanel;
+
+class PlanPanel : public QWidget {
+    Q_OBJECT
+public:
+    explicit PlanPanel(Workbench& bench);
+
+    NodePanel& nodes() { return *m_nodes; }
+
+    // Takes in all that is typed but not yet entered, so that a run is never made without it.
+    Result<void> commit();
+
+private:
+    void showAdvanced(bool open);
+    void showOtherSettings();
+    void showOutlook();
+
+    Workbench& m_bench;
+    NodePanel* m_nodes;
+    VaryPanel* m_vary;
+    QToolButton* m_advanced;
+    QLabel* m_otherSettings;
+    SettingsForm* m_settings = nullptr; // made when it is first opened
+    QVBoxLayout* m_column;
+    QVBoxLayout* m_outlook;
+    QLabel* m_duration;
+};
+
+} // namespace rdmascope

@@ -1,0 +1,1 @@
+rdmascope_library(gui-results gui-state gui-topology)

@@ -1,0 +1,69 @@
+#include "app/gui/results/headlinebar.h"
+
+#include "app/gui/theme/elidedlabel.h"
+#include "app/gui/theme/plaintext.h"
+#include "core/analysis/figures.h"
+#include "core/analysis/path.h"
+#include "core/model/text.h"
+
+#include <QVBoxLayout>
+
+namespace rdmascope {
+namespace {
+
+// The selected series, and the one of the other kind that was measured most like it.
+std::string leadingFigures(const ViewState& view) {
+    const auto& run = view.currentRun()->snapshot->run;
+    const auto* selected = view.series();
+    if (!selected) return {};
+    const auto family = [](const Step& step) { return step.test.substr(0, step.test.find('.')); };
+    const Series* partner = nullptr;
+    for (const auto& trace : view.traces())
+        if (const auto& step = trace.series->step;
+            !partner && trace.run == &run && step.isLatency() != selected->step.isLatency() &&
+            step.variant == selected->step.variant && family(step) == family(selected->step))
+            partner = trace.series;
+    std::vector<std::string> parts;
+    for (const auto* series :
+         selected->step.isLatency() ? std::array{selected, partner} : std::array{partner, selected})
+        if (series && leadingPoint(*series)) parts.push_back(headline(run, *series, view.unit()));
+    return join(parts, "  ·  ");
+}
+
+} // namespace
+
+HeadlineBar::HeadlineBar(ViewState& view)
+    : ViewPage(view), m_figures(new ElidedLabel("title")), m_verdict(new ElidedLabel("muted")) {
+    m_figures->setAccessibleName("Headline");
+    m_verdict->setAccessibleName("Verdict");
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(12, 7, 12, 0);
+    column->setSpacing(1);
+    column->addWidget(m_figures);
+    column->addWidget(m_verdict);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+}
+
+void HeadlineBar::refresh() {
+    const auto* current = view().currentRun();
+    if (!current) {
+        m_figures->setText(view().loading() ? "Opening…" : "No run is shown");
+        m_verdict->clear();
+        return;
+    }
+    const auto& snapshot = *current->snapshot;
+    const auto figures = qt(leadingFigures(view()));
+    const bool live = snapshot.run.status == Status::Running;
+    m_figures->setText(!figures.isEmpty() ? figures : live ? "Measuring…" : "Nothing was measured");
+
+    QStringList words;
+    if (view().runs().size() > 1) words << current->name;
+    if (view().series() && view().traces().size() > 2 * view().runs().size())
+        words << qt(seriesLabel(snapshot.run, *view().series()));
+    if (snapshot.run.status > Status::Complete) words << "This run is " + qt(nameOf(snapshot.run.status));
+    words << qt(snapshot.diagnosis.verdict);
+    words.removeAll({});
+    m_verdict->setText(words.join("  ·  "));
+}
+
+} // namespace rdmascope

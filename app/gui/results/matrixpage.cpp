@@ -1,0 +1,101 @@
+#include "app/gui/results/matrixpage.h"
+
+#include "app/gui/theme/layouts.h"
+#include "app/gui/theme/plaintext.h"
+#include "app/gui/topology/fabricview.h"
+
+#include <QComboBox>
+#include <QLabel>
+#include <QStandardItemModel>
+
+namespace rdmascope {
+namespace {
+
+QString summaryOfMatrix(const Matrix& matrix) {
+    const auto measured =
+        std::ranges::count_if(matrix.cells, [](const MatrixCell& cell) { return cell.value.has_value(); });
+    const auto slow = std::ranges::count(matrix.cells, true, &MatrixCell::slow);
+    return qt(formatCount(measured) + " of " + formatCount(matrix.cells.size()) + " pairs measured" +
+              (slow == 0 ? "" : ", " + formatCount(slow) + " slow") + ".\n\nClick a pair for its curves.");
+}
+
+} // namespace
+
+MatrixPage::MatrixPage(ViewState& view, const FabricView& fabric)
+    : ViewPage(view),
+      m_fabric(fabric),
+      m_controls(new QWidget),
+      m_matrix(new QComboBox),
+      m_order(new QComboBox),
+      m_summary(paragraph({}, TextRole::Muted)),
+      m_empty(paragraph("Run with three or more nodes to see every pair at a glance.", TextRole::Muted)),
+      m_heatMap(new HeatMapView) {
+    m_matrix->setAccessibleName("Test shown in the matrix");
+    m_order->setAccessibleName("Order of the nodes");
+    m_order->addItems({"Sort by name", "Sort by switch", "Sort by result"});
+    m_order->setItemData(1, "Needs ibnetdiscover's output, which the Fabric tab opens or gathers",
+                         Qt::ToolTipRole);
+    m_empty->setAlignment(Qt::AlignCenter);
+    m_controls->setFixedWidth(200);
+    fillWithCanvas(*this);
+
+    auto* side = new QVBoxLayout(m_controls);
+    for (auto* widget : std::initializer_list<QWidget*>{m_matrix, m_order, m_summary})
+        side->addWidget(widget);
+    side->addStretch();
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins({});
+    row->addWidget(m_empty, 1);
+    row->addWidget(m_heatMap, 1);
+    row->addWidget(m_controls);
+
+    connect(m_matrix, &QComboBox::activated, this, &ViewPage::invalidate);
+    connect(m_order, &QComboBox::activated, this, &ViewPage::invalidate);
+    connect(&fabric, &FabricView::fabricChanged, this, &ViewPage::invalidate);
+    connect(m_heatMap, &HeatMapView::pairPicked, this, [this](std::size_t series) {
+        this->view().select(m_mapped, series);
+        emit pairOpened();
+    });
+}
+
+void MatrixPage::listMatrices(const std::vector<Matrix>& matrices) {
+    while (m_matrix->count() > std::ssize(matrices)) m_matrix->removeItem(m_matrix->count() - 1);
+    for (int i = 0; i < std::ssize(matrices); ++i) {
+        if (i == m_matrix->count()) m_matrix->addItem({});
+        m_matrix->setItemText(i, qt(matrices[i].test + " " + describe(matrices[i].variant)).trimmed());
+    }
+}
+
+void MatrixPage::refresh() {
+    const auto* current = view().currentRun();
+    const bool any = current && !current->snapshot->matrices.empty();
+    m_empty->setVisible(!any);
+    m_heatMap->setVisible(any);
+    m_controls->setVisible(any);
+    if (!any || current->id != m_mapped) m_heatMap->setMap(nullptr);
+    if (!any) return;
+
+    listMatrices(current->snapshot->matrices);
+    const bool hasFabric = m_fabric.fabric() || !current->snapshot->run.fabric.empty();
+    qobject_cast<QStandardItemModel*>(m_order->model())->item(1)->setEnabled(hasFabric);
+    const auto order = static_cast<NodeOrder>(m_order->currentIndex());
+    m_jobs.replace(
+        [snapshot = current->snapshot, index = m_matrix->currentIndex(), order, unit = view().unit(),
+         opened = order == NodeOrder::BySwitch ? m_fabric.fabric() : std::nullopt] {
+            const auto& matrix = snapshot->matrices[index];
+            std::map<std::string, std::string> switches;
+            if (order == NodeOrder::BySwitch)
+                switches = switchesOf(snapshot->run,
+                                      opened ? *opened : readFabric(snapshot->run.fabric).value_or(Fabric()));
+            return std::pair(
+                std::make_shared<const HeatMap>(matrix, orderNodes(matrix, order, switches), unit),
+                summaryOfMatrix(matrix));
+        },
+        [this, id = current->id](const std::pair<std::shared_ptr<const HeatMap>, QString>& made) {
+            m_mapped = id;
+            m_heatMap->setMap(made.first);
+            m_summary->setText(made.second);
+        });
+}
+
+} // namespace rdmascope

@@ -1,0 +1,117 @@
+#include "app/gui/results/resulttabs.h"
+
+#include "app/gui/results/chartpages.h"
+#include "app/gui/results/matrixpage.h"
+#include "app/gui/results/tablepage.h"
+#include "app/gui/results/welcomepage.h"
+#include "app/gui/theme/plaintext.h"
+#include "app/gui/topology/fabricview.h"
+#include "app/gui/topology/nodeview.h"
+
+#include <QComboBox>
+#include <QHBoxLayout>
+#include <QStackedWidget>
+#include <QTabBar>
+
+namespace rdmascope {
+
+ResultTabs::ResultTabs(Workbench& bench, PathPanel& path)
+    : m_bench(bench),
+      m_path(path),
+      m_first(new QStackedWidget),
+      m_welcome(new WelcomePage),
+      m_curves(new ChartPage(bench.view, ChartPage::Kind::Curves)),
+      m_node(new NodeView),
+      m_fabric(new FabricView),
+      m_size(new QComboBox),
+      m_statistic(new QComboBox),
+      m_unit(new QComboBox) {
+    tabBar()->setAccessibleName("Views of the results");
+    m_first->addWidget(m_welcome);
+    m_first->addWidget(m_curves);
+    auto* matrix = new MatrixPage(bench.view, *m_fabric);
+    addTab(m_first, "Curves");
+    addTab(new ChartPage(bench.view, ChartPage::Kind::Distribution), "Distribution");
+    addTab(new ChartPage(bench.view, ChartPage::Kind::Timeline), "Timeline");
+    addTab(matrix, "Matrix");
+    addTab(new TablePage(bench.view), "Table");
+    addTab(m_node, "Node");
+    addTab(m_fabric, "Fabric");
+    setCornerWidget(makeSwitches());
+
+    connect(matrix, &MatrixPage::pairOpened, this, [this] { setCurrentIndex(Curves); });
+    connect(&bench.view, &ViewState::changed, this, &ResultTabs::followRun);
+    connect(&bench.view, &ViewState::changed, this, &ResultTabs::showSwitches);
+    connect(this, &QTabWidget::currentChanged, this, &ResultTabs::showSwitches);
+    connect(this, &QTabWidget::currentChanged, this, &ResultTabs::showTopology);
+    connect(&path, &PathPanel::subjectChanged, this, &ResultTabs::showTopology);
+    showSwitches();
+}
+
+QWidget* ResultTabs::makeSwitches() {
+    for (const auto* name : namesOf(Statistic{})) m_statistic->addItem(name);
+    m_unit->addItems({"Gb/s", "GB/s", "messages/s"});
+    m_size->setMinimumContentsLength(7);
+    m_size->setMaxVisibleItems(24);
+    auto* switches = new QWidget;
+    auto* row = new QHBoxLayout(switches);
+    row->setContentsMargins(0, 0, 8, 3);
+    row->setSpacing(4);
+    row->addStretch();
+    for (const auto& [box, name] : {std::pair{m_size, "Message size"},
+                                    {m_statistic, "Latency statistic"},
+                                    {m_unit, "Bandwidth unit"}}) {
+        box->setAccessibleName(name);
+        box->setToolTip(name);
+        row->addWidget(box);
+    }
+    auto& view = m_bench.view;
+    connect(m_size, &QComboBox::activated, this,
+            [this](int index) { m_bench.view.selectSize(m_sizes.at(index)); });
+    connect(m_statistic, &QComboBox::activated, &view,
+            [&view](int index) { view.setStatistic(static_cast<Statistic>(index)); });
+    connect(m_unit, &QComboBox::activated, this, [this](int index) {
+        if (index < 2) m_bench.view.setUnit(static_cast<RateUnit>(index));
+        m_curves->showMessageRate(index == 2);
+    });
+    return switches;
+}
+
+void ResultTabs::showSwitches() {
+    const auto& view = m_bench.view;
+    if (auto sizes = view.sizes(); sizes != m_sizes) {
+        m_sizes = std::move(sizes);
+        m_size->clear();
+        for (const auto size : m_sizes) m_size->addItem(qt(formatBytes(size)));
+    }
+    if (const auto size = view.size())
+        m_size->setCurrentIndex(static_cast<int>(std::ranges::find(m_sizes, *size) - m_sizes.begin()));
+    m_statistic->setCurrentIndex(static_cast<int>(view.statistic()));
+    if (m_unit->currentIndex() < 2) m_unit->setCurrentIndex(static_cast<int>(view.unit()));
+    const bool any = view.currentRun() != nullptr;
+    const int tab = currentIndex();
+    m_size->setVisible(!m_sizes.empty() && (tab == Distribution || tab == Timeline));
+    m_statistic->setVisible(any && tab == Curves);
+    m_unit->setVisible(any && tab != Distribution && tab < Machine);
+}
+
+// A run of many pairs opens on its matrix, and a run of one leaves it.
+void ResultTabs::followRun() {
+    const auto* current = m_bench.view.currentRun();
+    m_first->setCurrentIndex(current || m_bench.view.loading() ? 1 : 0);
+    if (!current || current->snapshot->run.series.empty()) return;
+    const std::pair followed(current->id, !current->snapshot->matrices.empty());
+    if (std::exchange(m_followed, followed) == followed || m_bench.view.runs().size() > 1) return;
+    if (followed.second && currentIndex() == Curves) setCurrentIndex(Pairs);
+    if (!followed.second && currentIndex() == Pairs) setCurrentIndex(Curves);
+}
+
+void ResultTabs::showTopology() {
+    const auto& run = m_path.snapshot()->run;
+    if (currentIndex() == Network) m_fabric->setRun(run, m_path.series());
+    if (currentIndex() != Machine) return;
+    m_node->setNodes(run.nodes);
+    m_node->setEnds(m_path.series() ? run.series[*m_path.series()].step.ends : std::vector<End>());
+}
+
+} // namespace rdmascope

@@ -1,0 +1,1 @@
+rdmascope_library(gui-state gui-charts engine analysis import topology store)

@@ -1,0 +1,56 @@
+// The plan that is being set up, and which of its commands the user has typed or approved.
+#pragma once
+
+#include "core/model/plan.h"
+
+#include <QObject>
+
+#include <functional>
+#include <set>
+
+namespace rdmascope {
+
+using PlanEdit = std::function<void(Plan& plan)>;
+
+// With no node, for all of them, in place of their own values. An empty value brings back the default.
+// The value must be valid.
+void setSetting(Plan& plan, const std::string& node, const std::string& name, const std::string& value);
+
+// What holds on that node; with none, what all nodes share.
+Settings settingsOn(const Plan& plan, const std::string& node);
+
+class PlanDraft : public QObject {
+    Q_OBJECT
+public:
+    const Plan& plan() const { return m_plan; }
+
+    // The user's own change: the commands that it adds need no approval.
+    void edit(const PlanEdit& change);
+    void addNodes(const std::vector<std::string>& nodes);
+    void removeNode(const std::string& node);
+
+    // A plan from elsewhere.
+    void load(Plan plan);
+
+    std::vector<std::string> unapproved(const Plan& plan) const;
+    void approve(const std::vector<std::string>& commands);
+
+    // The node whose settings the pickers and the form show; empty for all nodes.
+    const std::string& scope() const { return m_scope; }
+    void setScope(const std::string& node);
+
+signals:
+    void edited();
+    void loaded();
+    void changed(); // after either
+    void scopeChanged();
+
+private:
+    void replacePlan(Plan plan);
+
+    Plan m_plan;
+    std::string m_scope;
+    std::set<std::string> m_approved;
+};
+
+} // namespace rdmascope

@@ -1,0 +1,85 @@
+// Every run that the window knows: stored, opened, pasted or in progress. The current run and the ticked ones
+// are shown, and only those are held in memory.
+#pragma once
+
+#include "app/gui/state/jobs.h"
+#include "app/gui/state/snapshot.h"
+#include "core/store/library.h"
+
+#include <QAbstractTableModel>
+
+namespace rdmascope {
+
+enum class RunId { None };
+
+struct ShownRun {
+    RunId id = RunId::None;
+    QString name;
+    int colour = 0;
+    SnapshotPtr snapshot;
+};
+
+class RunsModel : public QAbstractTableModel {
+    Q_OBJECT
+public:
+    enum Column { Name, Started, Nodes, Tests, Outcome, Tags, Notes, ColumnCount };
+    static constexpr int sortRole = Qt::UserRole;
+
+    struct Entry {
+        RunId id = RunId::None;
+        StoredRun stored; // without a file if it was pasted
+        bool ours = true; // a run file, and not another tool's output
+        bool ticked = false;
+        bool live = false;
+        bool loading = false;
+        std::optional<int> colour;
+        SnapshotPtr snapshot;
+
+        QString name() const;
+        bool inLibrary() const;
+    };
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+    Qt::ItemFlags flags(const QModelIndex& index) const override;
+    bool setData(const QModelIndex& index, const QVariant& value, int role) override;
+
+    const Entry& entry(int row) const { return m_entries.at(row); }
+    int rowOf(RunId id) const; // -1 if it is gone
+    RunId current() const { return m_current; }
+    std::vector<ShownRun> shown() const; // the oldest first; without those that are still being read
+    bool loading() const;
+
+    void listLibrary();
+    void add(const std::filesystem::path& file, const SnapshotPtr& snapshot, bool ticked); // makes it current
+    void beginLive(const std::filesystem::path& file, const Plan& plan, const Annotation& annotation);
+    void updateLive(const SnapshotPtr& snapshot);
+
+    void setCurrent(RunId id);
+    void setTicked(RunId id, bool ticked);
+    void remove(RunId id); // from the list only
+
+signals:
+    void shownChanged();
+    void failed(const rdmascope::Failure& failure);
+
+private:
+    Entry* find(RunId id);
+    Entry& entryFor(const std::filesystem::path& file);
+    bool isShown(const Entry& entry) const { return entry.ticked || entry.id == m_current; }
+    void merge(std::vector<StoredRun> stored);
+    void chooseColour(Entry& entry);
+    void load(Entry& entry);
+    void annotate(Entry& entry, const Annotation& annotation);
+    void update(Entry* entry);
+
+    std::vector<Entry> m_entries;
+    RunId m_current = RunId::None;
+    int m_lastId = 0;
+    int m_nextColour = 0;
+    BackgroundJobs m_jobs;
+};
+
+} // namespace rdmascope

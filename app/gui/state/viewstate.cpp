@@ -1,0 +1,137 @@
+#include "app/gui/state/viewstate.h"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+namespace rdmascope {
+namespace {
+
+constexpr std::size_t mostSeriesDrawn = 64;
+
+bool joinsSameNodes(const Step& a, const Step& b) {
+    if (a.ends.size() < 2 || b.ends.size() < 2) return a.test == b.test;
+    return std::minmax(a.ends.front().node, a.ends.back().node) ==
+           std::minmax(b.ends.front().node, b.ends.back().node);
+}
+
+std::vector<std::size_t> seriesLike(const Run& run, const Step& step) {
+    std::vector<std::size_t> found;
+    for (std::size_t i = 0; i < run.series.size() && found.size() < mostSeriesDrawn; ++i)
+        if (joinsSameNodes(run.series[i].step, step)) found.push_back(i);
+    return found;
+}
+
+std::vector<std::size_t> seriesToDraw(const RunSnapshot& snapshot, const Series* selected) {
+    const auto& run = snapshot.run;
+    if (snapshot.matrices.empty() && run.series.size() <= 16) {
+        std::vector<std::size_t> all(run.series.size());
+        std::iota(all.begin(), all.end(), 0);
+        return all;
+    }
+    auto found = selected ? seriesLike(run, selected->step) : std::vector<std::size_t>();
+    return found.empty() ? seriesLike(run, run.series.front().step) : found;
+}
+
+std::optional<std::size_t> seriesToFollow(const Run& run) {
+    if (run.series.empty()) return std::nullopt;
+    auto found = std::ranges::find(run.series, Status::Running, &Series::status);
+    if (found == run.series.end())
+        found = std::ranges::find_if(run.series, [](const Series& series) { return !series.points.empty(); });
+    return found == run.series.end() ? 0 : found - run.series.begin();
+}
+
+} // namespace
+
+ViewState::ViewState(RunsModel& runs) : m_model(runs) {
+    // One gesture may change several runs; they are drawn once.
+    connect(&runs, &RunsModel::shownChanged, this, [this] {
+        if (!std::exchange(m_refreshDue, true))
+            QMetaObject::invokeMethod(this, &ViewState::refresh, Qt::QueuedConnection);
+    });
+}
+
+const ShownRun* ViewState::currentRun() const {
+    const auto found = std::ranges::find(m_runs, m_currentId, &ShownRun::id);
+    return found == m_runs.end() ? nullptr : &*found;
+}
+
+const Series* ViewState::series() const {
+    return m_series ? &currentRun()->snapshot->run.series[*m_series] : nullptr;
+}
+
+std::vector<Bytes> ViewState::sizes() const {
+    std::set<Bytes> sizes;
+    for (const auto& trace : m_traces)
+        for (const auto& point : trace.series->points) sizes.insert(point.bytes);
+    return {sizes.begin(), sizes.end()};
+}
+
+std::optional<Bytes> ViewState::size() const {
+    const auto all = sizes();
+    if (all.empty()) return std::nullopt;
+    if (m_size && std::ranges::binary_search(all, *m_size)) return m_size;
+    const auto* selected = series();
+    if (!selected || selected->points.empty()) return all.front();
+    return (selected->step.isLatency() ? selected->points.front() : selected->points.back()).bytes;
+}
+
+void ViewState::refresh() {
+    m_refreshDue = false;
+    m_runs = m_model.shown();
+    const bool hasCurrent = std::ranges::count(m_runs, m_model.current(), &ShownRun::id) != 0;
+    m_currentId = hasCurrent ? m_model.current() : m_runs.empty() ? RunId::None : m_runs.back().id;
+    m_series.reset();
+    if (const auto* current = currentRun()) {
+        const auto& run = current->snapshot->run;
+        m_series = m_picked.first == current->id && m_picked.second < run.series.size() ? m_picked.second
+                                                                                        : seriesToFollow(run);
+    }
+    makeTraces();
+    emit changed();
+}
+
+void ViewState::makeTraces() {
+    std::vector<RunToDraw> toDraw;
+    for (const auto& shown : m_runs) {
+        auto& [run, name, colour, indexes] = toDraw.emplace_back(RunToDraw{
+            &shown.snapshot->run, shown.name, shown.colour, seriesToDraw(*shown.snapshot, series())});
+        if (shown.id == m_currentId && m_series && std::ranges::count(indexes, *m_series) == 0)
+            indexes.push_back(*m_series);
+    }
+    m_traces = tracesOf(toDraw);
+    for (auto& trace : m_traces) trace.emphasised = trace.series == series();
+}
+
+void ViewState::select(RunId run, std::size_t series) {
+    m_picked = {run, series};
+    if (run != m_model.current()) {
+        // Picking a curve must not take another off the chart.
+        m_model.setTicked(m_model.current(), true);
+        m_model.setCurrent(run);
+    }
+    refresh();
+    emit picked();
+}
+
+void ViewState::selectTrace(int id) {
+    if (id < 0 || id >= std::ssize(m_traces)) return;
+    const auto trace = m_traces[id];
+    const auto run =
+        std::ranges::find(m_runs, trace.run, [](const ShownRun& shown) { return &shown.snapshot->run; });
+    select(run->id, trace.series - trace.run->series.data());
+}
+
+void ViewState::selectSize(Bytes size) {
+    if (std::exchange(m_size, size) != size) emit changed();
+}
+
+void ViewState::setUnit(RateUnit unit) {
+    if (std::exchange(m_unit, unit) != unit) emit changed();
+}
+
+void ViewState::setStatistic(Statistic statistic) {
+    if (std::exchange(m_statistic, statistic) != statistic) emit changed();
+}
+
+} // namespace rdmascope

@@ -1,0 +1,58 @@
+// What is shown and what is selected, which charts, table, topology and findings all share.
+#pragma once
+
+#include "app/gui/charts/runplots.h"
+#include "app/gui/state/runsmodel.h"
+
+namespace rdmascope {
+
+class ViewState : public QObject {
+    Q_OBJECT
+public:
+    explicit ViewState(RunsModel& runs);
+
+    const std::vector<ShownRun>& runs() const { return m_runs; }
+    const ShownRun* currentRun() const;
+    bool loading() const { return m_model.loading(); }
+
+    // Of the current run. Until the user picks one, it is the one being measured, or else the first.
+    std::optional<std::size_t> seriesIndex() const { return m_series; }
+    const Series* series() const;
+
+    // Of a run with many series, only those between the selected pair of nodes. Valid until changed().
+    const std::vector<Trace>& traces() const { return m_traces; }
+
+    // One that was measured: the user's choice, or else the smallest latency or largest bandwidth size.
+    std::optional<Bytes> size() const;
+    std::vector<Bytes> sizes() const;
+
+    RateUnit unit() const { return m_unit; }
+    Statistic statistic() const { return m_statistic; }
+
+    void select(RunId run, std::size_t series);
+    void selectTrace(int id);
+    void selectSize(Bytes size);
+    void setUnit(RateUnit unit);
+    void setStatistic(Statistic statistic);
+
+signals:
+    void changed();
+    void picked(); // by the user
+
+private:
+    void refresh();
+    void makeTraces();
+
+    RunsModel& m_model;
+    std::vector<ShownRun> m_runs;
+    std::vector<Trace> m_traces;
+    RunId m_currentId = RunId::None;
+    std::pair<RunId, std::size_t> m_picked{RunId::None, 0};
+    std::optional<std::size_t> m_series;
+    std::optional<Bytes> m_size;
+    RateUnit m_unit = RateUnit::Bits;
+    Statistic m_statistic = Statistic::Median;
+    bool m_refreshDue = false;
+};
+
+} // namespace rdmascope

@@ -1,0 +1,58 @@
+#include "app/gui/theme/tables.h"
+
+#include <QAction>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QTableView>
+
+#include <algorithm>
+
+namespace rdmascope {
+
+QTableView* makeTable(const QString& accessibleName) {
+    auto* table = new QTableView;
+    table->setAccessibleName(accessibleName);
+    table->setFrameShape(QFrame::NoFrame);
+    table->setShowGrid(false);
+    table->setWordWrap(false);
+    table->setAlternatingRowColors(true);
+    table->setTabKeyNavigation(false);
+    table->setSelectionBehavior(QAbstractItemView::SelectRows);
+    table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    table->setIconSize({10, 10});
+    table->verticalHeader()->hide();
+    table->verticalHeader()->setMinimumSectionSize(1);
+    table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 7);
+    table->horizontalHeader()->setHighlightSections(false);
+    table->horizontalHeader()->setStretchLastSection(true);
+    table->horizontalHeader()->setResizeContentsPrecision(40);
+    table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+
+    auto* copy = table->addAction("&Copy rows", QKeySequence::Copy, [table] {
+        QGuiApplication::clipboard()->setText(selectedRowsAsText(*table));
+    });
+    copy->setShortcutContext(Qt::WidgetShortcut);
+    table->setContextMenuPolicy(Qt::ActionsContextMenu);
+    return table;
+}
+
+QString selectedRowsAsText(const QTableView& table) {
+    const auto* model = table.model();
+    const auto line = [&](auto cellAt) {
+        QStringList cells;
+        for (int column = 0; column < model->columnCount(); ++column) {
+            if (table.isColumnHidden(column)) continue;
+            const auto cell = cellAt(column).toString().simplified();
+            cells << (!cell.isEmpty() && QStringLiteral("=+-@\"").contains(cell.front()) ? "'" + cell : cell);
+        }
+        return cells.join('\t') + '\n';
+    };
+    auto text = line([&](int column) { return model->headerData(column, Qt::Horizontal); });
+    auto rows = table.selectionModel()->selectedRows();
+    std::ranges::sort(rows, {}, &QModelIndex::row);
+    for (const auto& row : rows) text += line([&](int column) { return row.siblingAtColumn(column).data(); });
+    return text;
+}
+
+} // namespace rdmascope

@@ -1,0 +1,58 @@
+// The window. It arranges the views and connects them.
+#pragma once
+
+#include "app/gui/window/dialogprompter.h"
+#include "app/gui/window/filecommands.h"
+#include "app/gui/window/runcommands.h"
+
+#include <QMainWindow>
+
+namespace rdmascope {
+
+class ActivityBar;
+class ListTabs;
+class PathPanel;
+class ResultTabs;
+
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+public:
+    MainWindow();
+    ~MainWindow() override;
+
+    Workbench& bench() { return m_bench; }
+    RunCommands& runCommands() { return m_run; }
+    FileCommands& fileCommands() { return m_files; }
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void changeEvent(QEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    void arrange();
+    void connectRuns();
+    void connectFiles();
+    void connectTopology();
+
+    // These are in menus.cpp.
+    void makeMenus();
+    void fillFileMenu(QMenu& menu, QToolBar& bar);
+    void fillRunMenu(QMenu& menu, QToolBar& bar);
+    void fillViewMenu(QMenu& menu);
+    void copyCommand();
+
+    DialogPrompter m_prompter;
+    Workbench m_bench;
+    Banner* m_banner;
+    PlanPanel* m_plan;
+    PathPanel* m_path;
+    ResultTabs* m_results;
+    ListTabs* m_lists;
+    ActivityBar* m_activity;
+    RunCommands m_run;
+    FileCommands m_files;
+};
+
+} // namespace rdmascope

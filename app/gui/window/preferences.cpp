@@ -1,0 +1,62 @@
+#include "app/gui/window/preferences.h"
+
+#include "app/gui/theme/plaintext.h"
+#include "core/model/planfile.h"
+
+#include <QScreen>
+#include <QSettings>
+#include <QSplitter>
+#include <QStandardPaths>
+
+namespace rdmascope {
+namespace {
+
+constexpr std::array themeKeys{"system", "light", "dark"};
+
+QSettings preferenceFile() {
+    return {
+        QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/rdmascope/window.conf",
+        QSettings::IniFormat};
+}
+
+} // namespace
+
+Theme rememberedTheme() {
+    const auto found = std::ranges::find(themeKeys, preferenceFile().value("theme").toString());
+    return found == themeKeys.end() ? Theme::System : static_cast<Theme>(found - themeKeys.begin());
+}
+
+void chooseTheme(Theme theme) {
+    applyTheme(theme);
+    preferenceFile().setValue("theme", themeKeys.at(static_cast<std::size_t>(theme)));
+}
+
+void restoreWindow(QWidget& window, Workbench& bench) {
+    const auto stored = preferenceFile();
+    if (!window.restoreGeometry(stored.value("geometry").toByteArray()))
+        window.resize(QSize(1440, 900).boundedTo(window.screen()->availableSize()));
+    for (auto* splitter : window.findChildren<QSplitter*>())
+        if (!splitter->objectName().isEmpty())
+            splitter->restoreState(stored.value(splitter->objectName()).toByteArray());
+    bench.view.setUnit(stored.value("unit") == "bytes" ? RateUnit::Bytes : RateUnit::Bits);
+    for (const auto& command : stored.value("approved").toStringList())
+        bench.draft.approve({command.toStdString()});
+    if (const auto plan = decodePlan(stored.value("plan").toString().toStdString())) bench.draft.load(*plan);
+}
+
+void rememberWindow(const QWidget& window, const Workbench& bench) {
+    auto stored = preferenceFile();
+    stored.setValue("geometry", window.saveGeometry());
+    for (const auto* splitter : window.findChildren<QSplitter*>())
+        if (!splitter->objectName().isEmpty()) stored.setValue(splitter->objectName(), splitter->saveState());
+    stored.setValue("unit", bench.view.unit() == RateUnit::Bytes ? "bytes" : "bits");
+    const auto& plan = bench.draft.plan();
+    const auto unapproved = bench.draft.unapproved(plan);
+    QStringList approved;
+    for (const auto& command : codeToApprove(plan))
+        if (std::ranges::count(unapproved, command) == 0) approved << qt(command);
+    stored.setValue("approved", approved);
+    stored.setValue("plan", qt(encodePlan(plan, false)));
+}
+
+} // namespace rdmascope

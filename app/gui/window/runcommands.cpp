@@ -1,0 +1,158 @@
+#include "app/gui/window/runcommands.h"
+
+#include "app/gui/plan/planpanel.h"
+#include "app/gui/theme/banner.h"
+#include "app/gui/theme/plaintext.h"
+#include "core/engine/resolve.h"
+#include "core/model/text.h"
+#include "core/store/journal.h"
+
+namespace rdmascope {
+
+RunCommands::RunCommands(Workbench& bench, PlanPanel& panel, Banner& banner)
+    : m_bench(bench), m_panel(panel), m_banner(banner) {
+    connect(&panel.nodes(), &NodePanel::connectRequested, this, &RunCommands::connectNodes);
+    connect(&bench.nodes, &NodeRoster::previewChanged, this, &RunCommands::continuePreset);
+    connect(&bench.nodes, &NodeRoster::nodeFailed, this, &RunCommands::reportNode);
+    connect(&bench.nodes, &NodeRoster::modelReset, this, [this] {
+        if (m_banner.text() == m_nodeReport) m_banner.hide();
+    });
+    connect(&bench.live, &LiveRun::finished, this, &RunCommands::reportOutcome);
+}
+
+bool RunCommands::commitDraft() {
+    const auto committed = m_panel.commit();
+    if (!committed) m_banner.say(committed.error());
+    return committed.has_value();
+}
+
+void RunCommands::afterApproval(const Plan& plan, const QString& caption,
+                                const std::function<void()>& action) {
+    const auto commands = m_bench.draft.unapproved(plan);
+    if (commands.empty()) return action();
+    m_banner.say(Tone::Warning,
+                 "This plan runs commands of its own under your login. Approve them only if you trust where "
+                 "it came from.");
+    m_banner.addListing(qt(join(commands, "\n")));
+    m_banner.addButton(caption, [this, commands, action] {
+        m_bench.draft.approve(commands);
+        action();
+    });
+}
+
+bool RunCommands::isIdle() {
+    if (m_bench.live.running())
+        m_banner.say(Tone::Info, "A run is in progress. Wait for it to end, or stop it.");
+    return !m_bench.live.running();
+}
+
+void RunCommands::start(const Plan& plan, const std::string& name) {
+    if (!isIdle()) return;
+    if (const auto checked = checkPlan(plan); !checked) return m_banner.say(checked.error());
+    m_banner.hide();
+    m_waitingPreset = nullptr;
+    m_bench.live.start({.plan = plan, .file = newRunFile(), .annotation = {.name = name}});
+}
+
+void RunCommands::run() {
+    if (!commitDraft()) return;
+    if (m_bench.draft.unapproved(m_bench.draft.plan()).empty()) return start(m_bench.draft.plan(), {});
+    afterApproval(m_bench.draft.plan(), "Approve and run", [this] { run(); });
+}
+
+void RunCommands::tryLocally() {
+    start({}, {});
+}
+
+void RunCommands::rerun(const Plan& plan, const std::string& name) {
+    afterApproval(plan, "Approve and run", [this, plan, name] {
+        if (!isIdle()) return;
+        m_bench.draft.load(plan);
+        start(plan, name);
+    });
+}
+
+void RunCommands::runAside(const Plan& plan, const std::string& name) {
+    afterApproval(plan, "Approve and run", [this, plan, name] { start(plan, name); });
+}
+
+void RunCommands::resume(const StoredRun& run) {
+    afterApproval(run.plan, "Approve and resume", [this, run] {
+        if (!isIdle()) return;
+        m_banner.hide();
+        m_bench.live.start({.plan = run.plan, .file = run.file, .resume = true});
+    });
+}
+
+void RunCommands::runPreset(const Preset& preset) {
+    if (!isIdle() || !commitDraft()) return;
+    if (!m_bench.draft.unapproved(m_bench.draft.plan()).empty())
+        return afterApproval(m_bench.draft.plan(), "Approve and run", [this, &preset] { runPreset(preset); });
+    m_waitingPreset = &preset;
+    m_banner.hide();
+    m_bench.nodes.connectNodes();
+}
+
+void RunCommands::continuePreset() {
+    const auto& preview = m_bench.nodes.preview();
+    if (!m_waitingPreset || !preview.complete) return;
+    const auto& preset = *std::exchange(m_waitingPreset, nullptr);
+    const auto& known = preview.snapshot->run.nodes;
+    if (known.size() < 2 && m_bench.nodes.count(NodeState::Failed) != 0) return; // the banner says why
+    const auto plan = preset.apply(m_bench.draft.plan(), known);
+    if (!plan) return m_banner.say(plan.error());
+    m_bench.draft.edit([&](Plan& draft) { draft = *plan; });
+    runAside(*plan, std::string(preset.title));
+}
+
+void RunCommands::stop() {
+    m_waitingPreset = nullptr;
+    m_bench.engine().stop();
+}
+
+void RunCommands::connectNodes() {
+    afterApproval(m_bench.draft.plan(), "Approve and connect", [this] {
+        m_banner.hide();
+        m_bench.nodes.connectNodes();
+    });
+}
+
+void RunCommands::gatherFabric() {
+    const auto plan = m_bench.draft.plan();
+    afterApproval(plan, "Approve and gather", [this, plan] {
+        m_bench.engine().gatherFabric(plan, [this](const Result<std::string>& text) {
+            QMetaObject::invokeMethod(
+                this, [this, text] { emit fabricGathered(text); }, Qt::QueuedConnection);
+        });
+    });
+}
+
+void RunCommands::usePlan(const Plan& plan) {
+    m_bench.draft.load(plan);
+    m_banner.hide();
+    afterApproval(plan, "Approve", [] {});
+}
+
+void RunCommands::reportNode(const Failure& failure) {
+    const int others = m_bench.nodes.count(NodeState::Failed);
+    m_nodeReport = qt(failure.message());
+    if (others > 0)
+        m_nodeReport += QString(" %1 nodes have failed in all; point at each for its cause.").arg(others + 1);
+    m_banner.say(Tone::Error, m_nodeReport);
+}
+
+void RunCommands::reportOutcome(const SnapshotPtr& snapshot) {
+    const auto& run = snapshot->run;
+    const auto failed =
+        std::ranges::find_if(run.series, [](const Series& series) { return series.failure.has_value(); });
+    const auto& findings = snapshot->diagnosis.findings;
+    if (run.status == Status::Cancelled) return;
+    if (!run.failures.empty())
+        m_banner.say(run.failures.front());
+    else if (failed != run.series.end())
+        m_banner.say(Tone::Error, qt(failed->step.test + ": " + failed->failure->message()));
+    if ((!findings.empty() && findings.front().severity != Severity::Info) || !snapshot->marks.empty())
+        emit findingsWanted();
+}
+
+} // namespace rdmascope

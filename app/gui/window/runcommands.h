@@ -1,0 +1,51 @@
+// Starting and stopping runs. No plan reaches a node before its commands are approved.
+#pragma once
+
+#include "app/gui/state/workbench.h"
+#include "core/model/presets.h"
+
+namespace rdmascope {
+
+class Banner;
+class PlanPanel;
+
+class RunCommands : public QObject {
+    Q_OBJECT
+public:
+    RunCommands(Workbench& bench, PlanPanel& panel, Banner& banner);
+
+    void run();
+    void runPreset(const Preset& preset); // once the nodes have been probed
+    void tryLocally();
+    void rerun(const Plan& plan, const std::string& name = {}); // it becomes the draft
+    void runAside(const Plan& plan, const std::string& name);   // the draft stays as it is
+    void resume(const StoredRun& run);
+    void stop();
+
+    void connectNodes();
+    void gatherFabric();
+    void usePlan(const Plan& plan); // connects to nothing
+
+    // Whether all that is typed in the panel is now in the draft. If not, the banner says why.
+    bool commitDraft();
+
+signals:
+    void fabricGathered(const rdmascope::Result<std::string>& text);
+    void findingsWanted();
+
+private:
+    void afterApproval(const Plan& plan, const QString& caption, const std::function<void()>& action);
+    bool isIdle();
+    void start(const Plan& plan, const std::string& name);
+    void continuePreset();
+    void reportNode(const Failure& failure);
+    void reportOutcome(const SnapshotPtr& snapshot);
+
+    Workbench& m_bench;
+    PlanPanel& m_panel;
+    Banner& m_banner;
+    const Preset* m_waitingPreset = nullptr;
+    QString m_nodeReport; // what the banner says about nodes
+};
+
+} // namespace rdmascope
