@@ -16,6 +16,7 @@ struct Claim {
     Transport transport = Transport::Unknown;
     std::string detail;
     std::vector<std::string> nics; // ports, devices or interfaces; empty where it names none
+    bool assumed = false;          // the NIC is only the one that was asked for
 };
 
 bool startsWithAny(std::string_view word, std::initializer_list<std::string_view> starts) {
@@ -80,9 +81,20 @@ Claim mpiClaim(const Reading& reading, const Side& side) {
     return claim;
 }
 
+// MPI's log speaks for the first rank. The other end has the same transport, on a NIC that it does not name.
+Claim mpiClaimOfPeer(const ObservedPath& first, const End& end) {
+    return {first.transport, first.detail, split(first.transport == Transport::Rdma ? end.device : end.iface),
+            true};
+}
+
 Claim claimOf(const Reading& reading, const Side& side) {
     if (side.facts->granted.empty() || !reading.test) return {};
-    if (reading.is(Family::Mpi)) return mpiClaim(reading, side);
+    if (reading.is(Family::Mpi)) {
+        auto own = mpiClaim(reading, side);
+        const auto& first = reading.sides[0];
+        return own.transport == Transport::Unknown && &side != &first ? mpiClaimOfPeer(first.path, *side.end)
+                                                                      : own;
+    }
     if (reading.is(Family::Tcp)) return {Transport::Tcp, "TCP", split(side.granted("netdev"))};
     auto type = side.granted("qp");
     std::ranges::transform(type, type.begin(),
@@ -144,7 +156,7 @@ ObservedPath observe(const Reading& reading, const Side& side) {
     if (path.transport == Transport::Rdma) {
         addCarriers(path, claim, traffic.ports);
         // A queue pair cannot send through another port than its own, whatever else is busy.
-        if (!path.confirmed && !firstNamed.empty()) path.carriers.clear();
+        if (!path.confirmed && !claim.assumed && !firstNamed.empty()) path.carriers.clear();
         path.device = deviceOfPort(path.carriers.empty() ? firstNamed : path.carriers[0]);
         path.netdev =
             reading.is(Family::Verbs) ? side.granted("netdev") : netdevUnder(side, path.device, traffic);

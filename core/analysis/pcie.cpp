@@ -57,7 +57,7 @@ std::string describe(const PciHop& hop) {
 
 std::vector<std::string> nearestDevices(const Inventory& inventory, const Gpu& gpu) {
     std::vector<std::string> names;
-    std::size_t best = 1;
+    std::size_t best = 0;
     for (const auto& device : inventory.devices) {
         const auto score = closeness(gpu.attachment, device.attachment);
         if (score > best) names.clear();

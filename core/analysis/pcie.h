@@ -22,7 +22,7 @@ const PciHop* narrowestHop(const Attachment& attachment);
 
 std::string describe(const PciHop& hop); // "0000:3b:00.0 · PCIe 3 x8 (can do PCIe 4 x16)"
 
-// Those that share most PCIe bridges with the GPU or, where none shares any, its NUMA node.
+// Those that share most PCIe bridges with the GPU; else those on its NUMA node; else all, which are far.
 std::vector<std::string> nearestDevices(const Inventory& inventory, const Gpu& gpu);
 
 } // namespace rdmascope

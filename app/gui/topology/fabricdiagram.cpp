@@ -80,9 +80,10 @@ Ink FabricScene::inkOf(const std::string& node) const {
 
 QString FabricScene::caption() const {
     if (pairCount == 0) return {};
-    const auto count = pairs.size() == pairCount ? ""
-                                                 : fmt::format("; {} of {} pairs are drawn, the worst first",
-                                                               pairs.size(), formatCount(pairCount));
+    const auto count = pairs.size() == pairCount
+                           ? ""
+                           : fmt::format(". Of {} pairs, the selected one and exceptions are drawn.",
+                                         formatCount(pairCount));
     return test + qt(fmt::format(": green is measured, amber slow, red failed{}", count));
 }
 
@@ -95,8 +96,12 @@ FabricScene fabricScene(const Run& run, std::optional<std::size_t> series) {
     scene.pairCount = pairs.size();
     scene.standing = standingOfNodes(run, pairs);
     if (pairs.size() > mostDrawnPairs) {
+        // The colours of the nodes tell the rest.
         std::erase_if(pairs, [&](const MeasuredPair& pair) {
-            return pair.ink == Ink::Good && pair.series != selected;
+            const auto& ends = run.series[pair.series].step.ends;
+            return pair.series != selected &&
+                   (pair.ink == Ink::Good || scene.inkOf(ends[0].node) == pair.ink ||
+                    scene.inkOf(ends[1].node) == pair.ink);
         });
         std::ranges::stable_sort(pairs, std::greater{}, [&](const MeasuredPair& pair) {
             return std::pair(pair.series == selected, pair.ink);

@@ -16,7 +16,7 @@ struct FabricScene {
     };
 
     std::vector<Inventory> nodes;
-    std::vector<Pair> pairs;             // of very many, the selected one and the worst
+    std::vector<Pair> pairs; // of very many, the selected one and those that are worse than their nodes
     std::map<std::string, Ink> standing; // of each measured node: that of most of its pairs
     std::size_t pairCount = 0;
     QString test;

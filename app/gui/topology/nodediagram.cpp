@@ -83,8 +83,11 @@ std::vector<Leaf> leavesOf(const Inventory& node, const End& end) {
             leaves.push_back(leaf);
     }
     for (const auto& gpu : node.gpus) {
-        const auto nearest = join(nearestDevices(node, gpu));
-        const auto detail = nearest.empty() ? "no NIC is near" : "nearest NIC: " + nearest;
+        const auto nearest = nearestDevices(node, gpu);
+        const bool far = !nearest.empty() && node.device(nearest[0])->attachment.numa != gpu.attachment.numa;
+        const auto detail = nearest.empty()
+                                ? ""
+                                : fmt::format("nearest NIC: {}{}", join(nearest), far ? " (other NUMA)" : "");
         leaves.push_back(
             {&gpu.attachment, qt("GPU · " + gpu.model), qt(detail), joinFacts({gpu.model, detail}, "\n")});
     }

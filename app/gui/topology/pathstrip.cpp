@@ -68,7 +68,10 @@ void addPcieStations(Stations& stations, const Side& side) {
 
 void addNicStations(Stations& stations, const Side& side) {
     const auto rate = wireRate(side);
-    const auto speed = rate ? formatRate(*rate) : side.isSoftware() ? "virtual" : "";
+    const auto speed = side.path.carriers.size() > 1 ? "striped"
+                       : rate                        ? formatRate(*rate)
+                       : side.isSoftware()           ? "virtual"
+                                                     : "";
     const auto name =
         side.path.carriers.size() > 1 ? joinFacts(side.path.carriers, " + ") : qt(side.nicName());
     if (side.port) {

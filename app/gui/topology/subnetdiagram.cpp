@@ -142,7 +142,8 @@ void drawPair(Diagram& diagram, const FabricScene& scene, const FabricScene::Pai
     if (backwards) line = {line.p2(), line.p1()};
     const double bow =
         10 + 12 * line.length() / (from.width() + 24) + (backwards && scene.nodes.size() == 2 ? 16 : 0);
-    const Diagram::Wire wire{line, pair.ink, pair.ink == Ink::Good ? 1.4 : 2.2, std::min(bow, 100.0)};
+    const Diagram::Wire wire{line, pair.ink, pair.ink == Ink::Good ? 1.4 : 2.2,
+                             scene.nodes.size() <= 8 ? bow : 10};
     diagram.wires.push_back(wire);
     const bool labelled = scene.pairs.size() <= 6;
     const QSizeF size = labelled ? QSizeF(textWidth(pair.figure, 10) + 12, 15) : QSizeF(7, 7);

@@ -130,16 +130,18 @@ void reportFailure(const Failure& failure, Notes& notes) {
 void explainFailure(const Reading& reading, std::size_t index, Notes& notes) {
     const auto& failure = *reading.series.failure;
     const bool hung = failure.kind == FailureKind::Stalled || failure.kind == FailureKind::Unreachable;
-    if (!hung || reading.sides.empty()) {
-        notes.raise(subjectOf(failure, reading.nodes()), [&] { return accountWithFacts(reading, failure); });
-        return;
-    }
-    if (explainByLinkDown(reading, notes)) return;
     std::vector<const Trial*> trials;
     for (const auto& trial : reading.run.trials)
         if (trial.series == index) trials.push_back(&trial);
-    (failure.kind == FailureKind::Stalled && failure.bytes ? explainStall : explainSilence)(reading, trials,
-                                                                                            notes);
+    if (!hung || reading.sides.empty())
+        notes.raise(subjectOf(failure, reading.nodes()), [&] {
+            auto account = accountWithFacts(reading, failure);
+            addPairThatWorks(reading, trials, account);
+            return account;
+        });
+    else if (!explainByLinkDown(reading, notes))
+        (failure.kind == FailureKind::Stalled && failure.bytes ? explainStall : explainSilence)(
+            reading, trials, notes);
 }
 
 } // namespace rdmascope

@@ -122,11 +122,10 @@ void checkCeiling(const Reading& reading, Notes& notes) {
     if (step.isLatency() || reading.series.status != Status::Complete || step.purpose == Purpose::Load ||
         reading.onOneHost())
         return;
-    if (step.purpose == Purpose::Measure && reading.run.nodes.size() > 2 &&
-        reading.run.plan.settings.text("pairs") != "first" &&
-        (isIncast(reading.run, step) || reading.run.plan.settings.integer("parallel") != 1))
-        return notes.unchecked("below-ceiling",
-                               "Pairs that run at once may share links; --parallel 1 measures each alone.");
+    if (reading.run.nodes.size() > 2 && reading.run.plan.settings.text("pairs") != "first")
+        return notes.unchecked(
+            "below-ceiling",
+            "Many pairs are held against each other; --require 'bw>90%' holds each against its link.");
     const auto ceiling = ceilingOf(reading);
     const auto* point = leadingPoint(reading.series);
     if (!ceiling) return notes.unchecked("below-ceiling", "The path has no link rate that means anything.");

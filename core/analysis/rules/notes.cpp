@@ -22,6 +22,10 @@ void Notes::turnTo(std::vector<std::size_t> series) {
     m_troubles.clear();
 }
 
+bool Notes::knows(const Subject& subject) const {
+    return m_byKey.contains(mergeKey(subject));
+}
+
 bool Notes::merge(const Subject& subject) {
     if (subject.severity != Severity::Info && std::ranges::count(m_troubles, subject.id) == 0)
         m_troubles.emplace_back(subject.id);

@@ -35,6 +35,8 @@ public:
         if (!merge(subject)) add(subject, account());
     }
 
+    bool knows(const Subject& subject) const;
+
     void passed(std::string_view id, std::string_view remark = {});
     void unchecked(std::string_view id, std::string_view why);
 

@@ -11,6 +11,10 @@
 namespace rdmascope {
 namespace {
 
+constexpr auto memlockRemedy =
+    "Put `* - memlock unlimited` in /etc/security/limits.conf and log in again; under Slurm, give slurmd "
+    "LimitMEMLOCK=infinity.";
+
 struct GidDifference {
     std::string what; // "different VLANs"
     bool routable = false;
@@ -58,24 +62,13 @@ Account silenceAccount(const Reading& reading, const std::vector<const Trial*>& 
                                             step.to(), difference->what)
                               : fmt::format("{} cannot reach {}: {}", step.from(), step.to(), failure.cause),
         .evidence = fmt::format("Between {}: {}", endsInWords(step.ends), failureEvidence(failure))};
-    if (const auto works = std::ranges::find_if(trials, &Trial::arrived); works != trials.end()) {
-        const auto& ends = (*works)->ends;
-        account.message += fmt::format(" {} do talk.", endsInWords(ends));
-        account.remedy = fmt::format(
-            "Use {}. {}", flagsFor(ends),
-            difference ? "Indexes differ between nodes; a subnet or vlan:N as --gid is looked up on each."
-                       : "For the path that failed, check the cables, switch ports and VLANs.");
-        account.rerun = rerunBetween(reading, "Rerun with the pair that works", ends);
-        return account;
-    }
-    if (!trials.empty())
-        account.evidence +=
-            fmt::format(" None of {} other pairs got a message through either.", trials.size());
-    account.remedy = difference ? "Give --gid a subnet or vlan:N that both nodes have, or leave it out."
+    account.remedy = difference
+                         ? "Indexes differ between nodes: give --gid a subnet or vlan:N, or leave it out."
                      : failure.nextStep.empty()
                          ? "Check the cables, the switch ports, the VLAN and any firewall between them."
                          : failure.nextStep;
     if (hasGids(reading)) account.rerun = everyGidPair(reading);
+    addPairThatWorks(reading, trials, account);
     return account;
 }
 
@@ -93,6 +86,20 @@ std::string mtuRemedy(const Side& small, const Side& large) {
 }
 
 } // namespace
+
+void addPairThatWorks(const Reading& reading, const std::vector<const Trial*>& trials, Account& account) {
+    const auto works = std::ranges::find_if(trials, &Trial::arrived);
+    if (works == trials.end()) {
+        if (!trials.empty())
+            account.evidence += fmt::format(
+                " Other GID pairs were tried ({}), and none got a message through.", trials.size());
+        return;
+    }
+    const auto& ends = (*works)->ends;
+    account.message += fmt::format(" A pair that works: {}.", endsInWords(ends));
+    account.remedy += fmt::format(" For the pair that works, use {}.", flagsFor(ends));
+    account.rerun = rerunBetween(reading, "Rerun with the pair that works", ends);
+}
 
 void explainSilence(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes) {
     const auto difference = gidDifference(reading);
@@ -156,6 +163,15 @@ void checkMemlock(const Reading& reading, Notes& notes) {
     for (const auto& side : reading.sides) {
         if (!side.port) continue;
         const auto limit = side.node->memlock;
+        if (const auto cut = side.end->reasons.find("memlock"); cut != side.end->reasons.end()) {
+            notes.raise({"memlock", Severity::Warning, {side.name()}, side.name()}, [&] {
+                return Account{fmt::format("The locked-memory limit of {} cuts the sweep short, at {}.",
+                                           side.name(), formatBytes(reading.step.sizes.back())),
+                               fmt::format("By default it would go further, but {}.", cut->second),
+                               memlockRemedy};
+            });
+            continue;
+        }
         if (!limit || *limit > needed || reading.series.status == Status::Complete) {
             notes.passed("memlock");
             continue;
@@ -165,8 +181,7 @@ void checkMemlock(const Reading& reading, Notes& notes) {
                                        formatBytes(reading.step.sizes.back())),
                            fmt::format("The agent's own limit is {}; this test needs more than {}.",
                                        formatBytes(*limit), formatBytes(needed)),
-                           "Put `* - memlock unlimited` in /etc/security/limits.conf and log in again; under "
-                           "Slurm, give slurmd LimitMEMLOCK=infinity."};
+                           memlockRemedy};
         });
     }
 }

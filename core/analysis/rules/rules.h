@@ -40,6 +40,7 @@ void reportFailure(const Failure& failure, Notes& notes);
 void explainFailure(const Reading& reading, std::size_t index, Notes& notes);
 void explainSilence(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes);
 void explainStall(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes);
+void addPairThatWorks(const Reading& reading, const std::vector<const Trial*>& trials, Account& account);
 std::string failureEvidence(const Failure& failure);
 
 void blameSlowPairs(const Run& run, const Matrix& matrix, Notes& notes);

@@ -118,7 +118,8 @@ Account stallAccount(const Reading& reading, const Boundary& boundary) {
     return {
         fmt::format("From {} to {}, {}.", reading.step.from(), reading.step.to(), message),
         boundaryEvidence(reading, boundary),
-        !tried ? "Run it with --diagnose=on to narrow the size down and try other transports."
+        !tried
+            ? "Run this test by itself, with --diagnose=on, to narrow the size down and try other transports."
         : boundary.arrive.empty()
             ? "No transport gets this size through: look at the switches, MTUs and filters between the nodes."
             : "The cause is not known, but it lies with this operation. Take the size to whoever keeps the "
@@ -129,6 +130,17 @@ Account stallAccount(const Reading& reading, const Boundary& boundary) {
                                        boundary.firstBad.count)}})};
 }
 
+// Either a size as large has arrived at another time, or one that used to arrive has stopped.
+bool sizeIsNotTheCause(const Series& series, const std::vector<const Trial*>& trials) {
+    const auto size = *series.failure->bytes;
+    const auto largestGood = series.points.empty() ? std::min(size, Bytes{4}) : series.points.back().bytes;
+    return (!series.points.empty() && largestGood >= size) ||
+           std::ranges::any_of(trials, [&](const Trial* trial) {
+               return trial->test == series.step.test &&
+                      (trial->arrived ? trial->bytes >= size : trial->bytes <= largestGood);
+           });
+}
+
 Account outageAccount(const Reading& reading, const std::vector<const Trial*>& trials) {
     const auto& failure = *reading.series.failure;
     const auto arrived = std::ranges::count_if(trials, &Trial::arrived);
@@ -136,7 +148,7 @@ Account outageAccount(const Reading& reading, const std::vector<const Trial*>& t
         fmt::format("The path from {} to {} stopped carrying messages during the run.", reading.step.from(),
                     reading.step.to()),
         fmt::format(
-            "{} That size had got through before, so it is not the cause.{}", failureEvidence(failure),
+            "{} The size is not the cause.{}", failureEvidence(failure),
             trials.empty() ? "" : fmt::format(" Of {} later attempts, {} arrived.", trials.size(), arrived)),
         "Look for a link that flapped or a switch that restarted between them, then run again.",
         rerunOf(reading, "Rerun")};
@@ -147,19 +159,15 @@ Account outageAccount(const Reading& reading, const std::vector<const Trial*>& t
 void explainStall(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes) {
     const auto& series = reading.series;
     const auto pair = join(reading.nodes());
-    const auto size = *series.failure->bytes;
-    const bool passedElsewhen =
-        (!series.points.empty() && series.points.back().bytes >= size) ||
-        std::ranges::any_of(trials, [&](const Trial* trial) {
-            return trial->arrived && trial->test == series.step.test && trial->bytes >= size;
-        });
-    if (passedElsewhen)
+    if (sizeIsNotTheCause(series, trials))
         return notes.raise({"unreachable", Severity::Error, reading.nodes(), pair},
                            [&] { return outageAccount(reading, trials); });
     const auto boundary = boundaryOf(series, trials);
-    if (const auto mtu = mtuBehind(reading, boundary))
-        return notes.raise({"mtu-black-hole", Severity::Error, reading.nodes(), pair},
-                           [&] { return blackHoleAccount(reading, boundary, *mtu); });
+    const auto mtu = mtuBehind(reading, boundary);
+    // Only the first test that falls into a black hole is looked into; the next ones fall into the same.
+    const Subject blackHole{"mtu-black-hole", Severity::Error, reading.nodes(), pair};
+    if (mtu || (trials.empty() && notes.knows(blackHole)))
+        return notes.raise(blackHole, [&] { return blackHoleAccount(reading, boundary, *mtu); });
     notes.raise({"stall-at-size", Severity::Error, reading.nodes(), pair + operationsOf(series.step.test)},
                 [&] { return stallAccount(reading, boundary); });
 }

@@ -111,8 +111,10 @@ void checkNoisyCore(const Reading& reading, Notes& notes) {
                             [&] { return waitingAccount(reading, side, process); });
             else if (process.runQueueShare)
                 notes.passed("noisy-core");
-            else if (reading.series.status == Status::Complete)
-                notes.unchecked("noisy-core", "The kernel does not count time spent on the run queue.");
+            else if (reading.series.status == Status::Complete &&
+                     &side == &reading.sides[0]) // a target may sleep
+                notes.unchecked("noisy-core",
+                                "Time spent waiting for the CPU was not counted, or the test was too short.");
         }
 }
 

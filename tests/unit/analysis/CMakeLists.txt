@@ -1,0 +1,2 @@
+rdmascope_unit_tests(analysis analysis)
+target_compile_definitions(unit-analysis PRIVATE DOCS="${PROJECT_SOURCE_DIR}/docs")

@@ -1,0 +1,172 @@
+// Recorded facts of a healthy pair of nodes with hardware RDMA, for tests to spoil one at a time.
+#pragma once
+
+#include "core/analysis/findings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope::facts {
+
+inline Attachment slot(int numa) {
+    return {numa, {{"0000:3a:00.0", 16, 16, 16, 16}, {"0000:3b:00.0", 16, 16, 16, 16}}};
+}
+
+// "nN": two packages of two cores of two threads, with 100 Gb/s RoCE on NUMA node 0.
+inline Inventory node(int number) {
+    const auto name = fmt::format("n{}", number);
+    const auto address = [&](int net) { return fmt::format("10.{}.{}.{}", net, number / 256, number % 256); };
+    const auto rate = Rate::fromGigabits(100);
+    Inventory inventory{.node = name,
+                        .hostname = name,
+                        .bootId = "boot of " + name,
+                        .numaNodes = {{0, {1U << 30U}}, {1, {1U << 30U}}},
+                        .rdma = RdmaSupport::Present};
+    for (int id = 0; id < 8; ++id) inventory.cpus.push_back({id, id % 4 / 2, id % 4, id % 4 / 2});
+    inventory.interfaces = {{.name = "eth0",
+                             .up = true,
+                             .mtu = 1500,
+                             .rate = Rate::fromGigabits(1),
+                             .addresses = {{address(0), 16}},
+                             .attachment = {0}},
+                            {.name = "eth1",
+                             .up = true,
+                             .mtu = 9000,
+                             .rate = rate,
+                             .addresses = {{address(1), 16}},
+                             .attachment = slot(0)},
+                            {.name = "eth1.100",
+                             .up = true,
+                             .mtu = 9000,
+                             .rate = rate,
+                             .vlan = 100,
+                             .parent = "eth1",
+                             .addresses = {{address(100), 16}},
+                             .attachment = slot(0)}};
+    const Port port{.state = "Active",
+                    .physicalState = "LinkUp",
+                    .rate = rate,
+                    .width = 4,
+                    .mtu = 4096,
+                    .netdev = "eth1",
+                    .gids = {{1, GidType::RoceV2, address(1), "eth1"},
+                             {3, GidType::RoceV2, address(100), "eth1.100", 100}},
+                    .counters = {"port_xmit_data", "packet_seq_err", "np_cnp_sent", "symbol_error"}};
+    inventory.devices = {
+        {.name = "mlx5_0", .driver = "mlx5_core", .model = "MT4123", .attachment = slot(0), .ports = {port}}};
+    inventory.clock = {"tsc", true, Nanoseconds(8)};
+    inventory.mpi = MpiInstallation{
+        .version = "4.1.4", .components = {{"pml", {"ob1", "ucx"}}}, .siteParameters = {{"pml", "^ucx"}}};
+    return inventory;
+}
+
+inline void set(Settings& settings, std::string_view name, std::string_view value) {
+    valueOrThrow(settings.set(name, value));
+}
+
+inline Point latencyPoint(std::uint64_t bytes, double nanoseconds, std::size_t samples = 1000) {
+    const std::vector picoseconds(samples, static_cast<std::uint64_t>(nanoseconds * 1000));
+    return {.bytes = {bytes}, .samples = samples, .histogram = Histogram::of(picoseconds)};
+}
+
+inline Point bandwidthPoint(std::uint64_t bytes, double gigabits) {
+    return {
+        .bytes = {bytes},
+        .samples = 1000,
+        .elapsed = Seconds(1000 * static_cast<double>(bytes) / Rate::fromGigabits(gigabits).bytesPerSecond)};
+}
+
+// What a counter of bytes rises by when it carries the series.
+inline std::uint64_t wireBytes(const Series& series) {
+    std::uint64_t bytes = 0;
+    for (const auto& point : series.points) bytes += point.samples * (point.bytes.count + 80);
+    return bytes;
+}
+
+// On hardware, RoCE moves the port's counters and not the netdev's.
+inline Series series(const std::string& test, const Inventory& from, const Inventory& to) {
+    const bool latency = test.ends_with("lat"), tcp = test.starts_with("tcp"), mpi = test.starts_with("mpi");
+    Series made{.step = {.test = test,
+                         .definition = latency ? Definition::HalfRoundTrip : Definition::OneWay,
+                         .mpiPath = mpi ? "ucx" : ""},
+                .status = Status::Complete};
+    made.points = latency ? std::vector{latencyPoint(8, 1500), latencyPoint(1024, 2000)}
+                          : std::vector{bandwidthPoint(1024, 20), bandwidthPoint(1U << 20U, 97)};
+    for (const auto& point : made.points) made.step.sizes.push_back(point.bytes);
+    for (const auto* own : {&from, &to}) {
+        const auto& gid = own->devices[0].ports[0].gids[0];
+        End end{.node = own->node, .iface = "eth1", .address = gid.address, .cpus = {0}};
+        EndFacts seen{.processes = {{own->hostname, {0}, 0, 0.01}}, .countersRead = true};
+        if (tcp) {
+            seen.granted = {{"netdev", "eth1"}};
+            seen.counters["net/eth1"]["tx_bytes"] = wireBytes(made);
+        } else {
+            std::tie(end.device, end.port, end.gid) = std::tuple("mlx5_0", 1, gid);
+            seen.granted = {
+                {"qp", "rc"}, {"device", "mlx5_0"}, {"port", "1"}, {"netdev", "eth1"}, {"inline", "256"}};
+            if (mpi) seen.granted = {{"pml", "ucx"}, {"lanes", "rc_mlx5/mlx5_0:1"}};
+            seen.counters["rdma/mlx5_0:1"]["port_xmit_data"] = wireBytes(made) / 4;
+        }
+        made.step.ends.push_back(end);
+        made.facts.push_back(seen);
+    }
+    return made;
+}
+
+inline Run pair(const std::string& test = "verbs.send.lat") {
+    Run run{.plan = {.nodes = {"n1", "n2"}}, .status = Status::Complete, .nodes = {node(1), node(2)}};
+    run.series = {series(test, run.nodes[0], run.nodes[1])};
+    return run;
+}
+
+// MPI left to itself, which took TCP over these interfaces.
+inline Run mpiOverTcp(const std::vector<std::string>& interfaces = {"eth1"}) {
+    auto run = pair("mpi.lat");
+    auto& only = run.series[0];
+    only.step.mpiPath = "auto";
+    for (auto& end : only.step.ends) end = {.node = end.node, .cpus = {0}};
+    for (auto& seen : only.facts) {
+        seen.granted = {{"pml", "ob1"}, {"btl", "self tcp"}};
+        seen.counters.clear();
+        for (const auto& name : interfaces)
+            seen.counters["net/" + name]["tx_bytes"] = wireBytes(only) / interfaces.size();
+    }
+    return run;
+}
+
+inline void makePreview(Run& run) {
+    run.status = Status::Planned;
+    for (auto& one : run.series) one = {.step = one.step};
+}
+
+// Every pair of that many nodes; `figure` gives nanoseconds or Gb/s from one node's number to another's.
+template <class Figure>
+Run cluster(const std::string& test, int count, Figure figure) {
+    Run run{.status = Status::Complete};
+    for (int number = 1; number <= count; ++number)
+        run.plan.nodes.push_back(run.nodes.emplace_back(node(number)).node);
+    const bool latency = test.ends_with("lat");
+    const auto model = series(test, run.nodes[0], run.nodes[1]);
+    for (int from = 1; from <= count; ++from)
+        for (int to = latency ? from + 1 : 1; to <= count; ++to) {
+            if (from == to) continue;
+            auto& one = run.series.emplace_back(model);
+            for (const int side : {0, 1}) {
+                const auto& own = run.nodes[(side == 0 ? from : to) - 1];
+                one.step.ends[side].node = one.facts[side].processes[0].hostname = own.node;
+            }
+            one.points = {latency ? latencyPoint(8, figure(from, to), 10)
+                                  : bandwidthPoint(1U << 20U, figure(from, to))};
+            one.step.sizes = {one.points[0].bytes};
+        }
+    return run;
+}
+
+inline std::vector<Finding> findingsOf(const Run& run, std::string_view id) {
+    auto findings = diagnose(run).findings;
+    std::erase_if(findings, [&](const Finding& finding) { return finding.id != id; });
+    return findings;
+}
+
+} // namespace rdmascope::facts
