@@ -43,7 +43,6 @@ Exit runBisect(const BisectOptions& options) {
 
 std::function<Exit()> bisectCommand(CLI::App& app) {
     const auto options = std::make_shared<BisectOptions>();
-    app.description("Rerun the differences between two runs one by one, and name the cause of the change");
     app.add_option("FILE", options->files, "The baseline and the run that differs from it")
         ->required()
         ->expected(1, 2);

@@ -1,5 +1,6 @@
 #include "app/cli/comparecommand.h"
 
+#include "app/cli/planoptions.h"
 #include "app/cli/table.h"
 #include "core/compare/confirm.h"
 #include "core/import/open.h"
@@ -23,8 +24,8 @@ struct CompareOptions {
 
 void printComparison(const Comparison& comparison) {
     constexpr std::size_t mostTables = 24;
-    for (const auto& subject : comparison.subjects)
-        if (!subject.title.empty()) fmt::print("{}: {}\n", subject.name, printable(subject.title));
+    for (const auto& side : comparison.sides)
+        if (!side.title.empty()) fmt::print("{}: {}\n", side.name, printable(side.title));
     for (std::size_t index = 0; index < std::min(comparison.pairings.size(), mostTables); ++index) {
         const auto& pairing = comparison.pairings[index];
         if (pairing.ratio.points.empty()) continue;
@@ -47,7 +48,7 @@ void printComparison(const Comparison& comparison) {
 Comparison confirmed(const Comparison& stored, const CompareOptions& options,
                      std::shared_ptr<const Run>& rerun) {
     const auto plan = valueOrThrow(confirmPlan(stored, options.rounds));
-    const auto name = fmt::format("Confirm {}", stored.subjects.back().title);
+    const auto name = fmt::format("Confirm {}", stored.sides.back().title);
     rerun = std::make_shared<const Run>(measureAgain(
         plan, name, options.output.empty() ? newRunFile() : std::filesystem::path(options.output)));
     return valueOrThrow(readConfirmation(stored, *rerun));
@@ -81,16 +82,15 @@ std::vector<std::shared_ptr<const Run>> openRuns(const std::vector<std::string>&
 }
 
 Comparison compareRuns(const std::vector<std::shared_ptr<const Run>>& runs) {
-    auto subjects = subjectsOf(pointersTo(runs));
-    if (subjects.size() < 2)
+    auto sides = sidesOf(pointersTo(runs));
+    if (sides.size() < 2)
         throw Error(FailureKind::Usage, "This run has no variants to compare.",
                     "Name a second file, or measure with --vary.");
-    return compare(std::move(subjects));
+    return compare(std::move(sides));
 }
 
 Run measureAgain(const Plan& plan, const std::string& name, const std::filesystem::path& file) {
-    for (const auto& line : codeToApprove(plan))
-        fmt::print(stderr, "The plans run with {}\n", printable(line));
+    announceCode(plan);
     return measure({.plan = plan, .file = file, .annotation = {.name = name}});
 }
 
@@ -107,7 +107,6 @@ void printBlockTable(const block::Table& table) {
 
 std::function<Exit()> compareCommand(CLI::App& app) {
     const auto options = std::make_shared<CompareOptions>();
-    app.description("Compare runs, or the variants of one run, with the first");
     app.add_option("FILE", options->files, "Runs, or other tools' output")->required();
     app.add_flag("--json", options->json, "Print JSON");
     app.add_flag("--fail-on-worse", options->failOnWorse, "Exit with 3 if any size is worse");

@@ -1,6 +1,9 @@
 // rdmascope: the command line. It needs no Qt, so it runs on a login node.
+#include "app/cli/bisectcommand.h"
 #include "app/cli/commands.h"
+#include "app/cli/comparecommand.h"
 #include "app/cli/helpformatter.h"
+#include "app/cli/reportcommand.h"
 #include "app/cli/table.h"
 
 #include <fmt/format.h>
@@ -21,6 +24,9 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"probe", "List the nodes' CPUs, interfaces, RDMA ports, GIDs and MPI", probeCommand},
     {"run", "Measure latency and bandwidth, and say what is wrong", runCommand},
     {"show", "Print a stored run, or another tool's output", showCommand},
+    {"compare", "Compare runs, or the variants of one run, with the first", compareCommand},
+    {"bisect", "Rerun the differences between two runs one by one, and name the cause", bisectCommand},
+    {"report", "Write a report as HTML, PDF, Markdown, SVG, PNG, CSV or JSON", reportCommand},
     {"generate", "Print the man page, the bash completion or the page of settings", generateCommand},
 });
 

@@ -60,7 +60,6 @@ Exit runReport(ReportArguments arguments) {
 std::function<Exit()> reportCommand(CLI::App& app) {
     const auto arguments = std::make_shared<ReportArguments>();
     const auto charts = namesOf(block::Figure::Kind{});
-    app.description("Write a report of one run or more; it needs no display");
     app.add_option("FILE", arguments->files, "Runs, or other tools' output; the first is the baseline")
         ->required();
     app.add_option("-o,--output", arguments->output, "A .html, .pdf, .svg, .png, .md, .csv or .json file")

@@ -180,7 +180,7 @@ Result<Plan> Bisection::planOf(const std::vector<Trial>& trials) const {
 }
 
 Result<Bisection> Bisection::of(const Comparison& comparison, std::optional<int> rounds) {
-    if (comparison.subjects.size() != 2)
+    if (comparison.sides.size() != 2)
         return fail(FailureKind::Usage, "Bisecting takes exactly two runs or variants.");
     if (const auto confirmable = confirmPlan(comparison); !confirmable)
         return tl::unexpected(confirmable.error());
@@ -194,8 +194,8 @@ Result<Bisection> Bisection::of(const Comparison& comparison, std::optional<int>
         return fail(FailureKind::Usage,
                     "The two have no test and size in common, so there is no change to explain.");
 
-    const auto& runA = *comparison.subjects.front().run;
-    const auto& runB = *comparison.subjects.back().run;
+    const auto& runA = *comparison.sides.front().run;
+    const auto& runB = *comparison.sides.back().run;
     const auto& seriesA = comparison.baselineOf(*focus);
     const auto& seriesB = comparison.seriesOf(*focus);
     const auto setUpA = setUpOf(runA, seriesA);
@@ -207,8 +207,8 @@ Result<Bisection> Bisection::of(const Comparison& comparison, std::optional<int>
     Bisection bisection;
     bisection.m_a = narrowed(*setUpA, seriesA, points);
     bisection.m_b = narrowed(*setUpB, seriesB, points);
-    bisection.m_a.label["name"] = bisection.m_nameA = comparison.subjects.front().name;
-    bisection.m_b.label["name"] = bisection.m_nameB = comparison.subjects.back().name;
+    bisection.m_a.label["name"] = bisection.m_nameA = comparison.sides.front().name;
+    bisection.m_b.label["name"] = bisection.m_nameB = comparison.sides.back().name;
     if (seriesB.step.test.starts_with("mpi.")) pinMpi({{&runA, &bisection.m_a}, {&runB, &bisection.m_b}});
     bisection.m_rounds = rounds.value_or(bisectRounds);
     bisection.m_storedA = seriesA;

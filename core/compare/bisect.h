@@ -37,7 +37,7 @@ struct BisectOutcome {
 // Keeps no reference to the comparison or its runs.
 class Bisection {
 public:
-    // Between the comparison's baseline and its one other subject, on the test and sizes that changed most.
+    // Between the comparison's baseline and its one other side, on the test and sizes that changed most.
     static Result<Bisection> of(const Comparison& comparison, std::optional<int> rounds = {});
 
     const Plan& plan() const { return m_plan; }
@@ -58,7 +58,7 @@ private:
     Result<Plan> planOf(const std::vector<Trial>& trials) const;
     void explainAbsence(const Series& today, BisectOutcome& outcome) const;
 
-    std::string m_nameA; // of the subjects
+    std::string m_nameA; // of the sides
     std::string m_nameB;
     Variant m_a;
     Variant m_b;

@@ -12,11 +12,11 @@ namespace {
 
 using SeriesPairs = std::vector<std::pair<std::size_t, std::size_t>>;
 
-std::vector<std::size_t> comparableSeries(const Subject& subject) {
-    auto indices = subject.series;
+std::vector<std::size_t> comparableSeries(const ComparedSide& side) {
+    auto indices = side.series;
     if (indices.size() > 1)
         std::erase_if(indices, [&](std::size_t index) {
-            const auto purpose = subject.seriesAt(index).step.purpose;
+            const auto purpose = side.seriesAt(index).step.purpose;
             return purpose == Purpose::Retest || purpose == Purpose::Load;
         });
     return indices;
@@ -56,7 +56,7 @@ std::string likeness(const Step& step, int level) {
 
 // Series that are alike pair off in order. Those left over share the baseline's, if it has just one of the
 // test.
-SeriesPairs matchSeries(const Subject& baseline, const Subject& other) {
+SeriesPairs matchSeries(const ComparedSide& baseline, const ComparedSide& other) {
     auto free = comparableSeries(baseline);
     auto waiting = comparableSeries(other);
     std::map<std::string, std::vector<std::size_t>> byTest;
@@ -89,18 +89,18 @@ SeriesPairs matchSeries(const Subject& baseline, const Subject& other) {
     return pairs;
 }
 
-// With only as much as tells it from the subject's other series of that test.
-std::map<std::size_t, std::string> headingsOf(const Subject& subject) {
+// With only as much as tells it from the side's other series of that test.
+std::map<std::size_t, std::string> headingsOf(const ComparedSide& side) {
     std::map<std::string, std::set<std::string>> variants;
     std::map<std::string, std::set<std::string>> ends;
-    for (const auto index : subject.series) {
-        const auto& step = subject.seriesAt(index).step;
+    for (const auto index : side.series) {
+        const auto& step = side.seriesAt(index).step;
         variants[step.test].insert(describe(step.variant));
         ends[step.test].insert(step.from() + '\n' + step.to());
     }
     std::map<std::size_t, std::string> headings;
-    for (const auto index : subject.series) {
-        const auto& step = subject.seriesAt(index).step;
+    for (const auto index : side.series) {
+        const auto& step = side.seriesAt(index).step;
         auto& heading = headings[index] = step.test;
         if (step.purpose == Purpose::UnderLoad) heading += " under load";
         if (variants[step.test].size() > 1) heading += " · " + describe(step.variant);
@@ -115,19 +115,19 @@ void addNote(Comparison& comparison, const std::string& note) {
         comparison.notes.push_back(note);
 }
 
-void noteLeftOut(Comparison& comparison, const Subject& subject, const Subject& counterpart,
+void noteLeftOut(Comparison& comparison, const ComparedSide& side, const ComparedSide& counterpart,
                  const std::set<std::size_t>& paired) {
     std::map<std::string, int> counts;
-    for (const auto index : comparableSeries(subject))
-        if (!paired.contains(index)) ++counts[subject.seriesAt(index).step.test];
+    for (const auto index : comparableSeries(side))
+        if (!paired.contains(index)) ++counts[side.seriesAt(index).step.test];
     for (const auto& [test, count] : counts)
         addNote(comparison, fmt::format("{}: {} series of {} {} no counterpart in {}.", test, count,
-                                        subject.name, count == 1 ? "has" : "have", counterpart.name));
+                                        side.name, count == 1 ? "has" : "have", counterpart.name));
 }
 
 void addPairings(Comparison& comparison, std::size_t index) {
-    const auto& baseline = comparison.subjects.front();
-    const auto& other = comparison.subjects[index];
+    const auto& baseline = comparison.sides.front();
+    const auto& other = comparison.sides[index];
     const auto headings = headingsOf(other);
     std::set<std::size_t> pairedOfBaseline;
     std::set<std::size_t> pairedOfOther;
@@ -170,22 +170,21 @@ std::vector<std::string> summaryOf(const Comparison& comparison) {
     }
     for (const auto* pairing : told)
         sentences.push_back(fmt::format("{}: {} is {}.", pairing->heading,
-                                        comparison.subjects[pairing->subject].name,
-                                        describe(pairing->ratio)));
+                                        comparison.sides[pairing->side].name, describe(pairing->ratio)));
     return sentences;
 }
 
 // Series without a counterpart would bury the differences that matter under theirs.
-std::vector<Subject> pairedParts(const Comparison& comparison) {
-    auto subjects = comparison.subjects;
-    std::vector<std::set<std::size_t>> paired(subjects.size());
+std::vector<ComparedSide> pairedParts(const Comparison& comparison) {
+    auto sides = comparison.sides;
+    std::vector<std::set<std::size_t>> paired(sides.size());
     for (const auto& pairing : comparison.pairings) {
         paired.front().insert(pairing.baselineSeries);
-        paired[pairing.subject].insert(pairing.series);
+        paired[pairing.side].insert(pairing.series);
     }
-    for (std::size_t index = 0; index < subjects.size(); ++index)
-        if (!paired[index].empty()) subjects[index].series.assign(paired[index].begin(), paired[index].end());
-    return subjects;
+    for (std::size_t index = 0; index < sides.size(); ++index)
+        if (!paired[index].empty()) sides[index].series.assign(paired[index].begin(), paired[index].end());
+    return sides;
 }
 
 } // namespace
@@ -204,11 +203,11 @@ std::string Comparison::standing() const {
         int rounds = 0;
         for (const auto& pairing : pairings) rounds = std::max(rounds, pairing.ratio.rounds);
         return fmt::format("Confirmed against {} by {} interleaved rounds, each on a fresh connection.",
-                           subjects.front().name, rounds);
+                           sides.front().name, rounds);
     }
     return fmt::format(
-        "Unconfirmed against {}: {}", subjects.front().name,
-        std::ranges::any_of(subjects, &Subject::imported)
+        "Unconfirmed against {}: {}", sides.front().name,
+        std::ranges::any_of(sides, &ComparedSide::imported)
             ? "another tool's figures carry no spread, and separate runs cannot rule out drift."
             : "separate runs cannot rule out drift.");
 }
@@ -217,9 +216,9 @@ bool Comparison::any(Verdict verdict) const {
     return std::ranges::any_of(pairings, [&](const Pairing& pairing) { return has(pairing, verdict); });
 }
 
-Comparison compare(std::vector<Subject> subjects) {
-    Comparison comparison{.subjects = std::move(subjects)};
-    for (std::size_t index = 1; index < comparison.subjects.size(); ++index) addPairings(comparison, index);
+Comparison compare(std::vector<ComparedSide> sides) {
+    Comparison comparison{.sides = std::move(sides)};
+    for (std::size_t index = 1; index < comparison.sides.size(); ++index) addPairings(comparison, index);
     comparison.differences = differencesOf(pairedParts(comparison));
     comparison.summary = summaryOf(comparison);
     return comparison;

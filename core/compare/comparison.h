@@ -8,25 +8,25 @@
 namespace rdmascope {
 
 struct Pairing {
-    std::size_t subject = 0;        // the one that is held against the baseline
+    std::size_t side = 0;           // the one that is held against the baseline
     std::size_t baselineSeries = 0; // in the baseline's run
-    std::size_t series = 0;         // in the subject's run
+    std::size_t series = 0;         // in the side's run
     std::string heading; // "tcp.lat", with the variant and the nodes where they tell pairings apart
     SeriesRatio ratio;
 };
 
 struct Comparison {
-    std::vector<Subject> subjects; // the first is the baseline
+    std::vector<ComparedSide> sides; // the first is the baseline
     std::vector<Pairing> pairings;
     std::vector<Difference> differences;
     std::vector<std::string> summary; // "tcp.lat: B is 27% slower up to 256 B, and the same above."
     std::vector<std::string> notes;   // what was not like with like, or had no counterpart
 
     const Series& baselineOf(const Pairing& pairing) const {
-        return subjects.front().seriesAt(pairing.baselineSeries);
+        return sides.front().seriesAt(pairing.baselineSeries);
     }
     const Series& seriesOf(const Pairing& pairing) const {
-        return subjects.at(pairing.subject).seriesAt(pairing.series);
+        return sides.at(pairing.side).seriesAt(pairing.series);
     }
 
     bool confirmed() const;       // all of it by interleaved rounds
@@ -34,7 +34,7 @@ struct Comparison {
     bool any(Verdict verdict) const;
 };
 
-// Needs two subjects or more.
-Comparison compare(std::vector<Subject> subjects);
+// Needs two sides or more.
+Comparison compare(std::vector<ComparedSide> sides);
 
 } // namespace rdmascope

@@ -15,15 +15,15 @@ std::string mpiPrefixOf(const Run& run, const Variant& variant) {
     return node->mpi->mpirun.substr(0, node->mpi->mpirun.size() - program.size());
 }
 
-// The set-ups of each subject, named after it, and held to the tests that it really ran.
-std::vector<std::pair<const Run*, Variant>> namedSetUps(const Subject& subject) {
+// The set-ups of each side, named after it, and held to the tests that it really ran.
+std::vector<std::pair<const Run*, Variant>> namedSetUps(const ComparedSide& side) {
     std::vector<std::pair<const Run*, Variant>> named;
-    auto setUps = setUpsOf(subject);
+    auto setUps = setUpsOf(side);
     for (auto& variant : setUps) {
         std::string tests;
         std::set<std::string> devices;
-        for (const auto index : subject.series) {
-            const auto& step = subject.seriesAt(index).step;
+        for (const auto index : side.series) {
+            const auto& step = side.seriesAt(index).step;
             if (!std::ranges::includes(step.variant, variant.label)) continue;
             tests += step.test + ",";
             if (!step.ends.empty()) devices.insert(step.ends.front().device);
@@ -35,16 +35,15 @@ std::vector<std::pair<const Run*, Variant>> namedSetUps(const Subject& subject) 
             variant.settings = variant.settings.with(held); // one rail of them
         if (setUps.size() == 1) variant.label.clear();
         if (variant.label.contains("name")) variant.label["variant"] = variant.label["name"];
-        variant.label["name"] = subject.name;
-        named.emplace_back(subject.run, variant);
+        variant.label["name"] = side.name;
+        named.emplace_back(side.run, variant);
     }
     return named;
 }
 
 std::vector<Variant> confirmVariants(const Comparison& comparison) {
     std::vector<std::pair<const Run*, Variant>> all;
-    for (const auto& subject : comparison.subjects)
-        std::ranges::move(namedSetUps(subject), std::back_inserter(all));
+    for (const auto& side : comparison.sides) std::ranges::move(namedSetUps(side), std::back_inserter(all));
     std::vector<std::pair<const Run*, Variant*>> sides;
     sides.reserve(all.size());
     for (auto& [run, variant] : all) sides.emplace_back(run, &variant);
@@ -95,11 +94,11 @@ Result<Plan> interleavedPlan(std::vector<Variant> variants, int rounds) {
 }
 
 Result<Plan> confirmPlan(const Comparison& comparison, std::optional<int> rounds) {
-    for (const auto& subject : comparison.subjects)
-        if (subject.imported())
+    for (const auto& side : comparison.sides)
+        if (side.imported())
             return fail(
                 FailureKind::Usage,
-                fmt::format("{} is another tool's output, which has no plan to run again.", subject.name),
+                fmt::format("{} is another tool's output, which has no plan to run again.", side.name),
                 "Measure both set-ups with rdmascope run --vary.");
     auto variants = confirmVariants(comparison);
     if (variants.size() < 2) return fail(FailureKind::Usage, "There are not two set-ups to run again.");
@@ -121,14 +120,14 @@ Result<Plan> confirmPlan(const Comparison& comparison, std::optional<int> rounds
 }
 
 Result<Comparison> readConfirmation(const Comparison& stored, const Run& rerun) {
-    auto subjects = subjectsOf({&rerun});
-    if (subjects.size() != stored.subjects.size() || rerun.status == Status::Failed)
+    auto sides = sidesOf({&rerun});
+    if (sides.size() != stored.sides.size() || rerun.status == Status::Failed)
         return fail(FailureKind::System, "The rerun did not measure every side. " + whyUnfinished(rerun));
-    for (auto& subject : subjects)
-        if (const auto same = std::ranges::find(stored.subjects, subject.name, &Subject::name);
-            same != stored.subjects.end())
-            subject.title = same->title;
-    auto comparison = compare(std::move(subjects));
+    for (auto& side : sides)
+        if (const auto same = std::ranges::find(stored.sides, side.name, &ComparedSide::name);
+            same != stored.sides.end())
+            side.title = same->title;
+    auto comparison = compare(std::move(sides));
     comparison.differences = stored.differences;
     const auto& variants = rerun.plan.variants;
     const bool equal = std::ranges::all_of(variants, [&](const Variant& variant) {
@@ -136,7 +135,7 @@ Result<Comparison> readConfirmation(const Comparison& stored, const Run& rerun) 
         return variant.nodes == first.nodes && variant.settings == first.settings &&
                variant.perNode == first.perNode;
     });
-    if (equal && stored.subjects.front().run != stored.subjects.back().run)
+    if (equal && stored.sides.front().run != stored.sides.back().run)
         comparison.notes.emplace_back(
             "The plans are the same, so the rerun measured one set-up twice. It cannot bring back "
             "what has changed on the nodes since; bisecting tells whether that is still there.");

@@ -14,20 +14,20 @@ namespace {
 
 using FactName = std::pair<Aspect, std::string>;
 
-// Each fact's values, over all the ends and series of a subject.
+// Each fact's values, over all the ends and series of a side.
 class Facts {
 public:
-    explicit Facts(const Subject& subject) {
-        for (const auto& setUp : setUpsOf(subject)) addSetUp(setUp);
+    explicit Facts(const ComparedSide& side) {
+        for (const auto& setUp : setUpsOf(side)) addSetUp(setUp);
         std::set<std::string> nodes;
-        for (const auto index : subject.series) {
-            const auto& series = subject.seriesAt(index);
-            addSeries(*subject.run, series);
+        for (const auto index : side.series) {
+            const auto& series = side.seriesAt(index);
+            addSeries(*side.run, series);
             for (const auto& end : series.step.ends) nodes.insert(end.node);
         }
-        for (const auto& node : subject.run->nodes)
+        for (const auto& node : side.run->nodes)
             if (nodes.contains(node.node)) addNode(node);
-        if (!subject.imported()) add(Aspect::Software, "tool", "rdmascope " + subject.run->version);
+        if (!side.imported()) add(Aspect::Software, "tool", "rdmascope " + side.run->version);
     }
 
     std::map<FactName, std::set<std::string>> values;
@@ -135,18 +135,17 @@ std::string listed(const std::set<std::string>& values) {
                        values.size() - most);
 }
 
-bool usedMpi(const Subject& subject) {
-    return std::ranges::any_of(subject.series, [&](std::size_t index) {
-        return subject.seriesAt(index).step.test.starts_with("mpi.");
-    });
+bool usedMpi(const ComparedSide& side) {
+    return std::ranges::any_of(
+        side.series, [&](std::size_t index) { return side.seriesAt(index).step.test.starts_with("mpi."); });
 }
 
 // The absence of a setting or of an MPI component is a fact. That of anything else means that it is not
 // known.
-std::optional<std::string> absentValue(const Subject& subject, const FactName& name) {
-    if (subject.imported()) return std::nullopt;
+std::optional<std::string> absentValue(const ComparedSide& side, const FactName& name) {
+    if (side.imported()) return std::nullopt;
     if (name.first == Aspect::Setting && name.second != "command") return "default";
-    return name.first == Aspect::Mpi && usedMpi(subject) ? std::optional("none") : std::nullopt;
+    return name.first == Aspect::Mpi && usedMpi(side) ? std::optional("none") : std::nullopt;
 }
 
 // A clock's speed wanders, so only a clear step counts.
@@ -179,9 +178,9 @@ std::map<std::string, std::string> flattened(const Settings& settings) {
     return flat;
 }
 
-std::vector<Difference> differencesOf(const std::vector<Subject>& subjects) {
-    const std::vector<Facts> all(subjects.begin(), subjects.end());
-    const bool anyMpi = std::ranges::any_of(subjects, usedMpi);
+std::vector<Difference> differencesOf(const std::vector<ComparedSide>& sides) {
+    const std::vector<Facts> all(sides.begin(), sides.end());
+    const bool anyMpi = std::ranges::any_of(sides, usedMpi);
     std::set<FactName> names;
     for (const auto& facts : all)
         for (const auto& [name, values] : facts.values)
@@ -190,11 +189,11 @@ std::vector<Difference> differencesOf(const std::vector<Subject>& subjects) {
     for (const auto& name : names) {
         Difference difference{name.first, name.second};
         std::set<std::set<std::string>> known;
-        for (std::size_t index = 0; index < subjects.size(); ++index) {
+        for (std::size_t index = 0; index < sides.size(); ++index) {
             std::set<std::string> values;
             if (const auto found = all[index].values.find(name); found != all[index].values.end())
                 values = found->second;
-            else if (const auto absent = absentValue(subjects[index], name))
+            else if (const auto absent = absentValue(sides[index], name))
                 values = {*absent};
             difference.values.push_back(values.empty() ? "unknown" : listed(values));
             if (!values.empty()) known.insert(std::move(values));

@@ -1,7 +1,7 @@
 // What differs between the sides of a comparison, apart from their results.
 #pragma once
 
-#include "core/compare/subject.h"
+#include "core/compare/side.h"
 
 namespace rdmascope {
 
@@ -14,11 +14,11 @@ constexpr auto namesOf(Aspect) {
 struct Difference {
     Aspect aspect = Aspect::Setting;
     std::string name;                // "sl", "mca btl", "observed transport", "kernel"
-    std::vector<std::string> values; // one for each subject
+    std::vector<std::string> values; // one for each side
 };
 
 // What another tool's file does not say is unknown, and so no difference.
-std::vector<Difference> differencesOf(const std::vector<Subject>& subjects);
+std::vector<Difference> differencesOf(const std::vector<ComparedSide>& sides);
 
 // A set-up's settings by the names that differences have, in which each entry of a list counts as one.
 std::map<std::string, std::string> flattened(const Settings& settings);

@@ -26,7 +26,7 @@ Series imbSeries(const std::string& tool, const std::string& benchmark, bool lat
 
 class ImbReader : public Reader {
 public:
-    void read(const Line& line, Tables& tables) override {
+    void read(const Line& line, PrintedTables& tables) override {
         auto* table = tables.openedBy(*this);
         if (const auto repetitions = line.wordIndex("#repetitions")) {
             const auto start = std::min(*repetitions, line.wordIndex("#bytes").value_or(*repetitions));
@@ -75,7 +75,7 @@ private:
         }
     }
 
-    void open(Tables& tables) {
+    void open(PrintedTables& tables) {
         auto series =
             imbSeries(std::string(trim("IMB " + m_version)), m_benchmark, headline() != "mbytes/sec");
         series.toolSettings.insert(m_settings.begin(), m_settings.end());
@@ -95,7 +95,7 @@ private:
         return messages ? std::optional(Rate{*messages * row.value("#bytes").value_or(0)}) : std::nullopt;
     }
 
-    void readRow(const Line& line, const Row& row, Table& table) const {
+    void readRow(const Line& line, const Row& row, PrintedTable& table) const {
         const auto size = row.count("#bytes");
         const auto repetitions = row.count("#repetitions");
         if (!repetitions || size.has_value() != m_columns.indexOf("#bytes").has_value()) return;

@@ -60,7 +60,7 @@ std::optional<Point> netpipeScreenRow(const Line& line) {
 
 class NetpipeReader : public Reader {
 public:
-    void read(const Line& line, Tables& tables) override {
+    void read(const Line& line, PrintedTables& tables) override {
         auto* table = tables.openedBy(*this);
         auto point = netpipeScreenRow(line);
         // A row that another reader has just taken is not ours, even if its numbers happen to agree.

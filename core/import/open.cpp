@@ -54,7 +54,7 @@ std::string quotation(const std::string& line) {
 }
 
 // Only the log can tell a sweep that was cut short from one that was meant to be short.
-void settle(Table& table) {
+void settle(PrintedTable& table) {
     auto& series = table.series;
     std::ranges::stable_sort(series.points, {}, &Point::bytes);
     for (const auto& point : series.points) series.step.sizes.push_back(point.bytes);
@@ -128,7 +128,7 @@ tl::unexpected<Failure> noResults(std::string_view text, const Clues& clues) {
 Result<Run> readTables(std::string_view text) {
     std::vector<std::unique_ptr<Reader>> readers;
     for (const auto& spec : readerTable()) readers.push_back(spec.make());
-    Tables tables;
+    PrintedTables tables;
     Clues clues;
     auto lines = cleanLines(text);
     for (auto& entry : lines) {

@@ -87,7 +87,7 @@ std::optional<Columns> osuColumns(const Line& line) {
 
 class OsuReader : public Reader {
 public:
-    void read(const Line& line, Tables& tables) override {
+    void read(const Line& line, PrintedTables& tables) override {
         auto* table = tables.openedBy(*this);
         if (auto title = osuTitle(line)) {
             m_title = std::move(*title);
@@ -138,7 +138,7 @@ private:
                                           : Definition::OneWay);
     }
 
-    Table& open(Tables& tables) {
+    PrintedTable& open(PrintedTables& tables) {
         auto series = describedSeries();
         const auto sync =
             m_settings.contains("synchronization") ? lowerCase(m_settings["synchronization"]) : "";
@@ -157,7 +157,7 @@ private:
         return table;
     }
 
-    void readRow(const Line& line, const Row& row, Tables& tables) {
+    void readRow(const Line& line, const Row& row, PrintedTables& tables) {
         auto* table = tables.openedBy(*this);
         const auto size = sized() ? row.count("size") : std::nullopt;
         if (row.size() > m_columns.names.size() || (sized() && !size)) return;

@@ -54,7 +54,7 @@ bool isPerftestTitle(const Line& line) {
 
 class PerftestReader : public Reader {
 public:
-    void read(const Line& line, Tables& tables) override {
+    void read(const Line& line, PrintedTables& tables) override {
         auto* table = tables.openedBy(*this);
         if (auto columns = perftestColumns(line)) {
             // A client and a server that share a terminal print each heading twice.
@@ -93,7 +93,7 @@ private:
             notePerftestSetting(m_settings, pieces[i], split(pieces[i + 1]).front());
     }
 
-    void open(Tables& tables) {
+    void open(PrintedTables& tables) {
         if (isLatency() && (m_command.hasOption("-C") || m_command.hasOption("--report-cycles")))
             throw Error(FailureKind::Usage,
                         "perftest was run with -C, so its figures are CPU cycles and not times.",
@@ -109,7 +109,7 @@ private:
         m_elapsed = {};
     }
 
-    void readRow(const Line& line, const Row& row, Table& table) {
+    void readRow(const Line& line, const Row& row, PrintedTable& table) {
         const auto size = row.count("#bytes");
         const auto iterations = row.count("#iterations");
         const auto value = row.value(headline());

@@ -11,7 +11,7 @@ namespace {
 
 class PerftestJsonReader : public Reader {
 public:
-    void read(const Line& line, Tables& tables) override {
+    void read(const Line& line, PrintedTables& tables) override {
         if (!m_inside && !line.has("test_info") && !line.has("msgsize")) return;
         m_inside = true;
         std::string piece;
@@ -48,7 +48,7 @@ private:
                     "Open perftest's text output instead.");
     }
 
-    void finish(Tables& tables) {
+    void finish(PrintedTables& tables) {
         constexpr auto times =
             std::to_array<std::pair<const char*, Statistic>>({{"t_min", Statistic::Min},
                                                               {"t_max", Statistic::Max},

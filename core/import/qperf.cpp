@@ -67,7 +67,7 @@ std::optional<Rate> qperfRate(const std::string& number, const std::string& unit
 
 class QperfReader : public Reader {
 public:
-    void read(const Line& line, Tables& tables) override {
+    void read(const Line& line, PrintedTables& tables) override {
         if (line.words.empty()) return;
         auto* table = tables.openedBy(*this);
         const auto& last = line.words.back();
@@ -112,7 +112,7 @@ private:
     }
 
     // The size comes after the figure, so a stanza's point is replaced as more of it is known.
-    void store(Table& table) {
+    void store(PrintedTable& table) {
         if (std::exchange(m_stored, true)) {
             table.series.points.back() = m_point;
         } else {

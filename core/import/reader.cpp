@@ -85,7 +85,7 @@ Point reportedPoint(std::optional<std::uint64_t> size) {
     return {.bytes = {size.value_or(0)}, .reported = ReportedFigures{.sizeKnown = size.has_value()}};
 }
 
-void Table::add(Point point, Seconds at) {
+void PrintedTable::add(Point point, Seconds at) {
     ++rows;
     interruption.clear(); // whatever it was, the tool went on
     complaint.clear();
@@ -102,7 +102,7 @@ void Table::add(Point point, Seconds at) {
     m_lastAt = at;
 }
 
-bool Table::cutWithin(const Line& line, const Row& row) {
+bool PrintedTable::cutWithin(const Line& line, const Row& row) {
     const auto& last = row.cell(row.size() - 1);
     if (line.unterminated && (row.size() < m_lastCellCount || decimalsOf(last) < decimalsOf(m_lastCell)))
         return awaitsClosing = true;
@@ -111,7 +111,7 @@ bool Table::cutWithin(const Line& line, const Row& row) {
     return false;
 }
 
-Table& Tables::open(const Reader& reader, Series series) {
+PrintedTable& PrintedTables::open(const Reader& reader, Series series) {
     if (m_tables.size() == mostImportedTables)
         throw Error(
             FailureKind::Usage,
@@ -123,7 +123,7 @@ Table& Tables::open(const Reader& reader, Series series) {
     return table;
 }
 
-Table* Tables::openedBy(const Reader& reader) {
+PrintedTable* PrintedTables::openedBy(const Reader& reader) {
     return m_owner == &reader ? &m_tables.back() : nullptr;
 }
 

@@ -42,7 +42,7 @@ private:
 // A point without figures yet.
 Point reportedPoint(std::optional<std::uint64_t> size);
 
-struct Table {
+struct PrintedTable {
     Series series;
     std::optional<Bytes> usualEnd; // the size that ends a whole sweep
     bool endPromised = false;      // the log shows that this sweep was to go that far
@@ -65,21 +65,22 @@ private:
 
 class Reader;
 
-class Tables {
+class PrintedTables {
 public:
-    Table& open(const Reader& reader, Series series);
-    Table* openedBy(const Reader& reader); // the last table, if it is this reader's
-    std::vector<Table>& all() { return m_tables; }
+    PrintedTable& open(const Reader& reader, Series series);
+    PrintedTable* openedBy(const Reader& reader); // the last table, if it is this reader's
+    std::vector<PrintedTable>& all() { return m_tables; }
 
 private:
-    std::vector<Table> m_tables;
+    std::vector<PrintedTable> m_tables;
     const Reader* m_owner = nullptr;
 };
 
 class Reader {
 public:
     virtual ~Reader() = default;
-    virtual void read(const Line& line, Tables& tables) = 0; // throws Error for a figure that is ambiguous
+    virtual void read(const Line& line,
+                      PrintedTables& tables) = 0; // throws Error for a figure that is ambiguous
 };
 
 // A series of one of our tests, or of a tool's own.

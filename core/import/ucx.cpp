@@ -38,7 +38,7 @@ std::optional<UcxRow> ucxRow(const Line& line, bool commaSeparated, std::size_t 
 
 class UcxReader : public Reader {
 public:
-    void read(const Line& line, Tables& tables) override {
+    void read(const Line& line, PrintedTables& tables) override {
         auto* table = tables.openedBy(*this);
         if (line.has("(usec)") && line.has("message rate")) {
             m_overhead = line.has("overhead");
@@ -62,7 +62,7 @@ public:
     }
 
 private:
-    Table& open(Tables& tables) {
+    PrintedTable& open(PrintedTables& tables) {
         const bool streams =
             m_overhead || (!contains(m_test, "lat") &&
                            (contains(m_test, "_bw") || contains(m_test, "_mr") || contains(m_test, "rate")));
@@ -78,7 +78,7 @@ private:
         return tables.open(*this, std::move(series));
     }
 
-    void readRow(const UcxRow& row, Tables& tables) {
+    void readRow(const UcxRow& row, PrintedTables& tables) {
         auto* table = tables.openedBy(*this);
         const bool named = !row.stage.empty() && row.stage != "final:" && !row.stage.starts_with("[thread");
         if (table->rows != 0 && (m_stage == "final:" || (named && row.stage != m_stage)))

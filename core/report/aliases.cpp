@@ -1,6 +1,6 @@
 #include "core/report/aliases.h"
 
-#include "core/compare/subject.h"
+#include "core/compare/side.h"
 #include "core/model/text.h"
 
 #include <arpa/inet.h>

@@ -22,7 +22,7 @@ Json differencesJson(const Comparison& comparison) {
 Json ratioJson(const Comparison& comparison, const Pairing& pairing, const PointRatio& point) {
     const auto& step = comparison.seriesOf(pairing).step;
     Json json{{"test", step.test},
-              {"subject", comparison.subjects[pairing.subject].name},
+              {"side", comparison.sides[pairing.side].name},
               {"variant", step.variant},
               {"verdict", point.verdict},
               {"confirmed", pairing.ratio.confirmed()},
@@ -64,8 +64,8 @@ std::string describeFigures(const Comparison& comparison, const Pairing& pairing
 }
 
 block::Table ratioTable(const Comparison& comparison, const Pairing& pairing, RateUnit unit) {
-    block::Table table{.header = {"Size", comparison.subjects.front().name,
-                                  comparison.subjects[pairing.subject].name, "Ratio", "Interval", "Verdict"},
+    block::Table table{.header = {"Size", comparison.sides.front().name, comparison.sides[pairing.side].name,
+                                  "Ratio", "Interval", "Verdict"},
                        .textColumns = 0};
     const auto figure = [&](std::optional<double> value) {
         return !value                    ? "failed"
@@ -98,7 +98,7 @@ block::Table ratioOverview(const Comparison& comparison, const std::vector<std::
                             nameOf(point.verdict)),
                 markOf(point.verdict)};
         }
-        table.header.push_back(comparison.subjects[pairing.subject].name);
+        table.header.push_back(comparison.sides[pairing.side].name);
     }
     for (auto& [size, row] : rows) table.rows.push_back(std::move(row));
     return table;
@@ -106,7 +106,7 @@ block::Table ratioOverview(const Comparison& comparison, const std::vector<std::
 
 block::Table differenceTable(const Comparison& comparison) {
     block::Table table{.header = {"What differs", "Kind"}};
-    for (const auto& subject : comparison.subjects) table.header.push_back(subject.name);
+    for (const auto& side : comparison.sides) table.header.push_back(side.name);
     for (const auto& difference : comparison.differences) {
         auto& row = table.rows.emplace_back();
         row = {{difference.name}, {std::string(nameOf(difference.aspect)), block::Mark::Muted}};
@@ -125,16 +125,15 @@ block::Table trialTable(const BisectOutcome& outcome) {
 }
 
 std::string comparisonJson(const Comparison& comparison) {
-    Json json{{"baseline", comparison.subjects.front().name},
+    Json json{{"baseline", comparison.sides.front().name},
               {"confirmed", comparison.confirmed()},
               {"standing", comparison.standing()},
               {"summary", comparison.summary},
               {"notes", comparison.notes},
               {"differences", differencesJson(comparison)},
               {"points", Json::array()}};
-    for (const auto& subject : comparison.subjects)
-        json["subjects"].push_back(
-            {{"name", subject.name}, {"title", subject.title}, {"status", subject.run->status}});
+    for (const auto& side : comparison.sides)
+        json["sides"].push_back({{"name", side.name}, {"title", side.title}, {"status", side.run->status}});
     for (const auto& pairing : comparison.pairings)
         for (const auto& point : pairing.ratio.points)
             json["points"].push_back(ratioJson(comparison, pairing, point));

@@ -61,11 +61,11 @@ void block::Table::dropEmptyColumns() {
 
 std::string runPrefix(const Report& report, const Run& run) {
     return report.runs.size() == 1 ? ""
-                                   : std::ranges::find(report.subjects, &run, &Subject::run)->name + ": ";
+                                   : std::ranges::find(report.sides, &run, &ComparedSide::run)->name + ": ";
 }
 
-std::string subjectPrefix(const Report& report, const Subject& subject) {
-    return report.subjects.size() == 1 ? "" : subject.name + ": ";
+std::string sidePrefix(const Report& report, const ComparedSide& side) {
+    return report.sides.size() == 1 ? "" : side.name + ": ";
 }
 
 std::string formatFigure(const Report& report, const Matrix& matrix, double value) {
@@ -88,14 +88,14 @@ Report makeReport(std::vector<std::shared_ptr<const Run>> runs, const ReportOpti
     Report report{.title = options.title, .unit = options.unit, .runs = std::move(runs)};
     if (options.anonymize) anonymize(report);
     for (const auto& run : report.runs) report.diagnoses[run.get()] = diagnose(*run);
-    report.subjects = subjectsOf(pointersTo(report.runs));
+    report.sides = sidesOf(pointersTo(report.runs));
     // The tables of a job log are repeats, or different tests, and none of them is a baseline.
     constexpr std::size_t mostTablesCompared = 4;
     const auto& first = *report.runs.front();
-    if (report.runs.size() == 1 && report.subjects.front().imported() &&
-        (report.subjects.size() > mostTablesCompared || report.subjects.size() != first.series.size()))
-        report.subjects = {subjectsOf({&first, &first}).front()};
-    if (report.subjects.size() > 1) report.comparison = compare(report.subjects);
+    if (report.runs.size() == 1 && report.sides.front().imported() &&
+        (report.sides.size() > mostTablesCompared || report.sides.size() != first.series.size()))
+        report.sides = {sidesOf({&first, &first}).front()};
+    if (report.sides.size() > 1) report.comparison = compare(report.sides);
     if (report.title.empty()) report.title = usualTitle(report);
     report.byline =
         fmt::format("Report by rdmascope {}.{}", RDMASCOPE_VERSION,

@@ -59,7 +59,7 @@ struct Figure {
     enum class Kind { Latency, Bandwidth, Ratio, Distribution, HeatMap, Path, Fabric };
 
     Kind kind = Kind::Latency;
-    std::vector<std::vector<std::size_t>> series; // for each of the report's subjects, those to draw
+    std::vector<std::vector<std::size_t>> series; // for each of the report's sides, those to draw
     std::vector<std::size_t> pairings;            // of a ratio
     Bytes size;                                   // of a distribution
     std::shared_ptr<const Matrix> matrix;
@@ -87,7 +87,7 @@ struct Report {
     RateUnit unit = RateUnit::Bits;
     std::vector<std::shared_ptr<const Run>> runs; // what the rest refers to
     std::map<const Run*, Diagnosis> diagnoses;
-    std::vector<Subject> subjects;
+    std::vector<ComparedSide> sides;
     std::optional<Comparison> comparison;
     std::vector<Block> blocks;
 };

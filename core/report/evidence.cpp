@@ -67,30 +67,30 @@ std::string definitionOf(const Series& series) {
                                                       : std::string(nameOf(series.step.definition));
 }
 
-void addSeriesTables(Report& report, const Subject& subject) {
+void addSeriesTables(Report& report, const ComparedSide& side) {
     constexpr std::size_t mostRows = 200;
     const bool oneSizeEach = std::ranges::all_of(
-        subject.series, [&](std::size_t index) { return subject.seriesAt(index).points.size() < 2; });
-    if (subject.series.size() > (oneSizeEach && !subject.imported() ? 4 : mostSeriesInFull)) {
-        report.blocks.emplace_back(block::Heading{subjectPrefix(report, subject) + "Every series", true});
+        side.series, [&](std::size_t index) { return side.seriesAt(index).points.size() < 2; });
+    if (side.series.size() > (oneSizeEach && !side.imported() ? 4 : mostSeriesInFull)) {
+        report.blocks.emplace_back(block::Heading{sidePrefix(report, side) + "Every series", true});
         block::Table table{.header = {"Test", "Variant", "From", "To", "Result", "Note"}};
-        for (const auto index : subject.series) {
-            const auto& series = subject.seriesAt(index);
+        for (const auto index : side.series) {
+            const auto& series = side.seriesAt(index);
             const auto& step = series.step;
             table.add({step.test, describe(step.variant), step.from(), step.to(),
                        series.points.empty()          ? std::string(nameOf(series.status))
-                       : table.rows.size() < mostRows ? headline(*subject.run, series, report.unit)
+                       : table.rows.size() < mostRows ? headline(*side.run, series, report.unit)
                                                       : "",
                        step.purpose == Purpose::Measure ? "" : std::string(nameOf(step.purpose))});
         }
         return addCapped(report, std::move(table), mostRows);
     }
-    for (const auto index : subject.series) {
-        const auto& series = subject.seriesAt(index);
+    for (const auto index : side.series) {
+        const auto& series = side.seriesAt(index);
         if (series.points.empty()) continue;
         report.blocks.emplace_back(
-            block::Heading{fmt::format("{}{} ({})", runPrefix(report, *subject.run),
-                                       seriesLabel(*subject.run, series), definitionOf(series)),
+            block::Heading{fmt::format("{}{} ({})", runPrefix(report, *side.run),
+                                       seriesLabel(*side.run, series), definitionOf(series)),
                            true});
         addCapped(report, pointTable(series, report.unit), mostRows);
     }
@@ -110,13 +110,13 @@ void addPeerCommands(Report& report) {
     constexpr std::size_t mostCommands = 12;
     std::set<std::pair<std::string, std::string>> seen;
     block::Table table{.header = {"Test", "The same with the usual tools"}};
-    for (const auto& subject : report.subjects)
-        for (const auto index : subject.series)
-            if (const auto& series = subject.seriesAt(index);
-                series.tool.empty() && table.rows.size() < mostCommands &&
-                seen.emplace(subject.name, series.step.test).second)
+    for (const auto& side : report.sides)
+        for (const auto index : side.series)
+            if (const auto& series = side.seriesAt(index); series.tool.empty() &&
+                                                           table.rows.size() < mostCommands &&
+                                                           seen.emplace(side.name, series.step.test).second)
                 if (const auto command = peerCommand(series.step); !command.empty())
-                    table.add({subjectPrefix(report, subject) + series.step.test, command});
+                    table.add({sidePrefix(report, side) + series.step.test, command});
     addCapped(report, std::move(table), mostCommands);
 }
 
@@ -152,13 +152,13 @@ void addDifferences(Report& report) {
     if (!report.comparison) return;
     report.blocks.emplace_back(block::Heading{"Differences"});
     if (report.comparison->differences.empty()) addParagraph(report, "Nothing that was recorded differs.");
-    constexpr std::size_t mostColumns = 6; // beyond which a page holds more with the subjects down the side
+    constexpr std::size_t mostColumns = 6; // beyond which a page holds more with the sides down the side
     auto table = differenceTable(*report.comparison);
-    if (report.subjects.size() > mostColumns) {
+    if (report.sides.size() > mostColumns) {
         table = {.header = {"What differs", "In", "Value"}};
         for (const auto& difference : report.comparison->differences)
-            for (std::size_t index = 0; index < report.subjects.size(); ++index)
-                table.add({difference.name, report.subjects[index].name, difference.values[index]});
+            for (std::size_t index = 0; index < report.sides.size(); ++index)
+                table.add({difference.name, report.sides[index].name, difference.values[index]});
     }
     addCapped(report, std::move(table), 200);
 }
@@ -170,12 +170,12 @@ void addTables(Report& report) {
         for (const auto& pairing : comparison->pairings) {
             if (pairing.ratio.points.empty()) continue;
             report.blocks.emplace_back(block::Heading{
-                fmt::format("{}: {} against {} ({})", pairing.heading, report.subjects[pairing.subject].name,
-                            report.subjects.front().name, describeFigures(*comparison, pairing)),
+                fmt::format("{}: {} against {} ({})", pairing.heading, report.sides[pairing.side].name,
+                            report.sides.front().name, describeFigures(*comparison, pairing)),
                 true});
             addCapped(report, ratioTable(*comparison, pairing, report.unit), 200);
         }
-    for (const auto& subject : report.subjects) addSeriesTables(report, subject);
+    for (const auto& side : report.sides) addSeriesTables(report, side);
     if (std::holds_alternative<block::Heading>(report.blocks.back())) report.blocks.pop_back();
 }
 
@@ -205,7 +205,7 @@ void addDefinitions(Report& report) {
     if (report.comparison) {
         table.add({"ratio",
                    fmt::format("A figure over {}'s. Above 1 is worse for latency and better for bandwidth.",
-                               report.subjects.front().name)});
+                               report.sides.front().name)});
         table.add({"interval", report.comparison->confirmed()
                                    ? "At 99% confidence (97% with six rounds, 98% with seven), from the "
                                      "ratios within each interleaved round."

@@ -19,11 +19,11 @@ constexpr std::size_t mostCurvesTogether = 4;
 
 block::Figure figureOf(const Report& report, Kind kind, const SeriesFilter& wanted) {
     block::Figure figure{.kind = kind};
-    for (const auto& subject : report.subjects) {
+    for (const auto& side : report.sides) {
         auto& chosen = figure.series.emplace_back();
-        for (const auto index : subject.series)
-            if (chosen.size() < mostSeriesInFull && !subject.seriesAt(index).points.empty() &&
-                wanted(subject.seriesAt(index)))
+        for (const auto index : side.series)
+            if (chosen.size() < mostSeriesInFull && !side.seriesAt(index).points.empty() &&
+                wanted(side.seriesAt(index)))
                 chosen.push_back(index);
     }
     return figure;
@@ -31,9 +31,8 @@ block::Figure figureOf(const Report& report, Kind kind, const SeriesFilter& want
 
 std::vector<const Series*> seriesIn(const Report& report, const block::Figure& figure) {
     std::vector<const Series*> all;
-    for (std::size_t subject = 0; subject < figure.series.size(); ++subject)
-        for (const auto index : figure.series[subject])
-            all.push_back(&report.subjects[subject].seriesAt(index));
+    for (std::size_t side = 0; side < figure.series.size(); ++side)
+        for (const auto index : figure.series[side]) all.push_back(&report.sides[side].seriesAt(index));
     return all;
 }
 
@@ -42,7 +41,7 @@ void addRatio(Report& report, const block::Figure& curves) {
     block::Figure figure{.kind = Kind::Ratio, .series = curves.series};
     const auto& pairings = report.comparison->pairings;
     for (std::size_t index = 0; index < pairings.size(); ++index)
-        if (std::ranges::count(curves.series[pairings[index].subject], pairings[index].series) != 0 &&
+        if (std::ranges::count(curves.series[pairings[index].side], pairings[index].series) != 0 &&
             !pairings[index].ratio.points.empty())
             figure.pairings.push_back(index);
     if (!figure.pairings.empty()) report.blocks.emplace_back(std::move(figure));
@@ -73,9 +72,9 @@ void addCurves(Report& report, Kind kind, bool hasMatrix) {
     if (all.size() > mostCurvesTogether) {
         figures.clear();
         std::set<std::string> done;
-        for (const auto& subject : report.subjects)
-            for (const auto index : subject.series)
-                if (const auto& first = subject.seriesAt(index);
+        for (const auto& side : report.sides)
+            for (const auto index : side.series)
+                if (const auto& first = side.seriesAt(index);
                     !first.points.empty() && ofKind(first) && done.insert(first.step.test).second)
                     figures.push_back(figureOf(report, kind, [&](const Series& series) {
                         return ofKind(series) && series.step.test == first.step.test;
@@ -91,23 +90,23 @@ void addCurves(Report& report, Kind kind, bool hasMatrix) {
     }
 }
 
-// One drawing for each way through the hardware that a subject took, up to a few.
+// One drawing for each way through the hardware that a side took, up to a few.
 void addPaths(Report& report, std::size_t place) {
     constexpr std::size_t mostPaths = 3;
-    const auto& subject = report.subjects[place];
+    const auto& side = report.sides[place];
     std::set<std::string> drawn;
-    for (const auto index : subject.series) {
-        const auto& series = subject.seriesAt(index);
-        const auto path = observedPath(*subject.run, series);
+    for (const auto index : side.series) {
+        const auto& series = side.seriesAt(index);
+        const auto path = observedPath(*side.run, series);
         if (series.step.ends.empty() || drawn.size() == mostPaths ||
             !drawn.insert(fmt::format("{} {} {}", nameOf(path.transport), path.device, path.netdev)).second)
             continue;
         block::Figure figure{.kind = Kind::Path,
-                             .series = std::vector<std::vector<std::size_t>>(report.subjects.size())};
+                             .series = std::vector<std::vector<std::size_t>>(report.sides.size())};
         figure.series[place] = {index};
         figure.caption =
-            fmt::format("{}{}. Asked: {}. Observed: {}.", subjectPrefix(report, subject), series.step.test,
-                        describeAsked(series), describeObserved(*subject.run, series));
+            fmt::format("{}{}. Asked: {}. Observed: {}.", sidePrefix(report, side), series.step.test,
+                        describeAsked(series), describeObserved(*side.run, series));
         report.blocks.emplace_back(std::move(figure));
     }
 }
@@ -165,19 +164,19 @@ void addCharts(Report& report) {
 }
 
 void addTopology(Report& report) {
-    constexpr std::size_t mostSubjectsDrawn = 6;
+    constexpr std::size_t mostSidesDrawn = 6;
     if (std::ranges::all_of(report.runs, [](const auto& run) { return run->nodes.empty(); })) return;
     report.blocks.emplace_back(block::Heading{"Topology"});
     std::set<const Run*> drawn;
-    for (std::size_t place = 0; place < std::min(report.subjects.size(), mostSubjectsDrawn); ++place) {
+    for (std::size_t place = 0; place < std::min(report.sides.size(), mostSidesDrawn); ++place) {
         addPaths(report, place);
-        const auto& subject = report.subjects[place];
-        if ((subject.run->nodes.size() <= 2 && subject.run->fabric.empty()) || subject.series.empty() ||
-            !drawn.insert(subject.run).second)
+        const auto& side = report.sides[place];
+        if ((side.run->nodes.size() <= 2 && side.run->fabric.empty()) || side.series.empty() ||
+            !drawn.insert(side.run).second)
             continue;
         block::Figure figure{.kind = Kind::Fabric,
-                             .series = std::vector<std::vector<std::size_t>>(report.subjects.size())};
-        figure.series[place] = {subject.series.front()};
+                             .series = std::vector<std::vector<std::size_t>>(report.sides.size())};
+        figure.series[place] = {side.series.front()};
         report.blocks.emplace_back(std::move(figure));
     }
     addNodes(report);

@@ -168,21 +168,21 @@ void addHeadlines(Report& report) {
     report.blocks.emplace_back(block::Heading{"Headline figures"});
     block::Table table{.header = {"", "Test", "Nodes", "Result", "Observed path", "Status"}};
     for (const auto& run : report.runs) addMatrixSummaries(report, *run);
-    for (const auto& subject : report.subjects) {
-        const bool matrix = subject.series.size() > 6 && !matricesOf(*subject.run).empty();
-        for (const auto index : matrix ? std::vector<std::size_t>() : subject.series) {
-            const auto& series = subject.seriesAt(index);
+    for (const auto& side : report.sides) {
+        const bool matrix = side.series.size() > 6 && !matricesOf(*side.run).empty();
+        for (const auto index : matrix ? std::vector<std::size_t>() : side.series) {
+            const auto& series = side.seriesAt(index);
             const auto& step = series.step;
             auto test = step.test;
-            if (const auto variant = describe(step.variant); !variant.empty() && variant != subject.name)
+            if (const auto variant = describe(step.variant); !variant.empty() && variant != side.name)
                 test += " · " + variant;
             if (step.purpose != Purpose::Measure) test += fmt::format(" ({})", nameOf(step.purpose));
-            table.add({report.subjects.size() == 1 ? "" : subject.name, test,
+            table.add({report.sides.size() == 1 ? "" : side.name, test,
                        step.ends.size() > 2 ? fmt::format("{} nodes", step.ends.size())
                        : step.ends.empty()  ? ""
                                             : step.from() + " → " + step.to(),
-                       series.points.empty() ? "none" : headline(*subject.run, series, report.unit),
-                       series.tool.empty() ? describeObserved(*subject.run, series)
+                       series.points.empty() ? "none" : headline(*side.run, series, report.unit),
+                       series.tool.empty() ? describeObserved(*side.run, series)
                                            : "not recorded by " + series.tool});
             table.rows.back().push_back(series.status == Status::Complete ? block::Cell()
                                                                           : statusCell(series.status));

@@ -5,7 +5,7 @@
 
 namespace rdmascope {
 
-// A subject with more series than this is shown as a summary and a list, not curve by curve.
+// A side with more series than this is shown as a summary and a list, not curve by curve.
 inline constexpr std::size_t mostSeriesInFull = 24;
 
 void addVerdict(Report& report);
@@ -20,9 +20,9 @@ void addDefinitions(Report& report);
 void addCommands(Report& report);
 void addLogs(Report& report);
 
-// "B: ", or nothing where the report has only one run, or one subject.
+// "B: ", or nothing where the report has only one run, or one side.
 std::string runPrefix(const Report& report, const Run& run);
-std::string subjectPrefix(const Report& report, const Subject& subject);
+std::string sidePrefix(const Report& report, const ComparedSide& side);
 
 std::string formatFigure(const Report& report, const Matrix& matrix, double value);
 

@@ -19,21 +19,21 @@ namespace {
 
 constexpr std::size_t mostPanes = 4;
 
-// A pane for each subject, in a row for each kind of plot.
+// A pane for each side, in a row for each kind of plot.
 template <class MakePlot>
 void addPanes(std::vector<Plot>& plots, const Compared& compared, const std::vector<Trace>& traces,
               MakePlot makePlot) {
     const auto whole = makePlot(traces);
-    const auto& subjects = compared.comparison.subjects;
-    for (std::size_t place = 0; place < std::min(subjects.size(), mostPanes); ++place) {
+    const auto& sides = compared.comparison.sides;
+    for (std::size_t place = 0; place < std::min(sides.size(), mostPanes); ++place) {
         auto own = traces;
         std::erase_if(own, [&](const Trace& trace) {
-            const auto& subject = subjects[place];
-            return trace.run != subject.run ||
-                   std::ranges::count(subject.series, trace.series - trace.run->series.data()) == 0;
+            const auto& side = sides[place];
+            return trace.run != side.run ||
+                   std::ranges::count(side.series, trace.series - trace.run->series.data()) == 0;
         });
         auto& plot = plots.emplace_back(makePlot(own));
-        plot.title = qt(subjects[place].name) + " · " + plot.title;
+        plot.title = qt(sides[place].name) + " · " + plot.title;
         plot.x.range = whole.x.range;
     }
 }
@@ -91,12 +91,12 @@ void ComparePages::setPairings(std::shared_ptr<const Compared> compared, std::ve
 
 std::vector<std::vector<std::size_t>> ComparePages::shownSeries() const {
     const auto& comparison = m_compared->comparison;
-    std::vector<std::vector<std::size_t>> series(comparison.subjects.size());
+    std::vector<std::vector<std::size_t>> series(comparison.sides.size());
     for (const auto index : m_pairings) {
         const auto& pairing = comparison.pairings.at(index);
         if (std::ranges::count(series.front(), pairing.baselineSeries) == 0)
             series.front().push_back(pairing.baselineSeries);
-        series[pairing.subject].push_back(pairing.series);
+        series[pairing.side].push_back(pairing.series);
     }
     return series;
 }
@@ -114,7 +114,7 @@ void ComparePages::showPage() {
 
 void ComparePages::showCurves() {
     const auto& comparison = m_compared->comparison;
-    const auto traces = subjectTraces(comparison.subjects, shownSeries(), m_compared->colours);
+    const auto traces = sideTraces(comparison.sides, shownSeries(), m_compared->colours);
     const bool latency = traces.empty() || traces.front().series->step.isLatency();
     const auto curves = [&](const std::vector<Trace>& some) {
         return latency ? latencyPlot(some, commonStatistic(traces)) : bandwidthPlot(some, m_unit);
@@ -128,7 +128,7 @@ void ComparePages::showCurves() {
 }
 
 void ComparePages::showDistributions() {
-    const auto traces = subjectTraces(m_compared->comparison.subjects, shownSeries(), m_compared->colours);
+    const auto traces = sideTraces(m_compared->comparison.sides, shownSeries(), m_compared->colours);
     const Bytes size{m_size->currentData().toULongLong()};
     if (!m_sideBySide->isChecked())
         return m_distributions->setPlots({histogramPlot(traces, size), tailPlot(traces, size)});
@@ -154,19 +154,19 @@ void ComparePages::showPaths() {
     const auto shown = shownSeries();
     for (std::size_t place = 0; place < shown.size(); ++place) {
         if (shown[place].empty()) continue;
-        const auto& subject = m_compared->comparison.subjects[place];
-        const auto& series = subject.seriesAt(shown[place].front());
-        column->addWidget(plainLabel(qt(subject.name + (subject.title.empty() ? "" : ": " + subject.title)),
-                                     TextRole::Heading));
-        column->addWidget(paragraph(
-            qt(series.tool.empty() ? "Asked: " + describeAsked(series) +
-                                         ". Observed: " + describeObserved(*subject.run, series) + "."
-                                   : series.tool + " does not record the path."),
-            TextRole::Muted));
+        const auto& side = m_compared->comparison.sides[place];
+        const auto& series = side.seriesAt(shown[place].front());
+        column->addWidget(
+            plainLabel(qt(side.name + (side.title.empty() ? "" : ": " + side.title)), TextRole::Heading));
+        column->addWidget(
+            paragraph(qt(series.tool.empty() ? "Asked: " + describeAsked(series) +
+                                                   ". Observed: " + describeObserved(*side.run, series) + "."
+                                             : series.tool + " does not record the path."),
+                      TextRole::Muted));
         if (series.step.ends.empty()) continue;
         auto* strip = new PathStrip;
         strip->setMinimumHeight(stripHeight);
-        strip->setPath(*subject.run, shown[place].front(), m_compared->findings.at(subject.run));
+        strip->setPath(*side.run, shown[place].front(), m_compared->findings.at(side.run));
         column->addWidget(strip);
     }
     column->addStretch();

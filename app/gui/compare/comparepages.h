@@ -19,7 +19,7 @@ class ChartPane;
 struct Compared {
     std::vector<std::shared_ptr<const Run>> runs;
     std::map<const Run*, std::vector<Finding>> findings;
-    std::vector<int> colours; // by subject
+    std::vector<int> colours; // by side
     Comparison comparison;
 };
 

@@ -20,43 +20,42 @@
 namespace rdmascope {
 namespace {
 
-enum class Sides { Runs, LatencySeries, BandwidthSeries };
+enum class CompareMode { Runs, LatencySeries, BandwidthSeries };
 
-std::vector<Subject> seriesSubjects(const std::vector<const Run*>& runs, bool latency) {
+std::vector<ComparedSide> seriesSides(const std::vector<const Run*>& runs, bool latency) {
     constexpr std::size_t mostSeries = 16;
-    std::vector<Subject> subjects;
+    std::vector<ComparedSide> sides;
     for (const auto* run : runs)
-        for (std::size_t index = 0; index < run->series.size() && subjects.size() < mostSeries; ++index)
+        for (std::size_t index = 0; index < run->series.size() && sides.size() < mostSeries; ++index)
             if (const auto& series = run->series[index];
                 series.step.isLatency() == latency && !series.points.empty())
-                subjects.push_back(
-                    {letterName(subjects.size()),
-                     (runs.size() == 1 ? "" : runTitle(*run) + " · ") + seriesLabel(*run, series),
-                     run,
-                     {index}});
-    return subjects;
+                sides.push_back({letterName(sides.size()),
+                                 (runs.size() == 1 ? "" : runTitle(*run) + " · ") + seriesLabel(*run, series),
+                                 run,
+                                 {index}});
+    return sides;
 }
 
 // Nothing where there are not two sides.
-std::shared_ptr<const Compared> compareSides(const std::vector<ComparedRun>& runs, Sides sides,
+std::shared_ptr<const Compared> compareSides(const std::vector<ComparedRun>& runs, CompareMode mode,
                                              const std::string& baseline) {
     auto compared = std::make_shared<Compared>();
     for (const auto& each : runs) compared->runs.push_back(each.run);
     const auto pointers = pointersTo(compared->runs);
-    auto subjects =
-        sides == Sides::Runs ? subjectsOf(pointers) : seriesSubjects(pointers, sides == Sides::LatencySeries);
-    if (subjects.size() < 2) return nullptr;
-    const bool ownColours = sides == Sides::Runs && runs.size() > 1;
-    for (std::size_t place = 0; place < subjects.size(); ++place)
+    auto sides = mode == CompareMode::Runs ? sidesOf(pointers)
+                                           : seriesSides(pointers, mode == CompareMode::LatencySeries);
+    if (sides.size() < 2) return nullptr;
+    const bool ownColours = mode == CompareMode::Runs && runs.size() > 1;
+    for (std::size_t place = 0; place < sides.size(); ++place)
         compared->colours.push_back(ownColours ? runs[place].colour
                                                : runs.front().colour + static_cast<int>(place));
-    if (const auto first = std::ranges::find(subjects, baseline, &Subject::name); first != subjects.end()) {
-        const auto colour = compared->colours.begin() + (first - subjects.begin());
+    if (const auto first = std::ranges::find(sides, baseline, &ComparedSide::name); first != sides.end()) {
+        const auto colour = compared->colours.begin() + (first - sides.begin());
         std::rotate(compared->colours.begin(), colour, colour + 1);
-        std::rotate(subjects.begin(), first, first + 1);
+        std::rotate(sides.begin(), first, first + 1);
     }
     for (const auto* run : pointers) compared->findings[run] = diagnose(*run).findings;
-    compared->comparison = compare(std::move(subjects));
+    compared->comparison = compare(std::move(sides));
     return compared;
 }
 
@@ -140,7 +139,7 @@ QWidget* CompareView::makeToolRow() {
     connect(report, &QPushButton::clicked, this, [this] {
         auto runs = m_shown->runs;
         std::ranges::stable_partition(
-            runs, [&](const auto& run) { return run.get() == m_shown->comparison.subjects.front().run; });
+            runs, [&](const auto& run) { return run.get() == m_shown->comparison.sides.front().run; });
         emit reportRequested(runs);
     });
     connect(this, &CompareView::compared, report, [this, report] { report->setEnabled(m_shown != nullptr); });
@@ -190,9 +189,9 @@ void CompareView::refresh() {
     m_stale = !isVisible();
     if (m_stale) return;
     m_jobs.replace(
-        [runs = m_runs, sides = static_cast<Sides>(m_mode->currentIndex()),
+        [runs = m_runs, mode = static_cast<CompareMode>(m_mode->currentIndex()),
          baseline = m_baselineName.toStdString()] {
-            return runs.empty() ? nullptr : compareSides(runs, sides, baseline);
+            return runs.empty() ? nullptr : compareSides(runs, mode, baseline);
         },
         [this, generation](std::shared_ptr<const Compared> result) {
             if (generation != m_generation) return;
@@ -217,10 +216,10 @@ void CompareView::present(std::shared_ptr<const Compared> result) {
     if (m_shown) {
         const auto& comparison = m_shown->comparison;
         std::vector<std::string> legend;
-        for (const auto& subject : comparison.subjects) {
-            const auto caption = subject.name + (subject.title.empty() ? "" : ": " + subject.title);
-            m_baseline->addItem(qt(caption), qt(subject.name));
-            if (!subject.title.empty() && comparison.subjects.size() <= 4) legend.push_back(caption);
+        for (const auto& side : comparison.sides) {
+            const auto caption = side.name + (side.title.empty() ? "" : ": " + side.title);
+            m_baseline->addItem(qt(caption), qt(side.name));
+            if (!side.title.empty() && comparison.sides.size() <= 4) legend.push_back(caption);
         }
         QStringList headings;
         for (const auto& pairing : comparison.pairings) headings << qt(pairing.heading);
@@ -262,14 +261,14 @@ void CompareView::enableButtons() {
         button->setToolTip(plainToolTip(possible ? help : qt(possible.error().message())));
     };
     const auto rerunnable = [&]() -> Result<void> {
-        if (std::ranges::none_of(m_stored->comparison.subjects, &Subject::imported)) return {};
+        if (std::ranges::none_of(m_stored->comparison.sides, &ComparedSide::imported)) return {};
         return fail(FailureKind::Usage, "Another tool's output has no plan to run again.");
     };
     offer(m_confirm, "Runs the plans again, interleaved on fresh connections, which rules out drift.",
           rerunnable);
     offer(m_bisect, "Runs the differences one at a time, to name the cause of the change.",
           [&]() -> Result<void> {
-              return m_stored->comparison.subjects.size() == 2
+              return m_stored->comparison.sides.size() == 2
                          ? rerunnable()
                          : fail(FailureKind::Usage, "Bisecting takes exactly two sides.");
           });
@@ -285,7 +284,7 @@ void CompareView::confirm() {
     if (!plan) return m_outcome->say(plan.error());
     m_rerun = {.of = m_stored};
     m_outcome->hide();
-    request(*plan, "Confirm " + qt(m_stored->comparison.subjects.back().title));
+    request(*plan, "Confirm " + qt(m_stored->comparison.sides.back().title));
 }
 
 void CompareView::bisect() {

@@ -24,13 +24,13 @@ Range ratioRange(const Plot& plot) {
 
 } // namespace
 
-std::vector<Trace> subjectTraces(const std::vector<Subject>& subjects,
-                                 const std::vector<std::vector<std::size_t>>& series,
-                                 const std::vector<int>& colours) {
+std::vector<Trace> sideTraces(const std::vector<ComparedSide>& sides,
+                              const std::vector<std::vector<std::size_t>>& series,
+                              const std::vector<int>& colours) {
     std::vector<RunToDraw> runs;
-    for (std::size_t place = 0; place < subjects.size(); ++place) {
-        const auto& subject = subjects[place];
-        runs.push_back({subject.run, qt(subject.name),
+    for (std::size_t place = 0; place < sides.size(); ++place) {
+        const auto& side = sides[place];
+        runs.push_back({side.run, qt(side.name),
                         colours.empty() ? static_cast<int>(place) : colours.at(place), series.at(place)});
     }
     auto traces = tracesOf(runs);
@@ -52,7 +52,7 @@ Statistic commonStatistic(const std::vector<Trace>& traces) {
 
 Plot ratioPlot(const Comparison& comparison, const std::vector<std::size_t>& pairings,
                const std::vector<Trace>& traces) {
-    const auto baseline = qt(comparison.subjects.front().name);
+    const auto baseline = qt(comparison.sides.front().name);
     Plot plot{.title = "Ratio to " + baseline,
               .x = latencyPlot(traces).x,
               .y = {.quantity = Quantity::Ratio, .logarithmic = true},

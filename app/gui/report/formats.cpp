@@ -59,7 +59,7 @@ QByteArray pdfOf(const Report& report) {
 Picture pictureOf(const Report& report, const block::Figure& figure) {
     using enum block::Figure::Kind;
     if (figure.kind == HeatMap) return pictureOf(*figure.matrix, report.unit);
-    const auto traces = subjectTraces(report.subjects, figure.series);
+    const auto traces = sideTraces(report.sides, figure.series);
     if (traces.empty()) return {};
     const auto& run = *traces.front().run;
     switch (figure.kind) {

@@ -8,7 +8,7 @@
 namespace rdmascope {
 
 // Refers to its run, which must outlive it.
-struct Subject {
+struct ComparedSide {
     std::string name;  // for sentences: "B", "qp=ud"
     std::string title; // what the name stands for; empty where it speaks for itself
     const Run* run = nullptr;
@@ -25,11 +25,11 @@ std::string runTitle(const Run& run);
 
 std::vector<const Run*> pointersTo(const std::vector<std::shared_ptr<const Run>>& runs);
 
-// Several runs are a subject each. One run gives its variants, or itself alone if it has none.
-std::vector<Subject> subjectsOf(const std::vector<const Run*>& runs);
+// Several runs are a side each. One run gives its variants, or itself alone if it has none.
+std::vector<ComparedSide> sidesOf(const std::vector<const Run*>& runs);
 
-// The set-ups of its plan that the subject's series came from. None for another tool's file.
-std::vector<Variant> setUpsOf(const Subject& subject);
+// The set-ups of its plan that the side's series came from. None for another tool's file.
+std::vector<Variant> setUpsOf(const ComparedSide& side);
 std::optional<Variant> setUpOf(const Run& run, const Series& series);
 
 } // namespace rdmascope

@@ -1,4 +1,4 @@
-#include "core/compare/subject.h"
+#include "core/compare/side.h"
 
 #include "core/model/text.h"
 
@@ -10,14 +10,14 @@
 namespace rdmascope {
 namespace {
 
-Subject wholeRun(const Run& run, std::size_t index) {
-    Subject subject{letterName(index), runTitle(run), &run, std::vector<std::size_t>(run.series.size())};
-    std::iota(subject.series.begin(), subject.series.end(), 0);
-    return subject;
+ComparedSide wholeRun(const Run& run, std::size_t index) {
+    ComparedSide side{letterName(index), runTitle(run), &run, std::vector<std::size_t>(run.series.size())};
+    std::iota(side.series.begin(), side.series.end(), 0);
+    return side;
 }
 
 // A name stands for a whole side, even if that side has variants of its own.
-std::string sideOf(const VariantLabel& label) {
+std::string sideName(const VariantLabel& label) {
     return label.contains("name") ? label.at("name") : describe(label);
 }
 
@@ -47,30 +47,30 @@ std::vector<const Run*> pointersTo(const std::vector<std::shared_ptr<const Run>>
     return pointers;
 }
 
-std::vector<Subject> subjectsOf(const std::vector<const Run*>& runs) {
-    std::vector<Subject> subjects;
+std::vector<ComparedSide> sidesOf(const std::vector<const Run*>& runs) {
+    std::vector<ComparedSide> sides;
     if (runs.size() != 1) {
-        for (const auto* run : runs) subjects.push_back(wholeRun(*run, subjects.size()));
-        return subjects;
+        for (const auto* run : runs) sides.push_back(wholeRun(*run, sides.size()));
+        return sides;
     }
     const auto& run = *runs.front();
     for (std::size_t index = 0; index < run.series.size(); ++index) {
-        const auto side = sideOf(run.series[index].step.variant);
-        if (side.empty()) continue;
-        auto subject = std::ranges::find(subjects, side, &Subject::name);
-        if (subject == subjects.end()) subject = subjects.insert(subject, {.name = side, .run = &run});
-        subject->series.push_back(index);
+        const auto name = sideName(run.series[index].step.variant);
+        if (name.empty()) continue;
+        auto side = std::ranges::find(sides, name, &ComparedSide::name);
+        if (side == sides.end()) side = sides.insert(side, {.name = name, .run = &run});
+        side->series.push_back(index);
     }
-    return subjects.size() < 2 ? std::vector{wholeRun(run, 0)} : subjects;
+    return sides.size() < 2 ? std::vector{wholeRun(run, 0)} : sides;
 }
 
-std::vector<Variant> setUpsOf(const Subject& subject) {
-    if (subject.imported()) return {};
-    auto variants = variantsOf(subject.run->plan);
-    if (subject.series.empty()) return variants;
+std::vector<Variant> setUpsOf(const ComparedSide& side) {
+    if (side.imported()) return {};
+    auto variants = variantsOf(side.run->plan);
+    if (side.series.empty()) return variants;
     std::erase_if(variants, [&](const Variant& variant) {
         return std::ranges::none_of(
-            subject.series, [&](std::size_t index) { return cameFrom(subject.seriesAt(index), variant); });
+            side.series, [&](std::size_t index) { return cameFrom(side.seriesAt(index), variant); });
     });
     return variants;
 }

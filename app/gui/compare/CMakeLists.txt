@@ -1,0 +1,1 @@
+rdmascope_library(gui-compare gui-charts gui-topology report)

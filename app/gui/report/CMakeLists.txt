@@ -1,0 +1,1 @@
+rdmascope_library(gui-report gui-compare import)

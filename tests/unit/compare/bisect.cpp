@@ -1,0 +1,130 @@
+#include "core/compare/bisect.h"
+
+#include "tests/unit/compare/simulation.h"
+
+#include <gmock/gmock.h>
+
+namespace rdmascope::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+BisectOutcome bisect(const rdmascope::Run& a, const rdmascope::Run& b, const Truth& today,
+                     const Noise& noise = quiet, unsigned seed = 3) {
+    const auto bisection = valueOrThrow(Bisection::of(compare(sidesOf({&a, &b}))));
+    BisectOutcome outcome{.next = bisection.plan()};
+    while (outcome.next) outcome = bisection.read(simulate(*outcome.next, today, noise, seed), outcome);
+    return outcome;
+}
+
+BisectOutcome bisectPlans(const Plan& a, const Plan& b, const Truth& truth, const Noise& noise = quiet,
+                          unsigned seed = 3) {
+    return bisect(simulate(a, truth), simulate(b, truth, quiet, 2), truth, noise, seed);
+}
+
+bool sets(const Variant& variant, const std::string& name, const std::string& value) {
+    return contains(variant.settingsOf(variant.nodes.back()).text(name), value);
+}
+
+TEST(Bisect, NamesTheOneHarmfulEntryAmongSeveralThoughTheMachineFlips) {
+    const Truth truth = [](const Variant& variant, Bytes) {
+        return sets(variant, "env", "SLOW=1") ? 3000 : 1000;
+    };
+    int right = 0;
+    for (unsigned seed = 0; seed < 40; ++seed)
+        right += bisectPlans(planWith({}), planWith({"env=SLOW=1", "env=OTHER=1", "tclass=4"}), truth,
+                             Noise(), seed)
+                     .causes == std::vector<std::string>{"env SLOW"};
+    EXPECT_GE(right, 38);
+}
+
+TEST(Bisect, NamesEachOfTwoCauses) {
+    const Truth truth = [](const Variant& variant, Bytes) {
+        return 1000 * (sets(variant, "sl", "3") ? 1.3 : 1) * (sets(variant, "cpu", "far") ? 1.4 : 1);
+    };
+    EXPECT_THAT(bisectPlans(planWith({}), planWith({"sl=3", "cpu=far", "tclass=4"}), truth).causes,
+                ElementsAre("cpu", "sl"));
+}
+
+TEST(Bisect, FindsSettingsThatHarmOnlyTogether) {
+    const Truth truth = [](const Variant& variant, Bytes) {
+        return sets(variant, "sl", "3") && sets(variant, "tclass", "4") ? 2000 : 1000;
+    };
+    const auto outcome = bisectPlans(planWith({}), planWith({"sl=3", "cpu=far", "tclass=4"}), truth);
+    EXPECT_THAT(outcome.causes, ElementsAre("sl", "tclass"));
+    EXPECT_THAT(outcome.summary, HasSubstr("together"));
+}
+
+TEST(Bisect, FindsASettingThatWasTakenAwayOneOnANodeAndAChangeOfNodes) {
+    const Truth needsTuning = [](const Variant& variant, Bytes) {
+        return sets(variant, "mca", "tuned=1") ? 1000 : 2000;
+    };
+    EXPECT_THAT(bisectPlans(planWith({"mca=tuned=1"}), planWith({"sl=1"}), needsTuning).causes,
+                ElementsAre("mca tuned"));
+
+    auto far = planWith({"sl=1"});
+    valueOrThrow(far.setOnNode("n02:cpu=far"));
+    EXPECT_THAT(
+        bisectPlans(planWith({}), far,
+                    [](const Variant& variant, Bytes) { return sets(variant, "cpu", "far") ? 2000 : 1000; })
+            .causes,
+        ElementsAre("cpu"));
+
+    const Truth slowNode = [](const Variant& variant, Bytes) {
+        return variant.nodes.back() == "n03" ? 2000 : 1000;
+    };
+    EXPECT_THAT(bisectPlans(planWith({}), planWith({"sl=1"}, {"n01", "n03"}), slowNode).causes,
+                ElementsAre("nodes"));
+}
+
+TEST(Bisect, ExplainsAGainAndAHangToo) {
+    const auto changed = planWith({"sl=3", "tclass=4"});
+    EXPECT_THAT(
+        bisectPlans(planWith({}), changed,
+                    [](const Variant& variant, Bytes) { return sets(variant, "sl", "3") ? 500 : 1000; })
+            .causes,
+        ElementsAre("sl"));
+    const Truth hangs = [](const Variant& variant, Bytes size) {
+        return sets(variant, "tclass", "4") && size.count > 1000 ? std::nullopt : std::optional(1000.0);
+    };
+    EXPECT_THAT(bisectPlans(planWith({}), changed, hangs).causes, ElementsAre("tclass"));
+}
+
+TEST(Bisect, SaysWhenTheChangeIsGoneAndWhenNoSettingMakesIt) {
+    auto a = simulate(planWith({}), always(1000));
+    auto b = simulate(planWith({"sl=3", "tclass=4"}), always(1500));
+    a.nodes = {{.node = "n01", .kernel = "6.1"}};
+    b.nodes = {{.node = "n01", .kernel = "6.12"}};
+    EXPECT_EQ(bisect(a, b, always(1000)).result, BisectResult::NotReproduced);
+    const auto outcome = bisect(a, b, always(1500));
+    EXPECT_EQ(outcome.result, BisectResult::Elsewhere);
+    EXPECT_TRUE(outcome.causes.empty());
+    EXPECT_THAT(outcome.summary, HasSubstr("kernel"));
+}
+
+TEST(Bisect, AfterAnUpgradeItExcludesTheComponentThatNobodyAskedFor) {
+    auto before = simulate(planWith({"test=mpi.lat"}), always(1160));
+    auto after = simulate(planWith({"test=mpi.lat"}), always(1480));
+    before.series[0].facts = {{.granted = {{"pml", "ob1"}}}, {}};
+    after.series[0].facts = {{.granted = {{"pml", "cm"}, {"mtl", "ofi"}}}, {}};
+    after.nodes = {{.node = "n01", .mpi = MpiInstallation{.siteParameters = {{"mtl", "^psm"}}}}};
+    const auto outcome = bisect(before, after, [](const Variant& variant, Bytes) {
+        return sets(variant, "mca", "mtl=^psm,ofi") ? 1160 : 1480;
+    });
+    EXPECT_THAT(outcome.causes, ElementsAre("mca mtl"));
+}
+
+TEST(Bisect, TheMpiInstallationCountsThoughNoPlanNamesIt) {
+    auto before = simulate(planWith({"test=mpi.lat"}), always(1160));
+    auto after = simulate(planWith({"test=mpi.lat", "cpu=none"}), always(1480));
+    before.nodes = {{.node = "n01", .mpi = MpiInstallation{.mpirun = "/opt/old/bin/mpirun"}}};
+    after.nodes = {{.node = "n01", .mpi = MpiInstallation{.mpirun = "/opt/new/bin/mpirun"}}};
+    const auto outcome = bisect(before, after, [](const Variant& variant, Bytes) {
+        return sets(variant, "mpi-prefix", "/opt/old") ? 1160 : 1480;
+    });
+    EXPECT_THAT(outcome.causes, ElementsAre("mpi-prefix"));
+}
+
+} // namespace
+} // namespace rdmascope::test
