@@ -84,7 +84,10 @@ testing::AssertionResult Lab::nothingLeftOn(const Words& nodes, Seconds limit) c
     return testing::AssertionSuccess();
 }
 
-PrivateLab::PrivateLab(int hosts) : Lab(newLabName()) {
+PrivateLab::PrivateLab(int hosts)
+    : Lab(newLabName()),
+      m_sweeper(Words{"sh", "-c", R"(tail --pid=$PPID -f /dev/null && exec "$@")", "sweeper"} +
+                tool("lab", {"down"})) {
     const auto outcome = execute(tool("lab", {"up", "0", std::to_string(hosts)}));
     if (outcome.status != 0) execute(tool("lab", {"down"}));
     succeeded("lab up", outcome);

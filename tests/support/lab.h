@@ -62,6 +62,9 @@ public:
 
     // Runs a script of tests/lab, such as "bastion-up" or "slurm-up". Throws unless it succeeds.
     void setUp(const std::string& script, const Words& arguments = {}) const;
+
+private:
+    Child m_sweeper; // takes the lab down if the test is killed
 };
 
 // Runs `inject` as root on the node, and `undo` when it is destroyed.

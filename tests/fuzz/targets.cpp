@@ -1,0 +1,57 @@
+// libFuzzer's entry point. $FUZZ_TARGET names the parser to feed.
+#include "core/import/open.h"
+#include "core/link/nodelist.h"
+#include "core/model/event.h"
+#include "core/model/planfile.h"
+#include "core/model/text.h"
+#include "core/wire/message.h"
+
+#include <cstdlib>
+#include <map>
+
+namespace rdmascope {
+namespace {
+
+void require(bool truth) {
+    if (!truth) std::abort();
+}
+
+void fuzzRunFile(std::string_view text) {
+    Run run;
+    for (const auto& line : split(text, "\n"))
+        if (auto event = decodeEvent(line)) reduce(run, std::move(*event));
+}
+
+void fuzzPlan(std::string_view text) {
+    if (const auto plan = decodePlan(text)) require(decodePlan(encodePlan(*plan)).has_value());
+}
+
+void fuzzWire(std::string_view text) {
+    static_cast<void>(decodeMessage(text));
+}
+
+void fuzzNodes(std::string_view text) {
+    // A word that starts with @ names a file, and the fuzzer has no business with this machine's.
+    for (const auto& word : split(text, " \t\r\n\f\v,;\"'\xBF"))
+        if (word.starts_with('@')) return;
+    if (const auto nodes = parseNodes(text)) require(parseNodes(join(*nodes, ",")) == nodes);
+}
+
+void fuzzImport(std::string_view text) {
+    static_cast<void>(importText(text));
+}
+
+} // namespace
+} // namespace rdmascope
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    using namespace rdmascope;
+    static const std::map<std::string_view, void (*)(std::string_view)> targets{{"run", fuzzRunFile},
+                                                                                {"plan", fuzzPlan},
+                                                                                {"wire", fuzzWire},
+                                                                                {"nodes", fuzzNodes},
+                                                                                {"import", fuzzImport}};
+    static const char* const name = std::getenv("FUZZ_TARGET");
+    targets.at(name != nullptr ? name : "run")({reinterpret_cast<const char*>(data), size});
+    return 0;
+}
