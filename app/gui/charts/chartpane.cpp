@@ -21,6 +21,7 @@ ChartPane::ChartPane(QWidget* parent)
     auto* scroll = scrolling(m_readout);
     scroll->setFixedWidth(236);
     m_readout->setAccessibleName("Values at the crosshair");
+    setAccessibleName("Charts");
     m_unzoom->hide();
 
     auto* side = new QVBoxLayout;

@@ -1,1 +1,1 @@
-rdmascope_library(gui-results gui-state gui-topology)
+rdmascope_library(gui-results gui-state gui-topology gui-compare)

@@ -36,6 +36,11 @@ PathPanel::PathPanel(Workbench& bench)
     });
 }
 
+void PathPanel::setFabric(const std::optional<Fabric>& fabric) {
+    m_strip->setFabric(fabric);
+    if (m_series) m_strip->setPath(m_snapshot->run, *m_series, m_snapshot->diagnosis.findings);
+}
+
 void PathPanel::setPlanning(bool planning) {
     m_planning = planning;
     refresh();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/gui/state/workbench.h"
+#include "core/topology/fabric.h"
 
 #include <QWidget>
 
@@ -19,6 +20,8 @@ public:
     // What it shows, which the Node and Fabric tabs follow.
     const SnapshotPtr& snapshot() const { return m_snapshot; }
     std::optional<std::size_t> series() const { return m_series; }
+
+    void setFabric(const std::optional<Fabric>& fabric); // for hop counts
 
 signals:
     void subjectChanged();

@@ -1,6 +1,7 @@
 #include "app/gui/results/resulttabs.h"
 
 #include "app/gui/results/chartpages.h"
+#include "app/gui/results/comparepage.h"
 #include "app/gui/results/matrixpage.h"
 #include "app/gui/results/tablepage.h"
 #include "app/gui/results/welcomepage.h"
@@ -35,6 +36,9 @@ ResultTabs::ResultTabs(Workbench& bench, PathPanel& path)
     addTab(new ChartPage(bench.view, ChartPage::Kind::Timeline), "Timeline");
     addTab(matrix, "Matrix");
     addTab(new TablePage(bench.view), "Table");
+    auto* compare = new ComparePage(bench);
+    m_compare = &compare->compareView();
+    addTab(compare, "Compare");
     addTab(m_node, "Node");
     addTab(m_fabric, "Fabric");
     setCornerWidget(makeSwitches());
@@ -44,6 +48,7 @@ ResultTabs::ResultTabs(Workbench& bench, PathPanel& path)
     connect(&bench.view, &ViewState::changed, this, &ResultTabs::showSwitches);
     connect(this, &QTabWidget::currentChanged, this, &ResultTabs::showSwitches);
     connect(this, &QTabWidget::currentChanged, this, &ResultTabs::showTopology);
+    connect(m_fabric, &FabricView::fabricChanged, &path, [this] { m_path.setFabric(m_fabric->fabric()); });
     connect(&path, &PathPanel::subjectChanged, this, &ResultTabs::showTopology);
     showSwitches();
 }

@@ -11,6 +11,7 @@ class QStackedWidget;
 namespace rdmascope {
 
 class ChartPage;
+class CompareView;
 class FabricView;
 class NodeView;
 class WelcomePage;
@@ -18,11 +19,12 @@ class WelcomePage;
 class ResultTabs : public QTabWidget {
     Q_OBJECT
 public:
-    enum Tab { Curves, Distribution, Timeline, Pairs, Table, Machine, Network };
+    enum Tab { Curves, Distribution, Timeline, Pairs, Table, Compare, Machine, Network };
 
     ResultTabs(Workbench& bench, PathPanel& path);
 
     WelcomePage& welcome() { return *m_welcome; }
+    CompareView& compareView() { return *m_compare; }
     NodeView& nodeView() { return *m_node; }
     FabricView& fabricView() { return *m_fabric; }
 
@@ -37,6 +39,7 @@ private:
     QStackedWidget* m_first; // the curves, or the welcome
     WelcomePage* m_welcome;
     ChartPage* m_curves;
+    CompareView* m_compare = nullptr;
     NodeView* m_node;
     FabricView* m_fabric;
     QComboBox* m_size;

@@ -115,7 +115,11 @@ void RunsModel::beginLive(const std::filesystem::path& file, const Plan& plan, c
     }
     entry.stored.status = Status::Running;
     update(&entry);
-    setCurrent(entry.id);
+}
+
+void RunsModel::showLive() {
+    if (const auto entry = std::ranges::find(m_entries, true, &Entry::live); entry != m_entries.end())
+        setCurrent(entry->id);
 }
 
 void RunsModel::updateLive(const SnapshotPtr& snapshot) {

@@ -55,6 +55,7 @@ public:
     void listLibrary();
     void add(const std::filesystem::path& file, const SnapshotPtr& snapshot, bool ticked); // makes it current
     void beginLive(const std::filesystem::path& file, const Plan& plan, const Annotation& annotation);
+    void showLive();
     void updateLive(const SnapshotPtr& snapshot);
 
     void setCurrent(RunId id);

@@ -1,1 +1,1 @@
-rdmascope_library(gui-window gui-plan gui-results gui-lists)
+rdmascope_library(gui-window gui-plan gui-results gui-lists gui-report)

@@ -1,8 +1,10 @@
 #include "app/gui/window/mainwindow.h"
 
+#include "app/gui/compare/compareview.h"
 #include "app/gui/lists/listtabs.h"
 #include "app/gui/plan/choices.h"
 #include "app/gui/plan/planpanel.h"
+#include "app/gui/report/exportdialog.h"
 #include "app/gui/results/headlinebar.h"
 #include "app/gui/results/resulttabs.h"
 #include "app/gui/results/welcomepage.h"
@@ -56,6 +58,7 @@ MainWindow::MainWindow()
     connectRuns();
     connectFiles();
     connectTopology();
+    connectCompare();
     restoreWindow(*this, m_bench);
     m_bench.runs.listLibrary();
     m_plan->nodes().focusEntry();
@@ -161,6 +164,24 @@ void MainWindow::connectTopology() {
         else
             fabric.showProblem(qt(text.error().message()));
     });
+}
+
+void MainWindow::connectCompare() {
+    auto& compare = m_results->compareView();
+    connect(&compare, &CompareView::rerunRequested, this,
+            [this](const Plan& plan, const QString& name) { m_run.runAside(plan, name.toStdString()); });
+    connect(&compare, &CompareView::reportRequested, this, &MainWindow::exportRuns);
+    // A comparison shows both sides' paths itself, and needs the room.
+    connect(m_results, &QTabWidget::currentChanged, this,
+            [this](int tab) { m_path->setVisible(tab != ResultTabs::Compare); });
+}
+
+void MainWindow::exportRuns(std::vector<std::shared_ptr<const Run>> runs) {
+    auto* dialog = new ExportDialog(std::move(runs), m_bench.view.unit(), this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &ExportDialog::saved, this,
+            [this](const QString& file) { m_activity->say("Saved " + file); });
+    dialog->open();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

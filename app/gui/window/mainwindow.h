@@ -35,6 +35,8 @@ private:
     void connectRuns();
     void connectFiles();
     void connectTopology();
+    void connectCompare();
+    void exportRuns(std::vector<std::shared_ptr<const Run>> runs);
 
     // These are in menus.cpp.
     void makeMenus();

@@ -120,8 +120,24 @@ void MainWindow::fillFileMenu(QMenu& menu, QToolBar& bar) {
         if (m_run.commitDraft()) m_files.askToSavePlan();
     });
     menu.addSeparator();
+    auto* compare = menu.addAction("&Compare", Qt::CTRL | Qt::Key_D,
+                                   [this] { m_results->setCurrentIndex(ResultTabs::Compare); });
+    auto* report = menu.addAction("&Export…", Qt::CTRL | Qt::Key_E, [this] {
+        std::vector<std::shared_ptr<const Run>> runs;
+        for (const auto& shown : m_bench.view.runs()) runs.push_back(runOf(shown.snapshot));
+        exportRuns(std::move(runs));
+    });
+    menu.addSeparator();
     menu.addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
     addToolButton(bar, open, "Open runs, another tool's results, a plan or a topology");
+    addToolButton(bar, compare, "Compare the ticked runs, or one run's variants");
+    addToolButton(bar, report, "Make a report, an image or a table of the shown runs");
+
+    const auto enable = [=, this] {
+        for (auto* action : {compare, report}) action->setEnabled(!m_bench.view.runs().empty());
+    };
+    connect(&m_bench.view, &ViewState::changed, this, enable);
+    enable();
 }
 
 void MainWindow::fillViewMenu(QMenu& menu) {

@@ -46,12 +46,20 @@ bool RunCommands::isIdle() {
     return !m_bench.live.running();
 }
 
-void RunCommands::start(const Plan& plan, const std::string& name) {
-    if (!isIdle()) return;
-    if (const auto checked = checkPlan(plan); !checked) return m_banner.say(checked.error());
+bool RunCommands::startAside(const Plan& plan, const std::string& name) {
+    if (!isIdle()) return false;
+    if (const auto checked = checkPlan(plan); !checked) {
+        m_banner.say(checked.error());
+        return false;
+    }
     m_banner.hide();
     m_waitingPreset = nullptr;
     m_bench.live.start({.plan = plan, .file = newRunFile(), .annotation = {.name = name}});
+    return true;
+}
+
+void RunCommands::start(const Plan& plan, const std::string& name) {
+    if (startAside(plan, name)) m_bench.runs.showLive();
 }
 
 void RunCommands::run() {
@@ -73,7 +81,7 @@ void RunCommands::rerun(const Plan& plan, const std::string& name) {
 }
 
 void RunCommands::runAside(const Plan& plan, const std::string& name) {
-    afterApproval(plan, "Approve and run", [this, plan, name] { start(plan, name); });
+    afterApproval(plan, "Approve and run", [this, plan, name] { startAside(plan, name); });
 }
 
 void RunCommands::resume(const StoredRun& run) {
@@ -81,6 +89,7 @@ void RunCommands::resume(const StoredRun& run) {
         if (!isIdle()) return;
         m_banner.hide();
         m_bench.live.start({.plan = run.plan, .file = run.file, .resume = true});
+        m_bench.runs.showLive();
     });
 }
 
@@ -101,8 +110,7 @@ void RunCommands::continuePreset() {
     if (known.size() < 2 && m_bench.nodes.count(NodeState::Failed) != 0) return; // the banner says why
     const auto plan = preset.apply(m_bench.draft.plan(), known);
     if (!plan) return m_banner.say(plan.error());
-    m_bench.draft.edit([&](Plan& draft) { draft = *plan; });
-    runAside(*plan, std::string(preset.title));
+    start(*plan, std::string(preset.title));
 }
 
 void RunCommands::stop() {

@@ -15,10 +15,10 @@ public:
     RunCommands(Workbench& bench, PlanPanel& panel, Banner& banner);
 
     void run();
-    void runPreset(const Preset& preset); // once the nodes have been probed
+    void runPreset(const Preset& preset); // once the nodes have been probed; the draft stays as it is
     void tryLocally();
     void rerun(const Plan& plan, const std::string& name = {}); // it becomes the draft
-    void runAside(const Plan& plan, const std::string& name);   // the draft stays as it is
+    void runAside(const Plan& plan, const std::string& name); // the draft and the shown runs stay as they are
     void resume(const StoredRun& run);
     void stop();
 
@@ -36,6 +36,7 @@ signals:
 private:
     void afterApproval(const Plan& plan, const QString& caption, const std::function<void()>& action);
     bool isIdle();
+    bool startAside(const Plan& plan, const std::string& name);
     void start(const Plan& plan, const std::string& name);
     void continuePreset();
     void reportNode(const Failure& failure);
