@@ -6,6 +6,8 @@
 namespace rdmascope {
 namespace {
 
+using namespace rules;
+
 void applyRule(const Rule& rule, const Reading& reading, Notes& notes) {
     if (rule.needs != Needs::Figures && reading.sides.empty())
         notes.unchecked(rule.id, "Another tool's file does not record this.");

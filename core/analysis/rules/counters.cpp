@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-namespace rdmascope {
+namespace rdmascope::rules {
 namespace {
 
 using CounterTest = bool (*)(std::string_view name);
@@ -137,4 +137,4 @@ void checkLinkErrors(const Reading& reading, Notes& notes) {
     });
 }
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

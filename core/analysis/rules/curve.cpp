@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-namespace rdmascope {
+namespace rdmascope::rules {
 namespace {
 
 // At worst, time grows in proportion to size. A change of protocol adds less than as much again.
@@ -85,4 +85,4 @@ void checkCliff(const Reading& reading, Notes& notes) {
     notes.passed("cliff", limits.empty() ? "" : fmt::format("A small step is normal at {}.", limits));
 }
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

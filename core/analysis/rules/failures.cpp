@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace rdmascope {
+namespace rdmascope::rules {
 namespace {
 
 std::string_view findingFor(FailureKind kind) {
@@ -144,4 +144,4 @@ void explainFailure(const Reading& reading, std::size_t index, Notes& notes) {
             reading, trials, notes);
 }
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-namespace rdmascope {
+namespace rdmascope::rules {
 namespace {
 
 constexpr Bytes largeMessage{64U << 10U};
@@ -143,4 +143,4 @@ void checkCeiling(const Reading& reading, Notes& notes) {
         [&] { return belowCeilingAccount(reading, *point, *ceiling, troubles); });
 }
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

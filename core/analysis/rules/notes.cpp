@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace rdmascope {
+namespace rdmascope::rules {
 namespace {
 
 constexpr std::size_t mostOfAKind = 8;
@@ -98,4 +98,4 @@ Diagnosis Notes::finish() {
     return diagnosis;
 }
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

@@ -6,7 +6,7 @@
 #include <set>
 #include <unordered_map>
 
-namespace rdmascope {
+namespace rdmascope::rules {
 
 // Findings with the same id, severity and key are one, with the words of the first and the nodes of all.
 struct Subject {
@@ -69,4 +69,4 @@ private:
     std::vector<std::string> m_troubles;
 };
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

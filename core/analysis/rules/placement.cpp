@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace rdmascope {
+namespace rdmascope::rules {
 namespace {
 
 std::string reportedHost(const Side& side) {
@@ -149,4 +149,4 @@ void checkNearNic(const Reading& reading, Notes& notes) {
     }
 }
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

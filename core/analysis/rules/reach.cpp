@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace rdmascope {
+namespace rdmascope::rules {
 namespace {
 
 constexpr auto memlockRemedy =
@@ -186,4 +186,4 @@ void checkMemlock(const Reading& reading, Notes& notes) {
     }
 }
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

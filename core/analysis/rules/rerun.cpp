@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-namespace rdmascope {
+namespace rdmascope::rules {
 namespace {
 
 Changes choicesOf(const End& end) {
@@ -96,4 +96,4 @@ std::string flagsFor(const std::vector<End>& ends) {
     return shellCommand(words);
 }
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

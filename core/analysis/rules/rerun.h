@@ -4,7 +4,7 @@
 #include "core/analysis/findings.h"
 #include "core/analysis/reading.h"
 
-namespace rdmascope {
+namespace rdmascope::rules {
 
 // An empty value takes the setting away, and so leaves it to be chosen.
 using Changes = std::vector<std::pair<std::string, std::string>>;
@@ -21,4 +21,4 @@ std::optional<Rerun> everyGidPair(const Reading& reading);
 // "--on n01:device=mlx5_0 --on n01:gid=3 …"
 std::string flagsFor(const std::vector<End>& ends);
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

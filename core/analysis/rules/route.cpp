@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-namespace rdmascope {
+namespace rdmascope::rules {
 namespace {
 
 std::string askedAndObserved(const Reading& reading) {
@@ -243,4 +243,4 @@ void checkSoftwareRdma(const Reading& reading, Notes& notes) {
             });
 }
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace rdmascope {
+namespace rdmascope::rules {
 
 // A check may look at what those above it found, so causes come before their symptoms.
 std::span<const Rule> ruleTable() {
@@ -52,4 +52,4 @@ const Rule& ruleNamed(std::string_view id) {
     return *found;
 }
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

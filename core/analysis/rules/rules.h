@@ -5,7 +5,7 @@
 #include "core/analysis/reading.h"
 #include "core/analysis/rules/notes.h"
 
-namespace rdmascope {
+namespace rdmascope::rules {
 
 enum class Needs {
     Choices,     // the ends and their inventories, so it is known before Run
@@ -45,4 +45,4 @@ std::string failureEvidence(const Failure& failure);
 
 void blameSlowPairs(const Run& run, const Matrix& matrix, Notes& notes);
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

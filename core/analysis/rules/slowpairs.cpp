@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace rdmascope {
+namespace rdmascope::rules {
 namespace {
 
 using Cells = std::vector<const MatrixCell*>;
@@ -151,4 +151,4 @@ void blameSlowPairs(const Run& run, const Matrix& matrix, Notes& notes) {
     if (!isIncast(run, run.series[matrix.cells[0].series].step)) Inquest(run, matrix, notes).hold();
 }
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace rdmascope {
+namespace rdmascope::rules {
 namespace {
 
 struct Boundary {
@@ -182,4 +182,4 @@ void checkProgress(const Reading& reading, Notes& notes) {
         notes.passed("mtu-black-hole");
 }
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

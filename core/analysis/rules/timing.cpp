@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace rdmascope {
+namespace rdmascope::rules {
 namespace {
 
 constexpr Nanoseconds costlyClockRead{600};
@@ -118,4 +118,4 @@ void checkNoisyCore(const Reading& reading, Notes& notes) {
         }
 }
 
-} // namespace rdmascope
+} // namespace rdmascope::rules

@@ -336,7 +336,7 @@ TEST(Rules, EveryRowOfTheTableHasACaseAndIsInTheManual) {
     const auto cases = allCases();
     std::ifstream page(DOCS "/findings.md");
     const std::string manual(std::istreambuf_iterator<char>(page), {});
-    for (const auto& rule : ruleTable()) {
+    for (const auto& rule : rules::ruleTable()) {
         EXPECT_GT(std::ranges::count(cases, rule.id, &Case::id), 0) << rule.id;
         EXPECT_TRUE(contains(manual, fmt::format("`{}`", rule.id))) << rule.id;
     }
