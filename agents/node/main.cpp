@@ -45,16 +45,16 @@ void work(Channel channel) {
 
 int agentMain(const std::vector<std::string>& words) {
     const auto role = words.empty() ? "" : words[0];
-    const auto job = static_cast<JobId>(words.size() < 3 ? 0 : parseInteger(words[2]).value_or(0));
+    const auto job = static_cast<JobId>(words.size() < 3 ? 0 : parseInteger(words[1]).value_or(0));
     if (role == "--version") {
         fmt::print("rdmascope-agent {}\n", RDMASCOPE_VERSION);
     } else if (role == "serve") {
         serve();
     } else if (role == "job" && job != 0) {
-        work(Channel(words[1], job));
+        work(Channel(words[2], job));
     } else if (role == "launch" && job != 0 && words.size() > 4) {
         // mpirun has quoted the command's words for a shell already.
-        Channel(words[1], job).send(Launch{words[3], join({words.begin() + 4, words.end()}, " ")});
+        Channel(words[2], job).send(Launch{words[3], join({words.begin() + 4, words.end()}, " ")});
     } else {
         fmt::print(stderr, "rdmascope starts this program on the nodes that it measures.\n");
         return 2;

@@ -2,6 +2,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/table.h"
+#include "core/store/journal.h"
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>
@@ -97,8 +98,17 @@ Run Console::measure(const RunRequest& request) {
     return run;
 }
 
+void reportStored(const Run& run, const std::filesystem::path& file) {
+    if (!run.series.empty())
+        fmt::print(stderr, "The run is {}, and stored in {}\n", nameOf(run.status), printable(file.string()));
+}
+
 Run measure(const RunRequest& request) {
-    return Console().measure(request);
+    auto placed = request;
+    if (placed.file.empty()) placed.file = newRunFile();
+    auto run = Console().measure(placed);
+    reportStored(run, placed.file);
+    return run;
 }
 
 } // namespace rdmascope

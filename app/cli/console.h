@@ -14,6 +14,8 @@ struct ProbeOutcome {
     std::vector<Failure> failures;
 };
 
+void reportStored(const Run& run, const std::filesystem::path& file);
+
 class Console {
 public:
     Console();

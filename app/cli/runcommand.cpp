@@ -110,9 +110,7 @@ Exit runWith(RunOptions& options) {
     const auto run = console.measure(request);
     if (!run.series.empty() || options.printer.isJson()) options.printer.print(run);
     reportFailures(run);
-    if (!run.series.empty())
-        fmt::print(stderr, "The run is {}, and stored in {}\n", nameOf(run.status),
-                   printable(request.file.string()));
+    reportStored(run, request.file);
     return exitOf(run);
 }
 

@@ -85,7 +85,7 @@ void Job::start(std::vector<std::string> command, const Settings& settings, std:
 
 void Job::startWorker(const Settings& settings, std::vector<int> measuringCpus) {
     const auto& hello = *m_agent->hello;
-    start({hello.folder + "/rdmascope-agent", "job", hello.scratch, std::to_string(m_id)}, settings,
+    start({hello.folder + "/rdmascope-agent", "job", std::to_string(m_id), hello.scratch}, settings,
           std::move(measuringCpus));
 }
 

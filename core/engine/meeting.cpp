@@ -84,6 +84,9 @@ void Meeting::startDaemon(const Launch& request) {
     };
     const auto theirs = prefixOf(0) + "/", ours = prefixOf(i) + "/";
     auto command = request.command;
+    // In the foreground, its messages and its exit status reach us.
+    constexpr std::string_view detach = " --daemonize";
+    if (const auto at = command.find(detach); at != std::string::npos) command.erase(at, detach.size());
     for (auto at = command.find(theirs); theirs != ours && at != std::string::npos;
          at = command.find(theirs, at + ours.size()))
         command.replace(at, theirs.size(), ours);

@@ -22,7 +22,7 @@ std::string wordAfter(std::string_view line, std::string_view marker) {
 // UCX prints "ep_cfg[1]: tag(rc_verbs/rxe0:1 tcp/eth1); rma(…)", and from 1.15 "inter-node cfg#1 tag(…)".
 std::vector<std::string> lanesIn(std::string_view line) {
     const auto start = std::min(line.find("ep_cfg["), line.find(" cfg#"));
-    if (start == std::string_view::npos) return {};
+    if (start == std::string_view::npos || contains(line, " self cfg#")) return {};
     auto lanes = split(line.substr(start), " ();");
     std::erase_if(lanes,
                   [](const std::string& word) { return !contains(word, "/") || word.starts_with("self/"); });
@@ -62,11 +62,13 @@ std::vector<std::string> mpirunWords(const Step& step, const NodeViews& nodes,
     };
     if (nodes.front()->user == "root") add({"--allow-run-as-root"});
 
+    // Every daemon checks that the first word exists on its node. The job does not come last, since a last
+    // word of one character is dropped.
     const std::string option = mpi.majorVersion() >= 5 ? "--prtemca" : "--mca",
                       plm = mpi.majorVersion() >= 5 ? "ssh" : "rsh";
     add({option, "plm", plm, option, fmt::format("plm_{}_no_tree_spawn", plm), "1", option,
          fmt::format("plm_{}_agent", plm),
-         fmt::format("{0}/launch launch {0} {1}", agents.front().scratch, launcher)});
+         fmt::format("env {0}/launch launch {1} {0}", agents.front().scratch, launcher)});
     for (const auto& [name, value] : parameters.mca) add({"--mca", name, value});
 
     for (std::size_t i = 0; i < nodes.size(); ++i) {

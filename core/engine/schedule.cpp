@@ -115,8 +115,16 @@ Task<> measurePlanned(Session& session, const Plan& plan) {
     const auto pattern = patternOf(variant);
     auto groups = groupsOf(session, pattern);
     std::mt19937 random(std::random_device{}());
+    const auto labelOf = [&](const Group& group) -> const VariantLabel& {
+        return session.series(group.series[0]).step.variant;
+    };
     for (Round round{0, roundsOf(plan), hasManyPairs(variant)}; round.number < round.count; ++round.number) {
-        if (round.number > 0 && pattern == "first") std::ranges::shuffle(groups, random);
+        // Verdicts assume that the variants' order is drawn by lot.
+        if (round.count > 1) {
+            std::map<VariantLabel, std::mt19937::result_type> lots;
+            for (const auto& group : groups) lots.emplace(labelOf(group), random());
+            std::ranges::stable_sort(groups, {}, [&](const Group& group) { return lots.at(labelOf(group)); });
+        }
         co_await measureRound(session, groups, round,
                               pattern == "first" ? 1 : *plan.settings.integer("parallel"));
     }
