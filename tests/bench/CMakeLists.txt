@@ -1,0 +1,3 @@
+add_compile_options(-O2)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+rdmascope_add_folders(.)

@@ -1,0 +1,1 @@
+rdmascope_program(bench-bare)

@@ -1,0 +1,140 @@
+#include "tests/e2e/measure/pair.h"
+
+namespace rdmascope::test {
+namespace {
+
+using MpiOverRdma = OnRdmaPair;
+using Mpi = OnTheLab;
+
+std::uint64_t sentByRxe0(const nlohmann::json& series) {
+    return series.at("ends")
+        .at(0)
+        .at("counters")
+        .value("rdma/rxe0:1", nlohmann::json::object())
+        .value("sent_pkts", 0);
+}
+
+TEST_F(MpiOverRdma, EachPathReportsTheTransportThatTheCountersConfirm) {
+    const auto outcome = measure({"--test", "mpi.lat", "--sizes", "8", "--iters", "100", "--rounds", "1",
+                                  "--vary", "mpi-path=ucx,ofi,tcp,auto"});
+    ASSERT_EQ(outcome.status, 0) << outcome.errors;
+    ASSERT_EQ(outcome.json.at("series").size(), 4);
+    for (const auto& series : outcome.json.at("series")) {
+        const auto path = series.at("variant").at("mpi-path");
+        const bool rdma = path == "ucx" || path == "ofi";
+        EXPECT_EQ(series.at("observed").at("transport"), rdma ? "rdma" : "tcp") << series;
+        EXPECT_EQ(series.at("observed").at("confirmed"), true) << series;
+        EXPECT_EQ(sentByRxe0(series) >= 100, rdma) << series;
+    }
+    EXPECT_TRUE(hasFinding(outcome.json, "wrong-path")); // of auto
+}
+
+TEST_F(MpiOverRdma, APickerMeansWhatItMeansForVerbs) {
+    const auto series =
+        seriesOf({"--test", "mpi.lat", "--gid", "vlan:100", "--sizes", "8", "--iters", "100"}).at(0);
+    EXPECT_EQ(series.at("observed").at("transport"), "rdma");
+    EXPECT_GE(series.at("ends").at(0).at("counters").at("net/eth1.100").at("tx_packets"), 100);
+    EXPECT_NE(series.at("launch_command").get<std::string>().find("UCX_IB_GID_INDEX=2"), std::string::npos);
+}
+
+TEST_F(MpiOverRdma, AOneSidedHangCostsOneSize) {
+    inject("workstation",
+           "nft 'add table bridge f; add chain bridge f c { type filter hook forward priority 0; }; "
+           "add rule bridge f c udp dport 4791 @th,64,8 6 @th,256,32 >= 65536 drop'",
+           "nft delete table bridge f");
+    const auto outcome = measure({"--test", "mpi.put.lat,mpi.lat", "--mpi-path", "ucx", "--sizes", "32K,64K",
+                                  "--iters", "5", "--timeout", "2", "--diagnose=off"});
+    EXPECT_EQ(outcome.status, 1);
+    const auto& all = outcome.json.at("series");
+    EXPECT_EQ(all.at(0).at("status"), "partial");
+    EXPECT_EQ(all.at(0).at("points").size(), 1);
+    EXPECT_EQ(all.at(0).at("failure").at("bytes"), 65536);
+    EXPECT_EQ(all.at(1).at("status"), "complete");
+    EXPECT_TRUE(lab.nothingLeftOn({"rdma1", "rdma2"}));
+}
+
+TEST_F(Mpi, CollectivesRunOnFourHostsAndGiveTheSlowestRank) {
+    const auto outcome = workstation.json(
+        {"run", "host[1-4]", "--test", "mpi.barrier.lat,mpi.bcast.lat,mpi.allreduce.lat,mpi.alltoall.lat",
+         "--mpi-path", "tcp", "--ranks", "2", "--sizes", "8,4K", "--iters", "20"});
+    ASSERT_EQ(outcome.status, 0) << outcome.errors;
+    ASSERT_EQ(outcome.json.at("series").size(), 4);
+    for (const auto& series : outcome.json.at("series")) {
+        ASSERT_EQ(series.at("ends").size(), 4);
+        EXPECT_EQ(series.at("ends").at(3).at("processes").at(1).at("hostname"), "host4");
+        EXPECT_EQ(series.at("launch_command"), outcome.json.at("series").at(0).at("launch_command"));
+        const auto& point = series.at("points").at(0);
+        EXPECT_EQ(point.at("samples"), 20);
+        EXPECT_GE(point.at("slowest_rank_ns").at("mean"), point.at("latency_ns").at("mean"));
+    }
+}
+
+TEST_F(Mpi, SeveralPairsAddUpTheirMessages) {
+    const auto outcome = workstation.json({"run", "host1,host2", "--test", "mpi.bw,mpi.lat", "--mpi-path",
+                                           "tcp", "--ranks", "2", "--sizes", "8", "--iters", "128"});
+    ASSERT_EQ(outcome.status, 0) << outcome.errors;
+    for (const auto& series : outcome.json.at("series"))
+        EXPECT_EQ(series.at("points").at(0).at("samples"), 256);
+    EXPECT_GT(outcome.json.at("series").at(0).at("points").at(0).at("messages_per_s"), 0);
+}
+
+TEST_F(Mpi, WhatCannotBeHonouredIsRefusedWithTheReason) {
+    const auto refusal = [&](const Words& settings) {
+        return workstation.run(Words{"run", "host1,host2", "--test", "mpi.lat"} + settings);
+    };
+    const auto unknown = refusal({"--mca", "btl_tcp_if_includ=eth1"});
+    EXPECT_TRUE(unknown.status == 2 && mentions(unknown, "no MCA parameter btl_tcp_if_includ")) << unknown;
+    const auto ignored = refusal({"--mpi-path", "tcp", "--sl", "3"});
+    EXPECT_TRUE(ignored.status == 2 && mentions(ignored, "would ignore --sl")) << ignored;
+    const auto missing = refusal({"--on", "host2:mpi-prefix=/nowhere"});
+    EXPECT_TRUE(missing.status == 1 && mentions(missing, "host2: Open MPI's mpirun was not found"))
+        << missing;
+    const auto broken = refusal({"--mca", "pml=nonesuch"});
+    EXPECT_TRUE(broken.status == 1 && mentions(broken, "nonesuch")) << broken;
+}
+
+TEST_F(Mpi, SetupAndVariablesReachEveryRankAsData) {
+    const auto outcome = workstation.json(
+        {"run", "host1,host2", "--test", "mpi.lat", "--sizes", "8", "--iters", "2000", "--setup",
+         "export OMPI_MCA_btl_tcp_if_include=eth2", "--env", "ODD=$(touch ~/ran); 'x' \"y\" : z"});
+    ASSERT_EQ(outcome.status, 0) << outcome.errors;
+    EXPECT_EQ(outcome.json.at("series").at(0).at("observed").at("netdev"), "eth2");
+    for (const auto* node : {"host1", "host2"}) EXPECT_NE(lab.root(node, "test -e ~bench/ran").status, 0);
+}
+
+// tests/run.sh installs these where micromamba is present.
+class OtherOpenMpi : public OnTheLab, public testing::WithParamInterface<std::string> {};
+
+TEST_P(OtherOpenMpi, RunsTheSameAgentAndIsToldApart) {
+    const auto prefix = "/usr/local/lab/ompi" + GetParam();
+    const auto outcome = workstation.json(
+        {"run", "host1,host2", "--test", "mpi.lat,mpi.bw,mpi.put.lat,mpi.allreduce.lat", "--mpi-path", "tcp",
+         "--iface", "eth1", "--mpi-prefix", prefix, "--sizes", "8,64K", "--iters", "200"});
+    ASSERT_EQ(outcome.status, 0) << outcome.errors;
+    for (const auto& series : outcome.json.at("series")) {
+        EXPECT_EQ(series.at("observed").at("netdev"), "eth1") << series;
+        for (const auto& end : series.at("ends"))
+            EXPECT_TRUE(
+                end.at("granted").at("library").get<std::string>().starts_with("Open MPI v" + GetParam()))
+                << end;
+    }
+    const auto mixed =
+        workstation.json({"run", "host1,host2", "--test", "mpi.lat", "--on", "host2:mpi-prefix=" + prefix});
+    EXPECT_EQ(mixed.status, 1);
+    EXPECT_TRUE(mentions(mixed, "host2: Its Open MPI is " + GetParam())) << mixed;
+}
+
+Words installedOpenMpis() {
+    Words versions{"3.1", "5"};
+    std::erase_if(versions, [](const std::string& version) {
+        return !std::filesystem::exists("/usr/local/lab/ompi" + version);
+    });
+    return versions;
+}
+
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(OtherOpenMpi);
+INSTANTIATE_TEST_SUITE_P(Each, OtherOpenMpi, testing::ValuesIn(installedOpenMpis()),
+                         [](const auto& each) { return "v" + each.param.substr(0, 1); });
+
+} // namespace
+} // namespace rdmascope::test

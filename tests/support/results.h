@@ -1,0 +1,41 @@
+// Reading the JSON of "rdmascope run".
+#pragma once
+
+#include "tests/support/workstation.h"
+
+#include <algorithm>
+
+namespace rdmascope::test {
+
+// The nodes of each finding with that id.
+inline Words blamedFor(const nlohmann::json& run, std::string_view id) {
+    Words nodes;
+    for (const auto& finding : run.at("findings"))
+        if (finding.at("id") == id) nodes = nodes + finding.at("nodes").get<Words>();
+    return nodes;
+}
+
+inline bool hasFinding(const nlohmann::json& run, std::string_view id) {
+    return std::ranges::any_of(run.at("findings"),
+                               [&](const auto& finding) { return finding.at("id") == id; });
+}
+
+inline double milliseconds(const nlohmann::json& point, const char* statistic) {
+    return point.at("latency_ns").at(statistic).get<double>() / 1e6;
+}
+
+inline double megabits(const nlohmann::json& point) {
+    return point.at("bytes_per_s").get<double>() * 8 / 1e6;
+}
+
+inline bool mentions(const Outcome& outcome, std::string_view text) {
+    return outcome.errors.find(text) != std::string::npos;
+}
+
+// Whether the run file has a measurement in time.
+inline bool startsMeasuring(const std::string& file) {
+    return eventually([&] { return textOf(file).find(R"("type":"visit")") != std::string::npos; },
+                      Seconds(60));
+}
+
+} // namespace rdmascope::test

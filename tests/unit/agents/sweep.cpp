@@ -1,0 +1,103 @@
+#include "agents/measure/sweep.h"
+#include "agents/measure/patience.h"
+#include "agents/measure/payload.h"
+
+#include <gmock/gmock.h>
+
+#include <map>
+
+namespace rdmascope {
+namespace {
+
+// A wire that takes no real time, and claims a fixed time for each message.
+class FakeWire : public Exchange {
+public:
+    void ping() override {
+        if (deadFrom == Bytes{0}) throw Error(stallFailure(Seconds(1)));
+    }
+    Batch lead(const Order& order) override {
+        if (order.bytes >= deadFrom) throw Error(stallFailure(Seconds(1)));
+        m_samples.assign(latency ? order.count : 0, 1000);
+        return {.samples = m_samples,
+                .elapsed = perMessage * order.count,
+                .arrived = order.count,
+                .window = order.window};
+    }
+    void dismiss() override {}
+    void follow() override {}
+
+    bool latency = true;
+    Seconds perMessage{1e-6};
+    Bytes deadFrom = largestMessage;
+
+private:
+    std::vector<std::uint64_t> m_samples;
+};
+
+std::vector<Visit> visitsOn(FakeWire& wire, Sitting sitting) {
+    const Measure task{.step = {.test = wire.latency ? "verbs.send.lat" : "verbs.write.bw",
+                                .definition = wire.latency ? Definition::HalfRoundTrip : Definition::OneWay,
+                                .sizes = {{1}, {2}, {4}, {8}, {16}, {32}}},
+                       .token = 1,
+                       .sitting = sitting};
+    std::vector<Visit> visits;
+    sweep(task, wire, Clock(), [&](Visit visit) { visits.push_back(std::move(visit)); });
+    return visits;
+}
+
+TEST(Sweep, TheFirstPassRisesAndIterationsAreExact) {
+    for (const bool latency : {true, false})
+        for (const std::uint64_t iterations : {1, 7, 1001}) {
+            FakeWire wire;
+            wire.latency = latency;
+            const auto visits = visitsOn(wire, {.passes = 8, .iterations = iterations});
+            std::map<Bytes, std::uint64_t> counts;
+            for (const auto& visit : visits) counts[visit.bytes] += visit.messages;
+            EXPECT_THAT(counts, testing::AllOf(testing::SizeIs(6),
+                                               testing::Each(testing::Pair(testing::_, iterations))));
+            EXPECT_TRUE(std::ranges::is_sorted(std::span(visits).first(6), {}, &Visit::bytes));
+        }
+}
+
+TEST(Sweep, ASpentBudgetStillGivesTheWholeCurve) {
+    FakeWire wire;
+    EXPECT_EQ(visitsOn(wire, {.passes = 8, .budget = Seconds(0)}).size(), 6);
+}
+
+TEST(Sweep, ASlowPathGetsASmallerWindow) {
+    FakeWire wire;
+    wire.latency = false;
+    EXPECT_EQ(visitsOn(wire, {.iterations = 500}).back().window, 128);
+    wire.perMessage = Seconds(0.024);
+    EXPECT_EQ(visitsOn(wire, {.iterations = 500}).back().window, 10);
+}
+
+TEST(Sweep, AStallNamesItsSizeAndASilentStartIsUnreachable) {
+    const auto failureFrom = [](Bytes size) {
+        FakeWire wire;
+        wire.deadFrom = size;
+        try {
+            visitsOn(wire, {.iterations = 1});
+        } catch (const Error& error) {
+            return error.failure();
+        }
+        return Failure{};
+    };
+    EXPECT_EQ(failureFrom({8}).bytes, Bytes{8});
+    EXPECT_EQ(failureFrom({0}).kind, FailureKind::Unreachable);
+}
+
+TEST(Payload, OneWrongBitAnywhereIsCaught) {
+    std::vector<std::byte> payload(300);
+    fillPayload(payload, 7);
+    EXPECT_NO_THROW(checkPayload(payload, 7));
+    EXPECT_THROW(checkPayload(payload, 8), Error);
+    for (auto& byte : payload) {
+        byte ^= std::byte{1};
+        EXPECT_THROW(checkPayload(payload, 7), Error);
+        byte ^= std::byte{1};
+    }
+}
+
+} // namespace
+} // namespace rdmascope

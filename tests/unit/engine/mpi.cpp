@@ -1,0 +1,79 @@
+#include "tests/unit/engine/machines.h"
+
+#include "core/engine/mpirun.h"
+
+#include <gmock/gmock.h>
+
+namespace rdmascope {
+namespace {
+
+MpiParameters parametersFor(const std::vector<Inventory>& nodes, const std::string& settings) {
+    return mpiParametersOf(stepFor(nodes, "test=mpi.lat " + settings), {&nodes[0], &nodes[1]});
+}
+
+TEST(MpiPath, AutoWithNoPickerSetsNothing) {
+    const auto parameters = parametersFor(rocePair(), "");
+    EXPECT_TRUE(parameters.mca.empty() && parameters.env[0].empty());
+}
+
+TEST(MpiPath, PickersBecomeEachNodesOwnUcxSettings) {
+    const auto parameters = parametersFor(rocePair(), "gid=vlan:100 sl=3 tclass=104");
+    EXPECT_EQ(parameters.mca.at("pml"), "ucx");
+    EXPECT_EQ(parameters.env[1], (Parameters{{"UCX_NET_DEVICES", "rocep2:1"},
+                                             {"UCX_TLS", "ib,self"},
+                                             {"UCX_IB_GID_INDEX", "11"},
+                                             {"UCX_IB_SL", "3"},
+                                             {"UCX_IB_TRAFFIC_CLASS", "104"}}));
+}
+
+TEST(MpiPath, AnExpertsSettingsWin) {
+    const auto parameters = parametersFor(rocePair(), "mpi-path=tcp mca=btl_tcp_if_include=eno1 n2:env=A=1");
+    EXPECT_EQ(parameters.mca.at("btl_tcp_if_include"), "eno1");
+    EXPECT_EQ(parameters.env[1], (Parameters{{"A", "1"}}));
+}
+
+TEST(MpiPath, OpenibTakesAServiceLevelOnInfinibandOnly) {
+    const auto parameters = parametersFor(infinibandPair(), "mpi-path=openib sl=2");
+    EXPECT_EQ(parameters.mca.at("btl_openib_ib_service_level"), "2");
+    EXPECT_EQ(parameters.mca.at("btl_openib_allow_ib"), "true");
+    auto nodes = rocePair();
+    EXPECT_THAT(refusalFor(nodes, "test=mpi.lat mpi-path=openib").cause,
+                testing::HasSubstr("without rdmacm"));
+    for (auto& node : nodes) node.mpi->openibHasRdmacm = true;
+    EXPECT_EQ(parametersFor(nodes, "mpi-path=openib").env[1].at("OMPI_MCA_btl_openib_ipaddr_include"),
+              "10.1.0.2/32");
+    EXPECT_THAT(refusalFor(nodes, "test=mpi.lat mpi-path=openib sl=2").cause,
+                testing::HasSubstr("would ignore --sl"));
+}
+
+TEST(MpiPath, OnlyWhatTheInstallationHasIsOffered) {
+    auto nodes = rocePair();
+    EXPECT_FALSE(mpiPathRefusal("ucx", nodes));
+    EXPECT_THAT(mpiPathRefusal("ofi", nodes)->cause, testing::HasSubstr("built without ofi"));
+    EXPECT_THAT(mpiPathRefusal("shm", nodes)->cause, testing::HasSubstr("one host"));
+    nodes[1].mpi = {.other = "MPICH 4.0"};
+    EXPECT_THAT(mpiPathRefusal("tcp", nodes)->message(), testing::HasSubstr("n2: Its mpirun is MPICH 4.0"));
+}
+
+TEST(Mpirun, HostsThatShareANameStayApart) {
+    auto first = server(1), second = server(2), third = server(3);
+    third.hostname = second.hostname;
+    EXPECT_THAT(mpiHostNames({&first, &second, &third, &second}),
+                testing::ElementsAre("localhost", "n2", "rdmascope-node2", "n2"));
+}
+
+TEST(Mpirun, ThePathIsReadFromOldAndNewLibraries) {
+    EXPECT_EQ(reportedPath("[1.0] [n1:7 :0] ucp_worker.c:1777 UCX  INFO  ep_cfg[0]: tag(self/memory0);\n"
+                           "[1.0] [n1:7 :0] ucp_worker.c:1777 UCX  INFO  ep_cfg[1]: tag(rc_mlx5/mlx5_0:1 "
+                           "tcp/eth1); rma(rc_mlx5/mlx5_0:1);\n"),
+              (Parameters{{"lanes", "rc_mlx5/mlx5_0:1 tcp/eth1"}}));
+    EXPECT_EQ(reportedPath("UCX  INFO  ucp_context_0 self cfg#0 tag(self/memory rc_verbs/rxe1:1)\n"
+                           "UCX  INFO  ucp_context_0 inter-node cfg#1 tag(dc_mlx5/mlx5_1:1)\n"),
+              (Parameters{{"lanes", "dc_mlx5/mlx5_1:1"}}));
+    EXPECT_EQ(reportedPath("[n1:7] mca: bml: Using self btl for send to [[1,1],0] on node n1\n"
+                           "[n1:7] mca: bml: Using tcp btl for send to [[1,1],1] on node n2\n"),
+              (Parameters{{"btl", "tcp"}}));
+}
+
+} // namespace
+} // namespace rdmascope

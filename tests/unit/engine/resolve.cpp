@@ -1,0 +1,145 @@
+#include "tests/unit/engine/machines.h"
+
+#include "core/engine/pattern.h"
+#include "core/model/presets.h"
+
+#include <gmock/gmock.h>
+
+#include <set>
+
+namespace rdmascope {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(Resolve, NamesAloneGiveRoceV2OnOneRailAndACoreNearTheNic) {
+    const auto step = stepFor(rocePair(), "");
+    EXPECT_EQ(step.test, "verbs.send.lat");
+    EXPECT_EQ(step.ends[1].device, "rocep2");
+    EXPECT_EQ(describe(*step.ends[0].gid), "10.1.0.1 · RoCE v2 (index 3)");
+    EXPECT_EQ(describe(*step.ends[1].gid), "10.1.0.2 · RoCE v2 (index 9)");
+    EXPECT_GE(step.ends[0].cpus.at(0), 4);
+    for (const auto* choice : {"device", "gid", "cpu"})
+        EXPECT_TRUE(step.ends[0].reasons.contains(choice)) << choice;
+    EXPECT_LT(stepFor(rocePair(), "cpu=far").ends[0].cpus.at(0), 4);
+}
+
+TEST(Resolve, ASubnetOrVlanFindsEachNodesIndex) {
+    EXPECT_EQ(stepFor(rocePair(), "gid=VLAN:100").ends[1].gid->index, 11);
+    EXPECT_EQ(stepFor(rocePair(), "gid=10.2.100.0/24").ends[1].gid->index, 5);
+    EXPECT_EQ(stepFor(rocePair(), "test=tcp.lat gid=vlan:100").ends[0].iface, "eth-mlx5_0.100");
+}
+
+TEST(Resolve, GidsThatCannotTalkAreRefusedAndNeverChanged) {
+    const auto refusal = refusalFor(rocePair(), "n1:gid=3 n2:gid=2");
+    EXPECT_EQ(refusal.kind, FailureKind::GidMismatch);
+    EXPECT_THAT(refusal.cause, testing::AllOf(HasSubstr("RoCE v1"), HasSubstr("RoCE v2")));
+}
+
+TEST(Resolve, InfinibandGoesByLidUnlessAHeaderIsNeeded) {
+    EXPECT_FALSE(stepFor(infinibandPair(), "").ends[0].gid);
+    EXPECT_TRUE(stepFor(infinibandPair(), "tclass=8").ends[0].gid);
+    EXPECT_TRUE(stepFor(infinibandPair(), "n1:gid=0").ends[1].gid);
+    EXPECT_THAT(refusalFor(infinibandPair(), "connect=cm").cause, HasSubstr("needs an IP address"));
+}
+
+TEST(Resolve, DifferentLinkLayersAndDownPortsAreNamed) {
+    auto nodes = infinibandPair();
+    nodes[1] = rocePair()[1];
+    EXPECT_THAT(refusalFor(nodes, "").cause, HasSubstr("different kinds of fabric"));
+    nodes = rocePair();
+    nodes[0].devices[0].ports[0].state = "Down";
+    EXPECT_EQ(stepFor(nodes, "").ends[0].device, "mlx5_1");
+    EXPECT_THAT(refusalFor(nodes, "n1:device=mlx5_0").message(),
+                testing::AllOf(HasSubstr("n1: Port mlx5_0:1 is down"), HasSubstr("mlx5_1:1")));
+}
+
+TEST(Resolve, IwarpConnectsThroughRdmaCm) {
+    auto nodes = rocePair();
+    for (auto& node : nodes)
+        for (auto& device : node.devices) device.iwarp = true;
+    EXPECT_EQ(stepFor(nodes, "").settings.text("connect"), "cm");
+    EXPECT_THAT(refusalFor(nodes, "qp=ud").cause, HasSubstr("iWARP"));
+}
+
+TEST(Resolve, TheSmallerMtuAndTheLockedMemoryLimitEndADefaultSweep) {
+    auto nodes = rocePair();
+    nodes[1].devices[1].ports[0].mtu = 1024;
+    EXPECT_EQ(stepFor(nodes, "qp=ud").sizes.back(), Bytes{1024});
+    nodes[0].memlock = Bytes{8U << 20U};
+    EXPECT_EQ(stepFor(nodes, "").sizes.back(), Bytes{2U << 20U});
+    EXPECT_EQ(refusalFor(nodes, "sizes=4M").kind, FailureKind::Memlock);
+}
+
+TEST(Resolve, TcpTakesRdmasWireAndNeverABridgeOfTheHostsOwn) {
+    EXPECT_EQ(stepFor(rocePair(), "test=tcp.lat").ends[1].iface, "eth-rocep2");
+    EXPECT_EQ(stepFor({server(1), server(2)}, "").ends[0].iface, "eno1");
+}
+
+TEST(Resolve, EndsOnOneMachineGetDifferentCoresOrDoNotSpin) {
+    std::vector nodes{server(1), server(2)};
+    nodes[1].bootId = nodes[0].bootId;
+    const auto step = stepFor(nodes, "");
+    EXPECT_NE(step.ends[0].cpus.at(0) / 2, step.ends[1].cpus.at(0) / 2);
+    for (auto& node : nodes) node.cpus.resize(1);
+    for (const auto& end : stepFor(nodes, "").ends)
+        EXPECT_TRUE(end.cpus.empty() && end.own.text("wait") == "events");
+}
+
+TEST(Resolve, AllRailsPairsThemBySubnetWhateverTheirNames) {
+    const auto steps = stepsFor(rocePair(), "test=verbs.send.lat device=all");
+    ASSERT_EQ(steps.size(), 2);
+    EXPECT_EQ(steps[0].step.ends[1].device, "rocep2");
+    EXPECT_EQ(steps[1].step.ends[1].device, "rocep1");
+}
+
+TEST(Resolve, EveryTestResolvesWithItsDefinitionAndItsPeersCommand) {
+    for (const auto& test : testCatalogue()) {
+        const auto step = stepFor(rocePair(), fmt::format("test={}", test.name));
+        EXPECT_EQ(step.isLatency(), test.metric == Metric::Latency) << test.name;
+        EXPECT_FALSE(step.sizes.empty()) << test.name;
+        EXPECT_THAT(peerCommand(step), HasSubstr(std::string(test.peer)));
+    }
+    EXPECT_EQ(stepFor(rocePair(), "test=verbs.read.lat").definition, Definition::WholeOperation);
+    EXPECT_EQ(stepFor(rocePair(), "test=mpi.put.lat sync=fence").definition, Definition::HalfRoundTrip);
+}
+
+TEST(Resolve, EveryPresetGivesAPlanThatRuns) {
+    const auto nodes = rocePair();
+    for (const auto& preset : presetTable()) {
+        const auto run = preview(preset.apply(planFor(nodes, "qp=uc"), nodes).value(), nodes);
+        EXPECT_TRUE(run.failures.empty() && !run.series.empty()) << preset.name;
+        for (const auto& series : run.series)
+            EXPECT_FALSE(series.failure) << preset.name << ": " << series.failure->cause;
+    }
+}
+
+TEST(Resolve, TheLayersPresetKeepsPortAndCpus) {
+    const auto nodes = rocePair();
+    const auto run = preview(std::ranges::find(presetTable(), "layers", &Preset::name)
+                                 ->apply(planFor(nodes, "gid=vlan:100"), nodes)
+                                 .value(),
+                             nodes);
+    ASSERT_EQ(run.series.size(), 6);
+    for (const auto& series : run.series) {
+        EXPECT_EQ(series.step.ends[1].address, "10.1.100.2");
+        EXPECT_EQ(series.step.ends[1].cpus, run.series[0].step.ends[1].cpus);
+        EXPECT_EQ(series.step.settings.integer("tclass"), 0);
+    }
+}
+
+TEST(Pattern, AllHasEveryPairOnceInRoundsOfDisjointPairs) {
+    for (std::size_t nodes = 2; nodes < 20; ++nodes) {
+        const auto pairs = pairsOf("all", nodes, false);
+        EXPECT_EQ(std::set(pairs.begin(), pairs.end()).size(), nodes * (nodes - 1) / 2);
+        EXPECT_EQ(pairsOf("all", nodes, true).size(), pairCountOf("all", nodes, true));
+        std::set<std::size_t> busy;
+        for (std::size_t i = 0; i < pairs.size(); ++i) {
+            if (i % (nodes / 2) == 0) busy.clear();
+            EXPECT_TRUE(busy.insert(pairs[i].first).second && busy.insert(pairs[i].second).second) << nodes;
+        }
+    }
+}
+
+} // namespace
+} // namespace rdmascope
