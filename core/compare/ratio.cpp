@@ -11,6 +11,7 @@ namespace {
 constexpr double smallestChange = 0.03; // a smaller one is not worth a verdict, however certain
 constexpr double sameWithin = 0.05;
 constexpr double betweenRuns = 0.05; // what a fresh connection adds, which no spread of passes shows
+constexpr double singlePass = 0.4;   // how far off one short pass may be
 
 std::optional<double> figureOf(const Point& point, bool isLatency, Statistic statistic) {
     if (!isLatency) return point.rate() ? std::optional(point.rate()->bytesPerSecond) : std::nullopt;
@@ -60,17 +61,36 @@ void judge(PointRatio& point, const Estimate& estimate, bool isLatency, double s
     point.verdict = verdictOf(estimate, isLatency, sameMargin);
 }
 
-void judgeSeparate(PointRatio& point, const Point& baseline, const Point& other, const SeriesRatio& ratio) {
+// The margin that the passes call for. Another tool's figure is taken to be as uncertain as ours.
+std::optional<double> spreadOf(const Point& baseline, const Point& other, const SeriesRatio& ratio) {
+    return unpairedMargin(unitsOf(baseline.reported ? other : baseline, ratio),
+                          unitsOf(other.reported ? baseline : other, ratio));
+}
+
+// A few passes may agree by luck, so no size is trusted more than the series' usual one.
+double usualSpread(const Series& baseline, const Series& other, const SeriesRatio& ratio) {
+    std::vector<double> spreads;
+    for (const auto& point : baseline.points)
+        if (const auto* theirs = other.pointAt(point.bytes))
+            if (const auto spread = spreadOf(point, *theirs, ratio)) spreads.push_back(*spread);
+    return spreads.empty() ? 0 : medianOf(spreads);
+}
+
+void judgeSeparate(PointRatio& point, const Point& baseline, const Point& other, const SeriesRatio& ratio,
+                   double usual) {
     const double change = std::log(*point.other / *point.baseline);
-    const auto spread = unpairedMargin(unitsOf(baseline, ratio), unitsOf(other, ratio));
+    const bool printed = baseline.reported || other.reported;
+    const auto spread = spreadOf(baseline, other, ratio);
+    const double noise =
+        std::max(usual, spread.value_or(baseline.reported && other.reported ? 0 : singlePass));
     // Other tools print two decimals of microseconds or of MB/s, which is coarse for small figures.
-    const double lastDigit = baseline.reported || other.reported ? (ratio.isLatency ? 10 : 1e4) : 0;
-    const double rounding = lastDigit / std::min(*point.baseline, *point.other);
-    const double margin = std::hypot(spread.value_or(0), spread ? betweenRuns : 2 * betweenRuns, rounding);
-    judge(point, {change, change - margin, change + margin}, ratio.isLatency,
-          sameWithin + (spread ? 1 : 2) * betweenRuns);
+    const double rounding =
+        printed ? (ratio.isLatency ? 10 : 1e4) / std::min(*point.baseline, *point.other) : 0;
+    const double drift = printed ? 2 * betweenRuns : betweenRuns;
+    const double margin = std::hypot(noise, drift, rounding);
+    judge(point, {change, change - margin, change + margin}, ratio.isLatency, sameWithin + drift);
     point.ratio = *point.other / *point.baseline;
-    if (!spread) point.interval.reset(); // a rule of thumb is no measured interval
+    if (!spread || printed) point.interval.reset(); // a rule of thumb is no measured interval
 }
 
 bool hasStatistic(const Series& series, Statistic statistic) {
@@ -108,6 +128,7 @@ public:
         m_ratio.isLatency = baseline.step.isLatency();
         m_ratio.unlike = nameMismatches(baseline, other, m_ratio.notes);
         if (m_ratio.isLatency) chooseStatistics();
+        m_usualSpread = usualSpread(baseline, other, m_ratio);
     }
 
     SeriesRatio result() {
@@ -125,7 +146,10 @@ public:
                                           .other = figure(point, m_otherStatistic),
                                           .verdict = Verdict::Better});
         std::ranges::stable_sort(m_ratio.points, {}, &PointRatio::bytes);
-        if (m_ratio.points.empty()) m_ratio.notes.emplace_back("The two have no message size in common.");
+        if (m_ratio.points.empty())
+            m_ratio.notes.emplace_back(m_baseline.points.empty() || m_other.points.empty()
+                                           ? "There are no figures to compare."
+                                           : "The two have no message size in common.");
         return std::move(m_ratio);
     }
 
@@ -170,7 +194,7 @@ private:
             judge(point, *estimate, m_ratio.isLatency, sameWithin);
             m_ratio.rounds = std::max(m_ratio.rounds, static_cast<int>(differences.size()));
         } else {
-            judgeSeparate(point, baseline, other, m_ratio);
+            judgeSeparate(point, baseline, other, m_ratio, m_usualSpread);
             if (m_ratio.confirmed()) point.verdict = Verdict::Unclear; // reached in one round only
         }
         if (m_ratio.unlike) point.verdict = Verdict::Unclear;
@@ -180,6 +204,7 @@ private:
     const Series& m_baseline;
     const Series& m_other;
     bool m_interleaved;
+    double m_usualSpread = 0;
     Statistic m_otherStatistic = Statistic::Median;
     SeriesRatio m_ratio;
 };

@@ -14,10 +14,18 @@ namespace {
 
 using Stretch = std::span<const PointRatio>;
 
-std::string amountOf(double ratio) {
-    const double factor = std::max(ratio, 1 / ratio);
-    if (factor < 1.995) return fmt::format("{:.0f}%", std::abs(ratio - 1) * 100);
-    return fmt::format("{:.{}f} times", factor, factor < 9.95 ? 1 : 0);
+double factorOf(double ratio) {
+    return std::max(ratio, 1 / ratio);
+}
+
+bool isLarge(double ratio) {
+    return factorOf(ratio) >= 1.995;
+}
+
+// The 27 of "27%", or the 3.9 of "3.9 times".
+std::string amountOf(double ratio, bool asFactor) {
+    if (!asFactor) return fmt::format("{:.0f}%", std::abs(ratio - 1) * 100);
+    return fmt::format("{:.{}f}", factorOf(ratio), factorOf(ratio) < 9.95 ? 1 : 0);
 }
 
 bool alike(const PointRatio& a, const PointRatio& b) {
@@ -36,7 +44,7 @@ std::string phraseFor(Stretch points, bool isLatency) {
     constexpr double closeTogether = 0.15;
     if (std::abs(changes.back() - changes.front()) < closeTogether)
         return describeChange(std::exp(medianOf(changes)), isLatency);
-    return fmt::format("{} to {}", amountOf(std::exp(changes.front())),
+    return fmt::format("{} to {}", amountOf(std::exp(changes.front()), isLarge(std::exp(changes.back()))),
                        describeChange(std::exp(changes.back()), isLatency));
 }
 
@@ -81,7 +89,8 @@ std::string byCounts(const SeriesRatio& ratio) {
 } // namespace
 
 std::string describeChange(double ratio, bool isLatency) {
-    return amountOf(ratio) + ((ratio > 1) == isLatency ? " slower" : " faster");
+    return amountOf(ratio, isLarge(ratio)) + (isLarge(ratio) ? " times" : "") +
+           ((ratio > 1) == isLatency ? " slower" : " faster");
 }
 
 std::string describe(const SeriesRatio& ratio) {

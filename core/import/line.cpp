@@ -14,8 +14,10 @@ std::string plainText(std::string_view raw) {
     for (std::size_t i = 0; i < raw.size(); ++i) {
         if (raw.substr(i).starts_with("\x1b["))
             for (i += 2; i < raw.size() && raw[i] < '@';) ++i; // a colour, up to its final letter
-        else if (raw[i] != '\0')
-            text += raw[i] > ' ' && raw[i] <= '~' ? raw[i] : ' ';
+        else if (raw[i] > ' ' && raw[i] <= '~')
+            text += raw[i];
+        else if (raw[i] != '\0' && !text.ends_with(' '))
+            text += ' ';
     }
     return text;
 }

@@ -9,7 +9,7 @@ namespace rdmascope {
 
 struct Line {
     std::size_t number = 0;
-    std::string text;               // printable ASCII
+    std::string text;               // printable ASCII, with single spaces
     std::string lower;              // the same in lower case
     std::vector<std::string> words; // of `lower`
     bool unterminated = false;      // the text ends here without a line end, so perhaps in mid-number

@@ -12,7 +12,7 @@ namespace {
 class PerftestJsonReader : public Reader {
 public:
     void read(const Line& line, PrintedTables& tables) override {
-        if (!m_inside && !line.has("test_info") && !line.has("msgsize")) return;
+        if (!m_inside && !line.has("test_info") && !line.has("msgsize") && !line.has("\"results\"")) return;
         m_inside = true;
         std::string piece;
         for (const char c : line.text + ",") {
@@ -20,7 +20,9 @@ public:
                 notePair(std::exchange(piece, {}));
             else if (c != '"')
                 piece += c;
-            if (c == '}' && m_results.contains("msgsize")) finish(tables);
+            // The results come last, unless the keys were sorted since; then the outermost brace ends them.
+            if (c == '}' && m_results.contains("msgsize") && (m_sawInfo || std::exchange(m_closedOnce, true)))
+                finish(tables);
         }
     }
 
@@ -31,7 +33,7 @@ private:
         if (colon == std::string::npos || before.empty()) return;
         const auto& key = before.back();
         const auto value = trim(std::string_view(piece).substr(colon + 1));
-        if (key == "test_info") m_settings.clear();
+        if (key == "test_info") m_sawInfo = true;
         if (key == "test") m_title = lowerCase(value);
         if (const auto number = parseReal(value); number && *number >= 0) m_results[key] = *number;
         notePerftestSetting(m_settings, key, value);
@@ -73,11 +75,12 @@ private:
             series.toolSettings.insert(m_settings.begin(), m_settings.end());
             tables.open(*this, std::move(series)).add(std::move(point));
         }
-        m_results.clear();
-        m_inside = false;
+        *this = {};
     }
 
     bool m_inside = false;
+    bool m_sawInfo = false;
+    bool m_closedOnce = false;
     std::string m_title;
     std::map<std::string, std::string> m_settings;
     std::map<std::string, double> m_results;

@@ -9,7 +9,7 @@ namespace rdmascope {
 namespace {
 
 constexpr std::string_view styleSheet = R"(
-body { margin: 0 auto; max-width: 820px; padding: 32px 20px 48px; color: #1d232b; background: #fff;
+body { margin: 0 auto; max-width: 780px; padding: 32px 20px 48px; color: #1d232b; background: #fff;
        font: 15px/1.45 system-ui, "Segoe UI", Roboto, sans-serif; overflow-wrap: break-word; }
 h1 { font-size: 26px; line-height: 1.2; margin: 0 0 4px; }
 h2 { font-size: 19px; margin: 36px 0 12px; padding-bottom: 4px; border-bottom: 1px solid #d5dae1; break-after: avoid; }
@@ -35,7 +35,7 @@ td.bad { color: #c0292b; font-weight: 600; }
 p.muted, figcaption { font-size: 13px; }
 pre { margin: 6px 0 12px; padding: 8px 12px; background: #f5f6f8; font-size: 12.5px; white-space: pre-wrap; }
 figure { margin: 16px 0; break-inside: avoid; }
-figure svg { display: block; width: 100%; height: auto; }
+figure svg { display: block; margin: auto; max-width: 100%; height: auto; }
 @media print { nav { display: none; } body { padding: 0; } }
 )";
 

@@ -18,21 +18,8 @@ namespace {
 
 constexpr double figureWidth = 720;
 
-// Reports are for paper, whatever the window's theme.
-Picture pictureOf(Diagram diagram, const QString& title) {
-    if (diagram.empty()) return {};
-    const auto& theme = lightColours();
-    QPalette palette(theme.window, theme.window);
-    palette.setColor(QPalette::Base, theme.canvas);
-    palette.setColor(QPalette::Text, theme.text);
-    palette.setColor(QPalette::WindowText, theme.text);
-    palette.setColor(QPalette::Highlight, theme.accent);
-    const auto natural = diagram.bounds().size();
-    const QSizeF size(std::max(natural.width(), figureWidth), natural.height());
-    return {title, size, [diagram = std::move(diagram), size, palette](QPainter& painter) {
-                painter.fillRect(QRectF({}, size), palette.base());
-                diagram.paint(painter, {{}, size}, palette);
-            }};
+Picture drawingOf(Diagram diagram, const QString& title) {
+    return diagram.empty() ? Picture() : pictureOf(std::move(diagram), title);
 }
 
 QByteArray pdfOf(const Report& report) {
@@ -74,11 +61,11 @@ Picture pictureOf(const Report& report, const block::Figure& figure) {
     case Distribution:
         return pictureOf({tailPlot(traces, figure.size)}, {figureWidth, 220});
     case Path:
-        return pictureOf(pathDiagram(run, static_cast<std::size_t>(traces.front().series - run.series.data()),
+        return drawingOf(pathDiagram(run, static_cast<std::size_t>(traces.front().series - run.series.data()),
                                      report.diagnoses.at(&run).findings),
                          "Path");
     default:
-        return pictureOf(fabricDiagram(run), "Fabric");
+        return drawingOf(fabricDiagram(run), "Fabric");
     }
 }
 

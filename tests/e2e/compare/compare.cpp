@@ -1,0 +1,78 @@
+// compare and bisect, on real runs. The truths come from rate limits on the lab's switch.
+#include "tests/support/workstation.h"
+
+#include <gmock/gmock.h>
+
+namespace rdmascope::test {
+namespace {
+
+using testing::HasSubstr;
+
+// On the second rail, a 16 KiB message needs 13 ms to reach host2.
+Fault slowSecondRail() {
+    return {Lab::shared(), "workstation",
+            "tc qdisc add dev host2-2 root tbf rate 10mbit burst 10k latency 1s",
+            "tc qdisc del dev host2-2 root"};
+}
+
+std::string measured(const Workstation& workstation, const std::string& name, const Words& settings) {
+    auto file = workstation.scratch.file(name + ".rdmarun");
+    const auto outcome = workstation.run(
+        Words{"run", "host1,host2", "--test", "tcp.lat", "--sizes", "16K", "--time", "0.6", "-o", file} +
+        settings);
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    return file;
+}
+
+TEST(Compare, ASlowerRailIsWorseAtFirstUnconfirmedAndThenConfirmed) {
+    REQUIRE_LAB();
+    const auto fault = slowSecondRail();
+    const Workstation workstation(Lab::shared());
+    const auto a = measured(workstation, "a", {"--iface", "eth1"});
+    const auto b = measured(workstation, "b", {"--iface", "eth2"});
+
+    auto stored = workstation.json({"compare", a, b});
+    EXPECT_EQ(stored.status, 0) << stored;
+    EXPECT_EQ(stored.json["confirmed"], false);
+    EXPECT_EQ(stored.json["points"][0]["verdict"], "worse") << stored;
+    EXPECT_EQ(stored.json["differences"][0]["name"], "iface");
+    EXPECT_EQ(stored.json["differences"][0]["values"], nlohmann::json({"eth1", "eth2"}));
+    EXPECT_EQ(workstation.run({"compare", b, a, "--fail-on-worse"}).status, 0);
+
+    auto confirmed = workstation.json({"compare", a, b, "--confirm", "--fail-on-worse"});
+    EXPECT_EQ(confirmed.status, 3) << confirmed;
+    EXPECT_EQ(confirmed.json["confirmed"], true);
+    EXPECT_GT(confirmed.json["points"][0]["interval"][0], 1);
+}
+
+TEST(Bisect, FindsTheOneHarmfulChangeAmongThree) {
+    REQUIRE_LAB();
+    const auto fault = slowSecondRail();
+    const Workstation workstation(Lab::shared());
+    const auto a = measured(workstation, "a", {"--iface", "eth1"});
+    const auto b = measured(workstation, "b", {"--iface", "eth2", "--tclass", "8", "--env", "HARMLESS=1"});
+    auto outcome = workstation.json({"bisect", a, b});
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    EXPECT_EQ(outcome.json["causes"], nlohmann::json({"iface"})) << outcome;
+    EXPECT_THAT(outcome.errors, HasSubstr("--env HARMLESS=1"));
+}
+
+TEST(Compare, OtherToolsFilesCompareButCannotBeRunAgain) {
+    const Workstation workstation;
+    const auto osu = [&](const std::string& name, const std::string& figure) {
+        return workstation.scratch.write(
+            name, "# OSU MPI Latency Test v5.0\n# Size Latency (us)\n0 " + figure + "\n");
+    };
+    const Words files{osu("before", "1.16"), osu("after", "1.48")};
+    const auto outcome = workstation.run(Words{"compare", "--fail-on-worse"} + files);
+    EXPECT_EQ(outcome.status, 3) << outcome;
+    EXPECT_THAT(outcome.output, HasSubstr("B is 28% slower at 0 B"));
+    EXPECT_EQ(workstation.run(Words{"bisect"} + files).status, 2);
+    EXPECT_EQ(workstation.run({"compare", files[0]}).status, 2);
+    EXPECT_EQ(
+        workstation.run({"compare", files[0], FIXTURES "/peers/ib_write_bw.txt", "--fail-on-worse"}).status,
+        2);
+}
+
+} // namespace
+} // namespace rdmascope::test
