@@ -1,0 +1,1 @@
+rdmascope_gui_tests(topology gui-topology)
