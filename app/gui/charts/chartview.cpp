@@ -118,10 +118,11 @@ void ChartView::mouseReleaseEvent(QMouseEvent* event) {
     const auto drag = std::exchange(m_drag, std::nullopt);
     if (!drag) return;
     update();
-    const auto [left, right] = std::minmax(drag->low, drag->high);
+    const double end = event->position().x();
+    const auto [left, right] = std::minmax(drag->low, end);
     if (right - left > 8)
         emit zoomed(Range{viewport().positionX(left), viewport().positionX(right)});
-    else if (const auto x = nearestX(event->position().x()))
+    else if (const auto x = nearestX(end))
         emit picked(*x, nearestCurve(*x, event->position().y()));
 }
 

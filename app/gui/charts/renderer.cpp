@@ -52,7 +52,7 @@ void paintAxes(QPainter& painter, const Plot& plot, const Viewport& viewport, co
         painter.setPen(theme.muted);
         painter.drawText(box, static_cast<int>(alignment), label);
     };
-    for (const auto& tick : ticksOf(plot.y, viewport.y, static_cast<int>(area.height() / 22))) {
+    for (const auto& tick : ticksOf(plot.y, viewport.y, static_cast<int>(area.height() / 18))) {
         const double y = std::floor(viewport.pixelY(tick.position)) + 0.5;
         rule({area.left(), y, area.right(), y}, {area.left() - 76, y - 8, 70, 16},
              Qt::AlignRight | Qt::AlignVCenter, tick.label);

@@ -107,11 +107,13 @@ void DetailsPanel::refresh() {
         text->setAccessibleName(qt(line.name));
         m_grid->addWidget(plainLabel(qt(line.name).left(40), TextRole::Muted), row, 0, Qt::AlignTop);
         m_grid->addWidget(text, row, 1);
+        text->setAlignment(Qt::AlignTop);
         if (line.command) {
             text->setFont(
                 QFont(QFontDatabase::systemFont(QFontDatabase::FixedFont).families(), font().pointSize()));
             auto* copy = new QToolButton;
             copy->setText("Copy");
+            setLook(copy, "link");
             copy->setAccessibleName("Copy " + qt(line.name));
             connect(copy, &QToolButton::clicked, text,
                     [text] { QGuiApplication::clipboard()->setText(text->text()); });

@@ -46,7 +46,10 @@ QVariant LogModel::data(const QModelIndex& index, int role) const {
     return qt(index.column() == 1 ? line.node : line.text).replace('\n', ' ');
 }
 
-LogPanel::LogPanel(ViewState& view) : ViewPage(view), m_model(new LogModel(this)), m_table(makeTable("Log")) {
+LogPanel::LogPanel(ViewState& view)
+    : ViewPage(view),
+      m_model(new LogModel(this)),
+      m_table(makeTable("Log", "Nothing was logged. What the nodes and MPI print appears here.")) {
     m_table->setModel(m_model);
     m_table->setColumnWidth(0, 70);
     auto* column = new QVBoxLayout(this);

@@ -82,15 +82,16 @@ private:
 RunsPanel::RunsPanel(RunsModel& runs)
     : m_runs(runs),
       m_filter(new RunFilter(runs, this)),
-      m_table(makeTable("Runs")),
+      m_table(makeTable("Runs", "Every run is saved, and listed here.")),
       m_controls(new QWidget),
       m_search(new QLineEdit) {
     m_table->setModel(m_filter);
     m_table->setSortingEnabled(true);
     m_table->sortByColumn(RunsModel::Started, Qt::DescendingOrder);
     m_table->setEditTriggers(QAbstractItemView::DoubleClicked);
-    for (int column = 0; const int characters : {30, 18, 20, 32, 11, 14})
+    for (int column = 0; const int characters : {28, 18, 19, 30, 11, 12})
         m_table->setColumnWidth(column++, characters * fontMetrics().horizontalAdvance('n') * 9 / 10);
+    m_table->setColumnWidth(RunsModel::Notes, 60);
     new TickGuard(m_table);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});

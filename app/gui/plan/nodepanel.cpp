@@ -161,8 +161,7 @@ NodePanel::NodePanel(Workbench& bench)
         menu.exec(more->mapToGlobal(more->rect().bottomLeft()));
     });
     connect(m_connect, &QPushButton::clicked, this, &NodePanel::connectRequested);
-    connect(&bench.nodes, &NodeRoster::dataChanged, this, &NodePanel::showState);
-    connect(&bench.nodes, &NodeRoster::modelReset, this, &NodePanel::showState);
+    connect(&bench.nodes, &NodeRoster::stateChanged, this, &NodePanel::showState);
     connect(&bench.nodes, &NodeRoster::modelReset, this, &NodePanel::fitList);
     connect(&bench.draft, &PlanDraft::scopeChanged, m_list->viewport(), qOverload<>(&QWidget::update));
     showState();
@@ -218,11 +217,13 @@ void NodePanel::showState() {
     const int failed = nodes.count(NodeState::Failed);
     const int waiting = nodes.count(NodeState::NotConnected);
     const auto ready = QString("%1 of %2 ready").arg(nodes.count(NodeState::Ready)).arg(nodes.rowCount());
-    m_summary->setText(m_bench.draft.plan().nodes.empty() ? "this machine"
-                       : waiting == nodes.rowCount()      ? "not connected"
-                                                          : ready);
+    m_list->setVisible(nodes.rowCount() != 0);
+    m_summary->setText(nodes.rowCount() == 0                ? "those of the Slurm job"
+                       : m_bench.draft.plan().nodes.empty() ? "this machine"
+                       : waiting == nodes.rowCount()        ? "not connected"
+                                                            : ready);
     m_connect->setText(failed == 0 ? "Connect" : "Try again");
-    m_connect->setVisible(failed + waiting != 0 && nodes.count(NodeState::Connecting) == 0);
+    m_connect->setVisible((failed + waiting != 0 || nodes.rowCount() == 0) && !nodes.probing());
 }
 
 Result<void> NodePanel::report(const Result<void>& result) {

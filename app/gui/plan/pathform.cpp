@@ -18,10 +18,10 @@ struct PickerRow {
 
 constexpr auto pickerRows = std::to_array<PickerRow>({{"Test", testChoices},
                                                       {"Transport", transportChoices},
+                                                      {"Pairs", pairsChoices},
                                                       {"Port", portChoices},
                                                       {"GID", gidChoices},
-                                                      {"Binding", bindingChoices},
-                                                      {"Pairs", pairsChoices}});
+                                                      {"Binding", bindingChoices}});
 
 } // namespace
 
@@ -32,7 +32,7 @@ PathForm::PathForm(Workbench& bench) : m_bench(bench), m_form(new QFormLayout(th
     m_scope->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     m_form->setContentsMargins({});
     m_form->setVerticalSpacing(5);
-    m_form->addRow(plainLabel("PATH", TextRole::Heading), m_scope);
+    m_form->addRow(plainLabel("MEASURE", TextRole::Heading));
 
     auto* several = new QToolButton;
     several->setText("+");
@@ -45,6 +45,10 @@ PathForm::PathForm(Workbench& bench) : m_bench(bench), m_form(new QFormLayout(th
     });
 
     for (const auto& row : pickerRows) {
+        if (row.choices == portChoices) {
+            m_form->addItem(new QSpacerItem(0, 4));
+            m_form->addRow(plainLabel("PATH", TextRole::Heading), m_scope);
+        }
         auto* picker = m_pickers.emplace_back(new Picker(row.name, bench.draft));
         auto* label = plainLabel(row.name);
         auto* line = new QHBoxLayout;
@@ -53,6 +57,7 @@ PathForm::PathForm(Workbench& bench) : m_bench(bench), m_form(new QFormLayout(th
         if (row.choices == testChoices) line->addWidget(several);
         m_form->addRow(label, line);
         label->setBuddy(picker);
+        if (row.choices == pairsChoices) m_pairsRow = m_form->rowCount() - 1;
         picker->setChoices(row.choices(bench.nodes.preview().snapshot->run, ""));
     }
 
@@ -62,6 +67,7 @@ PathForm::PathForm(Workbench& bench) : m_bench(bench), m_form(new QFormLayout(th
     connect(&bench.nodes, &NodeRoster::modelReset, this, &PathForm::listScopes);
     connect(&bench.draft, &PlanDraft::scopeChanged, this, [this] {
         m_scope->setCurrentIndex(std::max(m_scope->findData(qt(m_bench.draft.scope())), 0));
+        for (auto* picker : m_pickers) picker->setEnabled(false); // until their choices are for that node
         refill();
     });
     listScopes();
@@ -73,7 +79,7 @@ void PathForm::listScopes() {
     m_scope->addItem("For all nodes");
     for (const auto& node : nodes) m_scope->addItem("For " + qt(node) + " only", qt(node));
     m_scope->setCurrentIndex(std::max(m_scope->findData(qt(m_bench.draft.scope())), 0));
-    m_form->setRowVisible(m_form->rowCount() - 1, nodes.size() > 2);
+    m_form->setRowVisible(m_pairsRow, nodes.size() > 2);
 }
 
 void PathForm::refill() {
@@ -84,8 +90,12 @@ void PathForm::refill() {
             for (const auto& row : pickerRows) all.push_back(row.choices(preview->run, node));
             return all;
         },
-        [this](std::vector<PickerChoices> all) {
-            for (std::size_t i = 0; i < all.size(); ++i) m_pickers[i]->setChoices(std::move(all[i]));
+        [this, node = m_bench.draft.scope()](std::vector<PickerChoices> all) {
+            if (node != m_bench.draft.scope()) return;
+            for (std::size_t i = 0; i < all.size(); ++i) {
+                m_pickers[i]->setChoices(std::move(all[i]));
+                m_pickers[i]->setEnabled(true);
+            }
         });
 }
 

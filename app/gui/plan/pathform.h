@@ -22,6 +22,7 @@ private:
     Workbench& m_bench;
     QFormLayout* m_form;
     QComboBox* m_scope;
+    int m_pairsRow = 0; // shown with more than two nodes
     std::vector<Picker*> m_pickers;
     BackgroundJobs m_jobs;
 };

@@ -39,7 +39,8 @@ PlanPanel::PlanPanel(Workbench& bench)
     m_column->addLayout(m_outlook);
     m_column->addLayout(foot);
     m_column->addWidget(m_otherSettings);
-    m_column->addStretch();
+    m_column->addStretch(1);
+    m_otherSettings->hide();
 
     connect(m_advanced, &QToolButton::toggled, this, &PlanPanel::showAdvanced);
     connect(&bench.draft, &PlanDraft::changed, this, &PlanPanel::showOtherSettings);
@@ -76,6 +77,7 @@ void PlanPanel::showOtherSettings() {
         for (const auto& [name, values] : own.values())
             parts.push_back(join({node + ":", name, own.text(name)}, " "));
     m_otherSettings->setText(qt(join(parts, " · ")).left(400));
+    m_otherSettings->setVisible(!parts.empty());
 }
 
 void PlanPanel::showOutlook() {
@@ -99,7 +101,7 @@ void PlanPanel::showOutlook() {
                  finding.message + " " + finding.remedy, finding.evidence);
     for (const auto& series : preview.snapshot->run.series)
         if (series.failure && said.empty()) note(Tone::Error, series.failure->message(), "");
-    m_duration->setText(preview.duration
+    m_duration->setText(preview.duration > Seconds(0)
                             ? "takes about " +
                                   formatQuantity(Quantity::Elapsed, std::ceil(preview.duration->count()))
                             : "");

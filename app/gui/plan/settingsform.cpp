@@ -55,6 +55,7 @@ SettingsForm::SettingsForm(PlanDraft& draft) : m_draft(draft), m_form(new QFormL
         field.editor->setFocusPolicy(Qt::StrongFocus);
         field.editor->installEventFilter(this);
         field.name->setToolTip(help);
+        showValue(field.editor, spec, {});
         m_form->addRow(field.name, field.editor);
         m_form->addRow(field.problem);
         m_form->setRowVisible(field.problem, false);

@@ -47,8 +47,8 @@ HeadlineBar::HeadlineBar(ViewState& view)
 void HeadlineBar::refresh() {
     const auto* current = view().currentRun();
     if (!current) {
-        m_figures->setText(view().loading() ? "Opening…" : "No run is shown");
-        m_verdict->clear();
+        m_figures->setText(view().loading() ? "Opening…" : "rdmascope");
+        m_verdict->setText("A latency explorer for RDMA and MPI networks");
         return;
     }
     const auto& snapshot = *current->snapshot;

@@ -156,7 +156,8 @@ int PointsModel::columnCount(const QModelIndex& parent) const {
 QVariant PointsModel::headerData(int section, Qt::Orientation orientation, int role) const {
     const auto* figure = figureColumnAt(section);
     if (orientation != Qt::Horizontal) return {};
-    if (role == Qt::TextAlignmentRole && figure) return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
+    if (role == Qt::TextAlignmentRole && section > seriesColumn)
+        return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
     if (role != Qt::DisplayRole) return {};
     return figure                    ? figure->title
            : section == runColumn    ? "Run"

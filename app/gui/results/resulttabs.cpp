@@ -43,6 +43,8 @@ ResultTabs::ResultTabs(Workbench& bench, PathPanel& path)
     addTab(m_fabric, "Fabric");
     setCornerWidget(makeSwitches());
 
+    connect(&bench.draft, &PlanDraft::changed, m_welcome,
+            [this] { m_welcome->setNodeCount(m_bench.draft.plan().nodes.size()); });
     connect(matrix, &MatrixPage::pairOpened, this, [this] { setCurrentIndex(Curves); });
     connect(&bench.view, &ViewState::changed, this, &ResultTabs::followRun);
     connect(&bench.view, &ViewState::changed, this, &ResultTabs::showSwitches);
@@ -60,7 +62,7 @@ QWidget* ResultTabs::makeSwitches() {
     m_size->setMaxVisibleItems(24);
     auto* switches = new QWidget;
     auto* row = new QHBoxLayout(switches);
-    row->setContentsMargins(0, 0, 8, 3);
+    row->setContentsMargins(0, 2, 8, 3);
     row->setSpacing(4);
     row->addStretch();
     for (const auto& [box, name] : {std::pair{m_size, "Message size"},

@@ -10,7 +10,9 @@
 namespace rdmascope {
 
 TablePage::TablePage(ViewState& view)
-    : ViewPage(view), m_model(new PointsModel), m_table(makeTable("Figures")) {
+    : ViewPage(view),
+      m_model(new PointsModel),
+      m_table(makeTable("Figures", "The figures of the shown runs appear here.")) {
     m_model->setParent(this);
     m_table->setModel(m_model);
     m_table->setTextElideMode(Qt::ElideMiddle);

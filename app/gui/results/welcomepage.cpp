@@ -8,17 +8,17 @@
 
 namespace rdmascope {
 
-WelcomePage::WelcomePage() {
+WelcomePage::WelcomePage() : m_try(new QPushButton("Try it on this machine")) {
     fillWithCanvas(*this);
-    auto* tryIt = new QPushButton("Try it on this machine");
+
     auto* open = new QPushButton("Open results…");
-    setLook(tryIt, "primary");
-    connect(tryIt, &QPushButton::clicked, this, &WelcomePage::tryRequested);
+
+    connect(m_try, &QPushButton::clicked, this, &WelcomePage::tryRequested);
     connect(open, &QPushButton::clicked, this, &WelcomePage::openRequested);
     auto* buttons = new QHBoxLayout;
     buttons->addStretch();
-    for (auto* button : {tryIt, open}) {
-        button->setMinimumSize(140, 30);
+    for (auto* button : {m_try, open}) {
+        button->setMinimumSize(190, 30);
         buttons->addWidget(button);
     }
     buttons->addStretch();
@@ -31,7 +31,8 @@ WelcomePage::WelcomePage() {
     auto* column = new QVBoxLayout(this);
     column->setSpacing(12);
     column->addStretch();
-    column->addWidget(centred("Name two nodes and press Run", TextRole::Title));
+    m_title = centred({}, TextRole::Title);
+    column->addWidget(m_title);
     column->addWidget(
         centred("You get latency and bandwidth curves, the path that the bytes really took, and what is "
                 "wrong with it.\n"
@@ -43,6 +44,14 @@ WelcomePage::WelcomePage() {
                 "ucx_perftest.",
                 TextRole::Muted));
     column->addStretch();
+    setNodeCount(0);
+}
+
+void WelcomePage::setNodeCount(std::size_t count) {
+    m_title->setText(count == 0   ? "Name two nodes and press Run"
+                     : count == 1 ? "Name a second node and press Run"
+                                  : "Choose a path, or just press Run");
+    setLook(m_try, count == 0 ? "primary" : "");
 }
 
 } // namespace rdmascope

@@ -3,6 +3,9 @@
 
 #include <QWidget>
 
+class QLabel;
+class QPushButton;
+
 namespace rdmascope {
 
 class WelcomePage : public QWidget {
@@ -10,9 +13,15 @@ class WelcomePage : public QWidget {
 public:
     WelcomePage();
 
+    void setNodeCount(std::size_t count);
+
 signals:
     void tryRequested();
     void openRequested();
+
+private:
+    QLabel* m_title = nullptr;
+    QPushButton* m_try;
 };
 
 } // namespace rdmascope

@@ -22,6 +22,10 @@ std::set<std::string> accessSettings(const Plan& plan) {
     return found;
 }
 
+bool usesSlurm(const Plan& plan) {
+    return plan.settings.text("launcher") == "slurm";
+}
+
 std::string summaryOfNode(const Inventory& node) {
     std::vector<std::string> lines{node.hostname + " · " + node.system,
                                    std::to_string(node.cpus.size()) + " CPUs · " + node.cpuModel};
@@ -87,8 +91,9 @@ int NodeRoster::count(NodeState state) const {
 }
 
 bool NodeRoster::followDraft() {
-    const auto names = nodesOf(m_draft.plan());
-    const auto access = accessSettings(m_draft.plan());
+    const auto& plan = m_draft.plan();
+    const auto names = plan.nodes.empty() && usesSlurm(plan) ? plan.nodes : nodesOf(plan);
+    const auto access = accessSettings(plan);
     m_previewSoon.start(0);
     if (access == m_access && std::ranges::equal(names, m_entries, {}, {}, &Entry::name)) return false;
 
@@ -102,11 +107,12 @@ bool NodeRoster::followDraft() {
     ++m_probe;
     m_probing = false;
     endResetModel();
+    emit stateChanged();
     return true;
 }
 
 void NodeRoster::connectIfHarmless() {
-    if (m_draft.plan().settings.text("launcher") != "slurm") connectNodes();
+    if (!usesSlurm(m_draft.plan())) connectNodes();
 }
 
 void NodeRoster::connectNodes() {
@@ -114,6 +120,7 @@ void NodeRoster::connectNodes() {
     for (auto& entry : m_entries)
         if (entry.state != NodeState::Ready) entry.state = NodeState::Connecting;
     m_probing = true;
+    m_granted.clear();
     noteChange();
     const auto post = [this, probe = ++m_probe](auto action) {
         QMetaObject::invokeMethod(
@@ -134,7 +141,10 @@ void NodeRoster::connectNodes() {
 void NodeRoster::record(const std::string& node, const Result<Inventory>& inventory) {
     if (!inventory) emit nodeFailed(inventory.error());
     const auto entry = std::ranges::find(m_entries, node, &Entry::name);
-    if (entry == m_entries.end()) return;
+    if (entry == m_entries.end()) {
+        if (!node.empty() && m_draft.plan().nodes.empty()) m_granted.push_back(node);
+        return;
+    }
     *entry = inventory ? Entry{node, NodeState::Ready, std::make_shared<const Inventory>(*inventory)}
                        : Entry{node, NodeState::Failed, {}, inventory.error().message()};
     noteChange();
@@ -161,10 +171,15 @@ void NodeRoster::settle() {
     for (auto& entry : m_entries)
         if (entry.state == NodeState::Connecting) entry.state = NodeState::NotConnected;
     noteChange();
+    if (m_granted.empty()) return;
+    std::ranges::sort(m_granted);
+    m_draft.addNodes(std::exchange(m_granted, {}));
+    connectNodes();
 }
 
 void NodeRoster::noteChange() {
     if (!m_entries.empty()) emit dataChanged(index(0), index(rowCount() - 1));
+    emit stateChanged();
     if (!m_previewSoon.isActive())
         m_previewSoon.start(rowCount()); // a millisecond a node gathers their answers
 }

@@ -41,6 +41,7 @@ public:
     const PlanPreview& preview() const { return m_preview; }
 
 signals:
+    void stateChanged();
     void previewChanged();
     void nodeFailed(const rdmascope::Failure& failure);
 
@@ -61,8 +62,9 @@ private:
     PlanDraft& m_draft;
     Engine& m_engine;
     std::vector<Entry> m_entries;
-    std::set<std::string> m_access; // the settings that decide what a probe finds
-    int m_probe = 0;                // answers to earlier ones are dropped
+    std::set<std::string> m_access;     // the settings that decide what a probe finds
+    std::vector<std::string> m_granted; // by a Slurm job, to a plan that names no nodes
+    int m_probe = 0;                    // answers to earlier ones are dropped
     bool m_probing = false;
     PlanPreview m_preview;
     QTimer m_previewSoon;

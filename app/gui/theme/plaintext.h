@@ -21,7 +21,7 @@ QLabel* plainLabel(const QString& text = {}, TextRole role = TextRole::Body, QWi
 // A plain label that wraps, and whose text can be selected.
 QLabel* paragraph(const QString& text = {}, TextRole role = TextRole::Body, QWidget* parent = nullptr);
 
-// Chooses one of the theme's looks: "primary" for a button, "error" for a line edit, or none.
+// Chooses one of the theme's looks: "primary" or "link" for a button, "error" for a line edit, or none.
 void setLook(QWidget* widget, const char* look);
 
 QString plainToolTip(const QString& text); // wraps, and keeps line breaks

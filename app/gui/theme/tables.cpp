@@ -4,14 +4,40 @@
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QHeaderView>
+#include <QPainter>
 #include <QTableView>
 
 #include <algorithm>
 
 namespace rdmascope {
 
-QTableView* makeTable(const QString& accessibleName) {
-    auto* table = new QTableView;
+namespace {
+
+class TableWithPlaceholder : public QTableView {
+public:
+    explicit TableWithPlaceholder(QString placeholder) : m_placeholder(std::move(placeholder)) {}
+
+protected:
+    void paintEvent(QPaintEvent* event) override {
+        if (model()->rowCount() != 0) return QTableView::paintEvent(event);
+        QPainter painter(viewport());
+        painter.setPen(palette().placeholderText().color());
+        painter.drawText(viewport()->rect(), Qt::AlignCenter, m_placeholder);
+    }
+
+    void rowsInserted(const QModelIndex& parent, int first, int last) override {
+        QTableView::rowsInserted(parent, first, last);
+        viewport()->update();
+    }
+
+private:
+    QString m_placeholder;
+};
+
+} // namespace
+
+QTableView* makeTable(const QString& accessibleName, const QString& placeholder) {
+    auto* table = new TableWithPlaceholder(placeholder);
     table->setAccessibleName(accessibleName);
     table->setFrameShape(QFrame::NoFrame);
     table->setShowGrid(false);

@@ -1,5 +1,7 @@
 #include "app/gui/theme/theme.h"
 
+#include "app/gui/theme/flatstyle.h"
+
 #include <QApplication>
 #include <QPalette>
 #include <QStyle>
@@ -17,17 +19,30 @@ QToolBar QToolButton:hover, QToolBar QToolButton:focus { background: @hover; bor
 QToolBar QToolButton::menu-indicator { image: none; }
 QAbstractButton[role="primary"], QToolBar QToolButton[role="primary"] { background: @accent; color: @canvas;
     border: 1px solid @accent; border-radius: 4px; padding: 4px 14px; font-weight: bold; }
+QToolBar QToolButton[role="primary"] { padding: 4px 8px 4px 14px; }
 QAbstractButton[role="primary"]:hover, QAbstractButton[role="primary"]:focus,
 QToolBar QToolButton[role="primary"]:hover { background: @accent; border-color: @text; }
 QAbstractButton[role="primary"]:disabled, QToolBar QToolButton[role="primary"]:disabled { background: @grid;
     border-color: @grid; color: @muted; }
+QToolButton[role="link"] { border: none; color: @accent; padding: 0; margin: -1px; }
+QToolButton[role="link"]:hover, QToolButton[role="link"]:focus { background: @hover; }
 QToolButton[role="disclosure"] { border: none; border-radius: 3px; padding: 2px 0; }
 QToolButton[role="disclosure"]:hover, QToolButton[role="disclosure"]:focus { background: @hover; }
 QTabWidget::pane { border: none; border-top: 1px solid @border; top: -1px; background: @canvas; }
-QTabBar::tab { background: transparent; color: @muted; padding: 5px 11px; border-bottom: 2px solid transparent; }
+QTabBar::tab { background: transparent; color: @muted; padding: 7px 11px 6px; border-bottom: 2px solid transparent; }
 QTabBar::tab:hover { color: @text; }
 QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
 QTabBar::tab:focus { background: @hover; }
+QScrollBar { background: transparent; }
+QScrollBar:vertical { width: 11px; }
+QScrollBar:horizontal { height: 11px; }
+QScrollBar::handle { background: @border; border-radius: 3px; margin: 2px; }
+QScrollBar::handle:vertical { min-height: 24px; }
+QScrollBar::handle:horizontal { min-width: 24px; }
+QScrollBar::handle:hover { background: @muted; }
+QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+QComboBox QAbstractItemView { border: 1px solid @muted; }
 QSplitter::handle { background: @border; }
 QHeaderView::section { background: @canvas; color: @muted; border: none; border-bottom: 1px solid @border;
     padding: 3px 6px; }
@@ -56,7 +71,7 @@ QPalette paletteOf(const Colours& theme) {
     palette.setColor(QPalette::Base, theme.canvas);
     palette.setColor(QPalette::AlternateBase, theme.tint(theme.text, 0.03));
     palette.setColor(QPalette::ToolTipBase, theme.canvas);
-    palette.setColor(QPalette::PlaceholderText, theme.muted);
+    palette.setColor(QPalette::PlaceholderText, theme.tint(theme.muted, 0.8));
     palette.setColor(QPalette::Highlight, theme.tint(theme.accent, 0.28));
     palette.setColor(QPalette::Link, theme.accent);
     palette.setColor(QPalette::Disabled, QPalette::Light, theme.canvas);
@@ -115,7 +130,7 @@ void applyTheme(Theme theme) {
     // The desktop's palette can be read only before ours replaces it.
     static const bool systemIsDark = [] {
         const bool dark = QApplication::palette().window().color().lightness() < 128;
-        QApplication::setStyle("Fusion");
+        QApplication::setStyle(new FlatStyle);
         return dark;
     }();
     const bool dark = theme == Theme::System ? systemIsDark : theme == Theme::Dark;

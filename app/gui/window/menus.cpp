@@ -105,8 +105,7 @@ void MainWindow::fillRunMenu(QMenu& menu, QToolBar& bar) {
     };
     connect(&m_bench.live, &LiveRun::started, this, enable);
     connect(&m_bench.live, &LiveRun::finished, this, enable);
-    connect(&m_bench.nodes, &NodeRoster::dataChanged, this, enable);
-    connect(&m_bench.nodes, &NodeRoster::modelReset, this, enable);
+    connect(&m_bench.nodes, &NodeRoster::stateChanged, this, enable);
     enable();
 }
 

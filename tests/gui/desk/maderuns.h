@@ -1,0 +1,22 @@
+// Run files with made-up figures, for what does not depend on how they were measured.
+#pragma once
+
+#include "core/model/plan.h"
+
+#include <QString>
+
+namespace rdmascope::test {
+
+struct MadeRun {
+    std::string name;
+    double nanoseconds = 2000; // about the latency of small messages
+    Settings settings;
+};
+
+// TCP latency and bandwidth from 1 B to 4 MiB between n1 and n2. Each gives the file's name.
+QString writeSweep(const std::string& file, const MadeRun& made = {});
+
+// TCP latency at 8 B for every `stride`th pair of n1…nN. Those with n2 take five times as long.
+QString writeMatrix(const std::string& file, int nodes, int stride = 1);
+
+} // namespace rdmascope::test

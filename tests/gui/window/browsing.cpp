@@ -1,0 +1,168 @@
+// The window with stored, dropped and pasted results.
+#include "app/gui/charts/chartpane.h"
+#include "app/gui/charts/chartview.h"
+#include "app/gui/charts/heatmapview.h"
+#include "app/gui/theme/tables.h"
+#include "core/store/journal.h"
+#include "tests/gui/desk/desk.h"
+#include "tests/gui/desk/maderuns.h"
+
+#include <QAbstractButton>
+#include <QAbstractItemModelTester>
+#include <QApplication>
+#include <QClipboard>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QTabBar>
+#include <QTableView>
+
+namespace rdmascope::test {
+namespace {
+
+QString store(const std::string& name, double nanoseconds = 2000) {
+    return writeSweep(runsFolder() / (name + ".rdmarun"), {name, nanoseconds});
+}
+
+void clickRun(Desk& desk, const QString& name, bool onTick) {
+    auto& table = named<QTableView>(desk.window, "Runs");
+    QModelIndexList found;
+    ASSERT_TRUE(soon([&] {
+        return !(found = table.model()->match(table.model()->index(0, 0), Qt::DisplayRole, name)).isEmpty();
+    }));
+    table.setFocus();
+    const auto box = table.visualRect(found.front());
+    QTest::mouseClick(table.viewport(), Qt::LeftButton, {},
+                      onTick ? QPoint(box.left() + 9, box.center().y()) : box.center());
+}
+
+TEST(Browsing, TickedRunsOverlayAndKeepTheirColours) {
+    store("before");
+    store("after", 3000);
+    Desk desk;
+    clickRun(desk, "before", false);
+    ASSERT_TRUE(soon([&] { return desk.samplesDrawn() == 46; }));
+    const int colour = desk.charts().plots()[0].curves[0].colour;
+
+    clickRun(desk, "after", true);
+    ASSERT_TRUE(soon([&] { return desk.samplesDrawn() == 92; }));
+    for (const auto& plot : desk.charts().plots())
+        for (const auto& curve : plot.curves)
+            EXPECT_EQ(curve.colour == colour, curve.label.startsWith("before"));
+    clickRun(desk, "after", true);
+    EXPECT_TRUE(soon([&] { return desk.samplesDrawn() == 46; }));
+}
+
+TEST(Browsing, RunsAreNamedSearchedAndMovedToTheTrash) {
+    const auto file = store("first").toStdString();
+    store("second");
+    Desk desk;
+    auto& table = named<QTableView>(desk.window, "Runs");
+    const QAbstractItemModelTester tester(table.model(),
+                                          QAbstractItemModelTester::FailureReportingMode::Fatal);
+    clickRun(desk, "first", false);
+    ASSERT_TRUE(soon([&] { return desk.shownRun() != nullptr; }));
+    desk.press(Qt::Key_F2);
+    QTest::keyClicks(QApplication::focusWidget(), "=new <b>firmware");
+    QTest::keyClick(QApplication::focusWidget(), Qt::Key_Return);
+    ASSERT_TRUE(soon([&] { return desk.shownRun()->annotation.name == "=new <b>firmware"; }));
+    EXPECT_EQ(valueOrThrow(readRun(file)).annotation.name, "=new <b>firmware");
+    EXPECT_TRUE(selectedRowsAsText(table).contains("\n'=new <b>firmware\t"));
+
+    desk.type("Search runs", "FIRMWARE", false);
+    EXPECT_EQ(table.model()->rowCount(), 1);
+    desk.click("Move to the trash…");
+    desk.click("Move to the trash");
+    EXPECT_FALSE(std::filesystem::exists(file));
+    EXPECT_EQ(desk.bench.runs.rowCount(), 1);
+    EXPECT_TRUE(std::filesystem::exists(dataFolder().parent_path() / "Trash/files/first.rdmarun"));
+}
+
+TEST(Browsing, ChartTableAndDistributionShareTheSelection) {
+    Desk desk;
+    desk.open({store("one")});
+    auto& chart = named<ChartView>(desk.window, "Latency chart");
+    for (int step = 0; step < 3; ++step) QTest::keyClick(&chart, Qt::Key_Right);
+    EXPECT_TRUE(desk.charts().readout().contains("Bandwidth at 8 B"));
+    desk.pick("Bandwidth unit", "GB/s");
+    EXPECT_TRUE(desk.charts().readout().contains("MB/s"));
+
+    desk.showTab("Table");
+    auto& table = named<QTableView>(desk.window, "Figures");
+    const QAbstractItemModelTester tester(table.model(),
+                                          QAbstractItemModelTester::FailureReportingMode::Fatal);
+    ASSERT_TRUE(soon([&] { return table.currentIndex().row() == 3; }));
+    table.setFocus();
+    QTest::keyClick(&table, Qt::Key_Down);
+    table.sortByColumn(2, Qt::DescendingOrder);
+    EXPECT_TRUE(soon([&] { return table.model()->index(0, 2).data() == "4 MiB"; }));
+
+    desk.showTab("Distribution");
+    EXPECT_TRUE(desk.charts().plots().at(0).subtitle.startsWith("16 B"));
+    desk.showTab("Timeline");
+    EXPECT_EQ(desk.charts().plots().at(0).curves.at(0).samples.size(), 4U);
+}
+
+TEST(Browsing, AMatrixOpensOnItsHeatMapAndSortsItsSlowNodeFirst) {
+    const Scratch scratch;
+    Desk desk;
+    desk.open({writeMatrix(scratch.file("matrix.rdmarun"), 12)});
+    auto& view = named<HeatMapView>(desk.window, "Heat map of pairs");
+    const auto pairAt = [&](int row, int column) {
+        return view.map() ? view.map()->describe(*view.map()->cellAt(row, column)) : QString();
+    };
+    ASSERT_TRUE(soon([&] { return pairAt(0, 9).startsWith("n1 ↔ n10"); }));
+    desk.pick("Order of the nodes", "result");
+    EXPECT_TRUE(soon([&] { return pairAt(0, 9).contains("n2") && pairAt(0, 9).contains("slow"); }));
+}
+
+TEST(Browsing, PastedOutputOpensEvenWhileTheNodeFieldHasTheFocus) {
+    Desk desk;
+    QGuiApplication::clipboard()->setText(
+        "# OSU MPI Latency Test v7.4\n# Size  Avg Latency(us)\n0 1.10\n1 1.20\n2 1.30\n");
+    desk.press(Qt::Key_V, Qt::ControlModifier);
+    ASSERT_TRUE(soon([&] { return desk.samplesDrawn() == 3; }));
+    EXPECT_TRUE(desk.plan().nodes.empty());
+    EXPECT_TRUE(desk.charts().plots()[0].subtitle.startsWith("mean"));
+    EXPECT_FALSE(named<QAbstractButton>(desk.window, "Run again").isEnabled());
+}
+
+TEST(Browsing, ADroppedFileWithNoResultsSaysWhyAndLosesNothing) {
+    const Scratch scratch;
+    Desk desk;
+    desk.open({store("kept")});
+    QMimeData data;
+    data.setUrls({QUrl::fromLocalFile(QString::fromStdString(scratch.write("notes.txt", "nothing here\n")))});
+    QDragEnterEvent enter({600, 300}, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
+    QDropEvent drop({600, 300}, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
+    QCoreApplication::sendEvent(&desk.window, &enter);
+    QCoreApplication::sendEvent(&desk.window, &drop);
+    EXPECT_TRUE(soon([&] { return desk.message().contains("notes.txt"); }));
+    EXPECT_EQ(drop.dropAction(), Qt::CopyAction);
+    EXPECT_EQ(desk.samplesDrawn(), 46U);
+}
+
+TEST(Browsing, EveryControlHasANameAndNoLabelReadsMarkup) {
+    Desk desk;
+    desk.open({store("one"), store("two", 3000)});
+    desk.click("Advanced");
+    for (auto* bar : desk.window.findChildren<QTabBar*>())
+        for (int tab = 0; tab < bar->count(); ++tab) {
+            bar->setCurrentIndex(tab);
+            QCoreApplication::processEvents();
+            for (const auto* widget : desk.window.findChildren<QWidget*>()) {
+                if (!widget->isVisible()) continue;
+                if (const auto* label = qobject_cast<const QLabel*>(widget)) {
+                    EXPECT_EQ(label->textFormat(), Qt::PlainText) << label->text().toStdString();
+                } else if ((widget->focusPolicy() & Qt::TabFocus) != 0 && !widget->focusProxy()) {
+                    EXPECT_NE(widget->accessibleName() + widget->property("text").toString(), "")
+                        << widget->metaObject()->className() << " under " << bar->tabText(tab).toStdString();
+                }
+            }
+            EXPECT_EQ(desk.window.size(), QSize(1280, 720)) << bar->tabText(tab).toStdString();
+        }
+}
+
+} // namespace
+} // namespace rdmascope::test

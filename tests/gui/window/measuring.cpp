@@ -1,0 +1,182 @@
+// The window against real nodes.
+#include "app/gui/charts/chartpane.h"
+#include "app/gui/charts/heatmapview.h"
+#include "core/model/text.h"
+#include "core/store/journal.h"
+#include "tests/gui/desk/desk.h"
+
+#include <QAbstractItemModelTester>
+#include <QClipboard>
+#include <QComboBox>
+#include <QGuiApplication>
+
+namespace rdmascope::test {
+namespace {
+
+std::int64_t packetsSent(const std::string& node, const std::string& interface) {
+    return parseInteger(
+               Lab::shared().must(node, "cat /sys/class/net/" + interface + "/statistics/tx_packets"))
+        .value();
+}
+
+QModelIndex choiceIn(Desk& desk, const QString& picker, const QString& part) {
+    auto& box = named<QComboBox>(desk.window, picker);
+    return box.model()->index(box.findText(part, Qt::MatchContains), 0);
+}
+
+TEST(Measuring, TheVlanGidThatIsPickedCarriesACurveThatGrowsLive) {
+    REQUIRE_LAB();
+    Desk desk;
+    const QAbstractItemModelTester nodes(&desk.bench.nodes,
+                                         QAbstractItemModelTester::FailureReportingMode::Fatal);
+    const QAbstractItemModelTester runs(&desk.bench.runs,
+                                        QAbstractItemModelTester::FailureReportingMode::Fatal);
+    desk.addNodes("rdma1,rdma2");
+    ASSERT_EQ(desk.bench.nodes.count(NodeState::Ready), 2) << desk.message().toStdString();
+    desk.pick("Port", "rxe0:1");
+    desk.pick("GID", "VLAN 100 (index 2)");
+    EXPECT_EQ(desk.plan().settings.text("gid"), "vlan:100");
+    desk.set("sizes", "8..4K");
+    const auto before = packetsSent("rdma1", "eth1.100");
+
+    desk.click("Run");
+    ASSERT_TRUE(soon([&] { return desk.samplesDrawn() > 0; }));
+    EXPECT_EQ(desk.shownRun()->status, Status::Running);
+    const auto& run = desk.awaitEnd();
+
+    ASSERT_EQ(run.status, Status::Complete) << desk.message().toStdString();
+    EXPECT_EQ(desk.samplesDrawn(), 20U);
+    std::int64_t roundTrips = 0;
+    for (const auto& point : run.series.at(0).points) roundTrips += static_cast<std::int64_t>(point.samples);
+    EXPECT_GE(packetsSent("rdma1", "eth1.100") - before, roundTrips);
+    EXPECT_TRUE(desk.label("Asked and observed").contains("observed: RC on rxe0, VLAN 100"))
+        << desk.label("Asked and observed").toStdString();
+    EXPECT_TRUE(desk.label("Headline").contains("at 8 B"));
+
+    desk.click("Copy as command");
+    EXPECT_EQ(QGuiApplication::clipboard()->text(),
+              "rdmascope run rdma1,rdma2 --sizes 8..4K --device rxe0 --port 1 --gid vlan:100");
+}
+
+TEST(Measuring, NodesWithoutRdmaGreyVerbsWithTheReasonAndStillRunTcp) {
+    REQUIRE_LAB();
+    Desk desk;
+    desk.addNodes("host[1-2]");
+    ASSERT_TRUE(
+        soon([&] { return !choiceIn(desk, "Transport", "Verbs RC").flags().testFlag(Qt::ItemIsEnabled); }));
+    EXPECT_TRUE(choiceIn(desk, "Transport", "Verbs RC")
+                    .data(Qt::AccessibleDescriptionRole)
+                    .toString()
+                    .startsWith("host1: "));
+
+    desk.pick("Nodes that the choices apply to", "host2");
+    desk.pick("Binding", "Not bound");
+    EXPECT_EQ(desk.plan().perNode.at("host2").text("cpu"), "none");
+    EXPECT_FALSE(desk.plan().settings.has("cpu"));
+    desk.pick("Nodes that the choices apply to", "all nodes");
+    desk.pick("Binding", "Near the NIC");
+    EXPECT_TRUE(desk.plan().perNode.empty());
+
+    desk.pick("Test", "TCP latency");
+    desk.set("sizes", "8");
+    desk.type("Setting to vary", "iface=eth1,eth2");
+    desk.type("iters", "60", false); // Run takes in what was not yet entered
+    desk.press(Qt::Key_R, Qt::ControlModifier);
+    const auto& run = desk.awaitEnd();
+    ASSERT_EQ(run.series.size(), 2U);
+    EXPECT_EQ(run.series[1].points.at(0).samples, 60U);
+    ASSERT_EQ(desk.charts().plots().at(0).curves.size(), 2U);
+    EXPECT_TRUE(desk.charts().plots()[0].curves[1].label.contains("eth2"));
+}
+
+TEST(Measuring, ANodeThatCannotBeReachedIsNamedInABanner) {
+    REQUIRE_LAB();
+    Desk desk;
+    desk.addNodes("host1,host2:1");
+    EXPECT_EQ(desk.bench.nodes.count(NodeState::Ready), 1);
+    EXPECT_EQ(desk.bench.nodes.count(NodeState::Failed), 1);
+    EXPECT_TRUE(desk.message().startsWith("host2:1")) << desk.message().toStdString();
+    EXPECT_EQ(desk.runToEnd().status, Status::Failed);
+    EXPECT_TRUE(desk.message().contains("host2:1"));
+}
+
+TEST(Measuring, AStoppedMatrixResumesAndAClickOpensAPair) {
+    REQUIRE_LAB();
+    Desk desk;
+    desk.addNodes("host[1-3]");
+    desk.pick("Test", "TCP latency");
+    desk.set("time", "0.7");
+    desk.click("Run");
+    ASSERT_TRUE(soon([&] { return desk.bench.view.size().has_value(); }));
+    desk.click("Stop");
+    EXPECT_EQ(desk.awaitEnd().status, Status::Cancelled);
+
+    desk.showTab("Runs");
+    desk.click("Resume");
+    EXPECT_EQ(desk.awaitEnd().status, Status::Complete);
+    EXPECT_EQ(desk.bench.runs.rowCount(), 1);
+    auto& map = named<HeatMapView>(desk.window, "Heat map of pairs");
+    ASSERT_TRUE(soon([&] { return map.map() && map.map()->cellAt(1, 2)->value; }));
+    QTest::mouseClick(&map, Qt::LeftButton, {}, map.cellBox(1, 2).center().toPoint());
+    EXPECT_EQ(std::set({desk.bench.view.series()->step.from(), desk.bench.view.series()->step.to()}),
+              (std::set<std::string>{"host2", "host3"}));
+    EXPECT_TRUE(desk.charts().readout().contains("host3"));
+}
+
+TEST(Measuring, ClosingInMidRunKeepsWhatWasMeasuredAndLeavesNothingRunning) {
+    REQUIRE_LAB();
+    std::filesystem::path file;
+    {
+        Desk desk;
+        desk.addNodes("host1,host2");
+        desk.set("time", "100");
+        desk.click("Run");
+        ASSERT_TRUE(soon([&] { return desk.samplesDrawn() > 0; }));
+        file = desk.bench.runs.entry(0).stored.file;
+        desk.window.close();
+    }
+    const auto run = valueOrThrow(readRun(file));
+    EXPECT_EQ(run.status, Status::Cancelled);
+    EXPECT_FALSE(run.series.at(0).points.empty());
+    EXPECT_TRUE(Lab::shared().nothingLeftOn({"host1", "host2"}));
+
+    Desk next;
+    EXPECT_EQ(next.plan().nodes, (Words{"host1", "host2"}));
+    EXPECT_TRUE(soon([&] { return next.bench.runs.rowCount() == 1; }));
+}
+
+TEST(Measuring, APresetWaitsForTheProbeAndLeavesThePanelAlone) {
+    REQUIRE_LAB();
+    Desk desk;
+    desk.set("time", "0.1");
+    desk.type("Add nodes", "host1,host2", false);
+    desk.window.runCommands().runPreset(presetTable().front());
+    const auto& run = desk.awaitEnd();
+    EXPECT_EQ(run.status, Status::Complete);
+    EXPECT_EQ(run.annotation.name, presetTable().front().title);
+    EXPECT_EQ(run.plan.nodes, (Words{"host1", "host2"}));
+    EXPECT_FALSE(desk.plan().settings.has("sizes"));
+}
+
+TEST(Measuring, ManyRunsLeakNoThreadDescriptorWidgetOrRun) {
+    Desk desk;
+    desk.pick("Transport", "TCP");
+    desk.set("sizes", "8");
+    desk.set("iters", "20");
+    const auto runOften = [&](int count) {
+        for (int i = 0; i < count; ++i) ASSERT_EQ(desk.runToEnd().status, Status::Complete);
+    };
+    runOften(3);
+    const std::weak_ptr early = desk.bench.view.currentRun()->snapshot;
+    const auto before = holdings();
+    runOften(25);
+    // Idle workers come and go, and findings differ between runs; a leak would add one or more for each run.
+    EXPECT_LT(holdings().threads, before.threads + 5);
+    EXPECT_LT(holdings().descriptors, before.descriptors + 5);
+    EXPECT_LT(holdings().widgets, before.widgets + 25);
+    EXPECT_TRUE(early.expired());
+    EXPECT_EQ(desk.bench.runs.rowCount(), 28);
+}
+
+} // namespace
+} // namespace rdmascope::test
