@@ -1,5 +1,6 @@
 #include "agents/measure/channel.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 
 namespace rdmascope {
@@ -40,6 +41,8 @@ void Channel::send(const Message& message) {
 
 std::optional<Message> Channel::receive() {
     while (m_lines.empty()) {
+        for (pollfd waiting{m_socket.get(), POLLIN, 0}; whileWaiting && poll(&waiting, 1, 2) == 0;)
+            whileWaiting();
         std::array<char, 16384> block{};
         const auto count = read(m_socket.get(), block.data(), block.size());
         if (count < 0 && errno == EINTR) continue;

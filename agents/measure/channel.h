@@ -7,6 +7,7 @@
 #include <sys/un.h>
 
 #include <deque>
+#include <functional>
 #include <mutex>
 
 namespace rdmascope {
@@ -32,6 +33,9 @@ public:
             throw Error(FailureKind::NodeLost, "The controller ended the job.");
         return std::get<Expected>(std::move(*message));
     }
+
+    // Where it is set, called every few milliseconds while receive() waits.
+    std::function<void()> whileWaiting;
 
 private:
     Descriptor m_socket;

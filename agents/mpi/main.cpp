@@ -69,6 +69,11 @@ int rankMain(const std::vector<std::string>& words) {
         const auto cpus = split(words[2], ",");
         if (const auto cpu = parseInteger(cpus.at(number % cpus.size()))) pinTo(static_cast<int>(*cpu));
         MPI_Init(nullptr, nullptr);
+        // Another rank's last call may still need this one to make progress.
+        channel.whileWaiting = [] {
+            int any = 0;
+            MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &any, MPI_STATUS_IGNORE);
+        };
         const Clock clock;
         while ((request = channel.receive()))
             if (const auto* task = std::get_if<Measure>(&*request))

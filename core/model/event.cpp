@@ -39,24 +39,24 @@ struct Reducer {
     }
 
     void operator()(RunStarted& event) const {
-        run = {.version = std::move(event.version),
-               .startedAt = std::move(event.startedAt),
-               .plan = std::move(event.plan)};
+        run = Run{.version = std::move(event.version),
+                  .startedAt = std::move(event.startedAt),
+                  .plan = std::move(event.plan)};
     }
     void operator()(RunResumed&) const {
         run.status = Status::Running;
         run.failures.clear();
         run.trials.clear();
         for (auto& series : run.series)
-            if (series.status != Status::Complete) series = {.step = std::move(series.step)};
+            if (series.status != Status::Complete) series = Series{.step = std::move(series.step)};
     }
     void operator()(NodeProbed& event) const {
         const auto known = std::ranges::find(run.nodes, event.inventory.node, &Inventory::node);
         (known == run.nodes.end() ? run.nodes.emplace_back() : *known) = std::move(event.inventory);
     }
     void operator()(SeriesPlanned& event) const {
-        (event.replaces ? seriesAt(*event.replaces)
-                        : run.series.emplace_back()) = {.step = std::move(event.step)};
+        (event.replaces ? seriesAt(*event.replaces) : run.series.emplace_back()) =
+            Series{.step = std::move(event.step)};
     }
     void operator()(SeriesStarted& event) const {
         auto& series = seriesAt(event.series);
