@@ -222,8 +222,10 @@ private:
     void drawStation(const Station& station, const Pins& pins) {
         auto outline = station.narrowest ? Ink::Chosen : Ink::Outline;
         if (!pins.empty() && m_findings[pins[0]].severity != Severity::Info) outline = inkOfPin(pins[0]);
-        m_diagram.addCard({.area = station.area, .outline = outline, .tip = station.tip}, station.title,
-                          station.detail);
+        m_diagram.addCard({.area = station.area,
+                           .outline = outline,
+                           .tip = station.tip.isEmpty() ? station.title : station.tip},
+                          station.title, station.detail);
         if (station.narrowest)
             m_diagram.labels.push_back({{station.area.left(), 3, station.area.width(), 15},
                                         "narrowest",
