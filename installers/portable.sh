@@ -34,10 +34,12 @@ gather_headers() {
 }
 
 # A library with libmpi's name and symbols and no code, to link against. Nodes load their own.
+# Objects keep their true sizes, since the linker makes room for copies of them in the program.
 make_mpi_stand_in() {
   local arch=$1 prefix=$2
-  nm -D --defined-only "$(pkg-config --variable=libdir ompi-c)/libmpi.so" |
-    awk '$3 ~ /^P?MPI_/ && $2 ~ /[TW]/ {print "void " $3 "(void) {}"} $3 ~ /^ompi_/ && $2 ~ /[BD]/ {print "char " $3 "[512];"}' |
+  nm -D --defined-only --print-size "$(pkg-config --variable=libdir ompi-c)/libmpi.so" |
+    awk '$4 ~ /^P?MPI_/ && $3 ~ /[TW]/ {print "void " $4 "(void) {}"}
+      $4 ~ /^ompi_/ && $3 ~ /[BD]/ {print "_Alignas(64) char " $4 "[0x" $2 "];"}' |
     "$(tool "$arch" gcc)" -x c -shared -fPIC -Wl,-soname,libmpi.so.40 -o "$prefix/lib/libmpi.so" -
   printf 'Name: ompi-c\nDescription: stand-in\nVersion: 4.1\nCflags: %s\nLibs: -L%s -lmpi\n' \
     "$(pkg-config --cflags ompi-c)" "$prefix/lib" >"$prefix/lib/pkgconfig/ompi-c.pc"
@@ -53,7 +55,7 @@ configure_portable() {
     -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="$arch" -DCMAKE_PREFIX_PATH="$build/prefix;$libraries" \
     -DCMAKE_C_COMPILER="$(tool "$arch" gcc)" -DCMAKE_CXX_COMPILER="$(tool "$arch" g++)" \
     -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG' \
-    -DCMAKE_CXX_FLAGS="-isystem '$build/prefix/include' -DFMT_HEADER_ONLY" -DCMAKE_SKIP_RPATH=ON \
+    -DCMAKE_CXX_FLAGS="-w -isystem '$build/prefix/include' -DFMT_HEADER_ONLY" -DCMAKE_SKIP_RPATH=ON \
     -DCMAKE_EXE_LINKER_FLAGS="-s -static-libstdc++ -static-libgcc -pthread -Wl,--as-needed,-z,relro,-z,now${libraries:+,-rpath-link,$libraries/lib}" \
     -DRDMASCOPE_GUI=OFF "${@:4}" >/dev/null
 }

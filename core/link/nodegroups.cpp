@@ -53,7 +53,7 @@ Result<void> saveNodeGroup(std::string_view name, const std::vector<std::string>
     const auto file = groupFile(name);
     if (nodes.empty())
         return fail(FailureKind::Usage, "A group needs at least one node.", "Add nodes first.");
-    std::string text;
+    std::string text = "hostname\n"; // so that a first node called "node" is not taken for the heading
     for (const auto& node : nodes) {
         auto parts = valueOrThrow(parseNodeName(node));
         const auto port = std::exchange(parts.port, {});

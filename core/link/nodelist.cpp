@@ -124,8 +124,10 @@ public:
             text.remove_prefix(line.size());
             text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
             const auto words = wordsOfLine(line.substr(0, line.find('#')));
-            if (words.empty() || (std::exchange(first, false) && severalLines && isHeading(words))) continue;
+            if (words.empty()) continue;
             try {
+                if (std::exchange(first, false) && (severalLines || !file.empty()) && isHeading(words))
+                    continue;
                 if (severalLines && !contains(line, ",")) refuseProse(words);
                 readLine(words, !file.empty());
             } catch (const Error& error) {
@@ -163,7 +165,13 @@ private:
     static bool isHeading(const Names& words) {
         static const std::set<std::string> headings{"host", "hosts", "hostname", "hostnames", "name",
                                                     "node", "nodes", "nodename", "nodelist"};
-        return words.size() == 1 && headings.contains(lowerCase(words[0]));
+        const auto heading = [](const auto& word) { return headings.contains(lowerCase(word)); };
+        if (std::ranges::none_of(words, heading) || contains(words.back(), "=")) return false;
+        if (words.size() == 1) return true;
+        throw Error(FailureKind::Usage,
+                    fmt::format("\"{:.60}\" looks like a title, or the heading of several columns.",
+                                join(words, " ")),
+                    "Keep only the column of node names, and start a remark with #.");
     }
 
     // A title or a column of remarks would otherwise become nodes.

@@ -56,9 +56,10 @@ TEST(NodeList, TakesUserAndPortFromHostfileKeywords) {
 TEST(NodeList, NamesTheLineThatIsAmbiguous) {
     const Scratch scratch;
     const auto refusal = [&](std::string_view text) { return refusalOf("@" + scratch.write("hosts", text)); };
-    EXPECT_THAT(refusal("Nodes of rack three\nn1\n"),
-                HasSubstr("line 1: \"Nodes of rack three\" may be a remark"));
+    EXPECT_THAT(refusal("Second rack\nn1\n"), HasSubstr("line 1: \"Second rack\" may be a remark"));
     EXPECT_THAT(refusal("n1\n\nn2:4\n"), HasSubstr("line 3: The number in n2:4 may be a port or a count"));
+    EXPECT_THAT(refusal("Rack,Hostname\nr1,n1\n"), HasSubstr("several columns"));
+    EXPECT_THAT(refusal("hostname\n"), HasSubstr("names no nodes"));
     EXPECT_THAT(refusal("n1 4\n"), HasSubstr("only a number"));
     EXPECT_THAT(refusal("n1 colour=red\n"), HasSubstr("not a hostfile keyword"));
     EXPECT_THAT(refusal("# nothing\n"), HasSubstr("names no nodes"));
@@ -104,7 +105,7 @@ class NodeGroups : public testing::Test {
 };
 
 TEST_F(NodeGroups, AreSavedListedReadAndDeleted) {
-    const Words nodes{"n2", "me@n1:830", "[fd00::1]:22"};
+    const Words nodes{"node", "me@n1:830", "[fd00::1]:22"};
     ASSERT_TRUE(saveNodeGroup("rack-3", nodes));
     ASSERT_TRUE(saveNodeGroup("gpus", {"g1"}));
     EXPECT_EQ(nodeGroups(), (Words{"gpus", "rack-3"}));
