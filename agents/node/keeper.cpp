@@ -8,7 +8,9 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <csignal>
+#include <filesystem>
 
 namespace rdmascope {
 namespace {
@@ -44,7 +46,7 @@ rdmascope_setup || { echo "--setup failed with status $?" >&2; exit 125; }; exec
     _exit(127);
 }
 
-[[noreturn]] void keep(const StartJob& job, pid_t agent) {
+[[noreturn]] void keep(const StartJob& job, pid_t agent, const std::string& scratch) {
     sigset_t signals;
     sigemptyset(&signals);
     for (const int number : {SIGCHLD, SIGTERM, SIGHUP, SIGINT}) sigaddset(&signals, number);
@@ -66,6 +68,7 @@ rdmascope_setup || { echo "--setup failed with status $?" >&2; exit 125; }; exec
         if (ended < 0 || (result != 0 && kill(first, 0) != 0)) break;
     }
     killDescendants();
+    if (std::error_code ignored; getppid() != agent) std::filesystem::remove_all(scratch, ignored);
     _exit(result);
 }
 
@@ -88,7 +91,7 @@ Keeper::Keeper(const StartJob& job, const std::vector<int>& cpus, const std::str
     dup2(input.get(), STDOUT_FILENO);
     dup2(input.get(), STDERR_FILENO);
     closeOtherDescriptors();
-    keep(job, agent);
+    keep(job, agent, scratch);
 }
 
 Keeper::~Keeper() {

@@ -27,11 +27,12 @@ constexpr std::size_t mostQueuedBytes = 1U << 20U; // beyond which jobs wait for
 class Scratch {
 public:
     Scratch() {
-        for (const std::string parent : {"/tmp", "/var/tmp", "/dev/shm"}) {
+        // In memory if it can be, since MPI's shared segments go here to be removed with it.
+        for (const std::string parent : {"/dev/shm", "/tmp", "/var/tmp"}) {
             path = parent + "/rdmascope-run-XXXXXX";
             if (mkdtemp(path.data())) return;
         }
-        throw Error(systemFailure("make a folder in /tmp, /var/tmp or /dev/shm", "mkdtemp"));
+        throw Error(systemFailure("make a folder in /dev/shm, /tmp or /var/tmp", "mkdtemp"));
     }
     ~Scratch() {
         std::error_code ignored;

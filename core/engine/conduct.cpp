@@ -48,6 +48,9 @@ Task<> probeVariant(Session& session, const Variant& variant, std::vector<Invent
             found.push_back(inventory);
             if (inventory.mpi) inventory.mpi->parameters.clear();
             const bool first = recorded.insert(inventory.node).second;
+            if (first)
+                recorder.log(inventory.node, fmt::format("Connected: {}, Linux {}. {}", inventory.system,
+                                                         inventory.kernel, describe(inventory.rdma)));
             if (first || (inventory.mpi && !recorder.run().inventory(inventory.node)->mpi))
                 recorder.record(NodeProbed{std::move(inventory)});
         } catch (const Error& error) {

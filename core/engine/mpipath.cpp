@@ -52,10 +52,6 @@ void refuseIgnored(const Step& step, const std::vector<std::string>& names) {
                        "Leave it out, or use --mpi-path ucx.");
 }
 
-std::string sharedMemoryBtl(const MpiInstallation& mpi) {
-    return mpi.majorVersion() >= 5 ? "sm" : "vader";
-}
-
 class Translator {
 public:
     Translator(const Step& step, const NodeViews& nodes)
@@ -204,6 +200,10 @@ bool choosesRdma(const Settings& settings, const Inventory& node) {
 }
 
 } // namespace
+
+std::string sharedMemoryBtl(const MpiInstallation& mpi) {
+    return mpi.majorVersion() >= 5 ? "sm" : "vader";
+}
 
 void checkMpi(const Settings& settings, const NodeViews& nodes) {
     const auto& first = *nodes.front();

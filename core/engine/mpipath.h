@@ -8,6 +8,8 @@ namespace rdmascope {
 using NodeViews = std::vector<const Inventory*>;
 using Parameters = std::map<std::string, std::string>;
 
+std::string sharedMemoryBtl(const MpiInstallation& mpi);
+
 // Every node has one and the same Open MPI, which knows the MCA names given.
 void checkMpi(const Settings& settings, const NodeViews& nodes);
 

@@ -78,6 +78,11 @@ std::vector<std::string> mpirunWords(const Step& step, const NodeViews& nodes,
         // These print while connecting only. Variables go through env, since -x leaks between contexts in 5.
         if (i == 0)
             add({"OMPI_MCA_btl_base_verbose=30", "OMPI_MCA_mtl_base_verbose=1", "UCX_LOG_LEVEL=info"});
+        // A killed rank would leave its segment in /dev/shm itself.
+        if (const auto name = fmt::format("btl_{}_backing_directory", sharedMemoryBtl(mpi));
+            agents[i].scratch.starts_with("/dev/shm/") && !parameters.mca.contains(name) &&
+            !mpi.siteParameters.contains(name))
+            add({fmt::format("OMPI_MCA_{}={}", name, agents[i].scratch)});
         for (const auto& [name, value] : parameters.env[i]) add({fmt::format("{}={}", name, value)});
         const auto& cpus = step.ends[i].cpus;
         add({agents[i].folder + "/rdmascope-mpi-agent", agents[i].scratch, std::to_string(firstRank),

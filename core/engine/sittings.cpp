@@ -1,5 +1,7 @@
 #include "core/engine/sittings.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace rdmascope {
@@ -83,6 +85,7 @@ public:
             return true;
         };
         const bool early = !round.brief && m_session.series(m_series).facts.empty();
+        if (early && !m_failed) logChoices(step);
         co_await measure(
             wanted, [] { return true; }, early);
         co_return took;
@@ -95,6 +98,14 @@ public:
     }
 
 private:
+    void logChoices(const Step& step) const {
+        for (const auto& end : step.ends) {
+            auto line = step.test + " starts.";
+            for (const auto& [name, reason] : end.reasons) line += fmt::format(" Its {}: {}.", name, reason);
+            m_session.recorder.log(end.node, line);
+        }
+    }
+
     Task<> guard(Task<> task) {
         std::optional<Failure> failure;
         try {
@@ -108,6 +119,7 @@ private:
         if (!facts.front().processes.empty()) m_session.recorder.record(Observed{m_series, std::move(facts)});
         if (m_session.series(m_series).status == Status::Planned)
             m_session.recorder.record(m_meeting->launchFacts(m_series));
+        m_session.recorder.log(cause.node, cause.cause);
         m_session.recorder.record(SeriesEnded{m_series, std::move(cause)});
         m_session.advanced(m_series, 1, -1);
         m_failed = true;

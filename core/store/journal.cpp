@@ -6,8 +6,10 @@
 #include <fmt/chrono.h>
 #include <sys/file.h>
 
+#include <algorithm>
 #include <fstream>
 #include <random>
+#include <thread>
 
 namespace rdmascope {
 namespace {
@@ -25,6 +27,35 @@ Result<Descriptor> openForAppending(const std::filesystem::path& file, int flags
         return fail(FailureKind::Usage, fmt::format("{} belongs to a run in progress.", file.string()),
                     "Wait for it to end.");
     return descriptor;
+}
+
+// A few megabytes of them, each with its line end if it has one.
+std::vector<std::string> nextLines(std::istream& input) {
+    std::vector<std::string> lines;
+    std::string line;
+    for (std::size_t bytes = 0; bytes < (2U << 20U) && std::getline(input, line);
+         bytes += lines.back().size())
+        lines.push_back(input.eof() ? line : line + '\n');
+    return lines;
+}
+
+// Parsing is most of the time that a large matrix takes to open, so the CPUs share it.
+std::vector<Result<Event>> decodeAll(const std::vector<std::string>& lines) {
+    std::vector<Result<Event>> events(lines.size());
+    const auto threads = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1,
+                                                 std::min<std::size_t>(lines.size() / 256 + 1, 8));
+    const auto decodePart = [&](std::size_t part) {
+        for (auto i = lines.size() * part / threads; i < lines.size() * (part + 1) / threads; ++i)
+            events[i] = lines[i].size() <= longestLine.count
+                            ? decodeEvent(lines[i])
+                            : fail(FailureKind::Usage, fmt::format("It is longer than the limit of {}.",
+                                                                   formatBytes(longestLine)));
+    };
+    std::vector<std::jthread> others;
+    for (std::size_t part = 1; part < threads; ++part) others.emplace_back(decodePart, part);
+    decodePart(0);
+    others.clear();
+    return events;
 }
 
 } // namespace
@@ -99,22 +130,23 @@ Result<void> readEvents(const std::filesystem::path& file, const std::function<v
         return refuse(fmt::format("It is larger than the limit of {}.", formatBytes(largestRunFile)));
 
     bool started = false;
-    std::size_t number = 1;
-    for (std::string line; std::getline(input, line); ++number) {
-        if (line.size() > longestLine.count)
-            return refuse(
-                fmt::format("Line {} is longer than the limit of {}.", number, formatBytes(longestLine)));
-        if (trim(line).empty()) continue;
-        auto event = decodeEvent(line);
-        if (!event && input.eof()) break; // the line that was being written
-        if (!event)
-            return refuse(fmt::format("Line {}: {}", number, event.error().cause), event.error().nextStep);
-        if (std::exchange(started, true) == std::holds_alternative<RunStarted>(*event))
-            return refuse(fmt::format("Line {}: A run file has one header, on its first line.", number));
-        try {
-            each(std::move(*event));
-        } catch (const Error& error) {
-            return refuse(fmt::format("Line {}: {}", number, error.what()));
+    for (std::size_t number = 1; input;) {
+        const auto lines = nextLines(input);
+        auto events = decodeAll(lines);
+        for (std::size_t i = 0; i < lines.size(); ++i, ++number) {
+            const auto refuseLine = [&](const Failure& failure) {
+                return refuse(fmt::format("Line {}: {}", number, failure.cause), failure.nextStep);
+            };
+            if (trim(lines[i]).empty()) continue;
+            if (!events[i] && !lines[i].ends_with('\n')) break; // the line that was being written
+            if (!events[i]) return refuseLine(events[i].error());
+            if (std::exchange(started, true) == std::holds_alternative<RunStarted>(*events[i]))
+                return refuseLine({.cause = "A run file has one header, on its first line."});
+            try {
+                each(std::move(*events[i]));
+            } catch (const Error& error) {
+                return refuseLine(error.failure());
+            }
         }
     }
     if (!started) return refuse("It ends before its header does, so it holds no measurement.");

@@ -90,6 +90,15 @@ TEST_F(Failing, CtrlCKeepsWhatWasMeasured) {
     }
 }
 
+TEST_F(Failing, AStoppedJobLeavesNoSharedMemoryBehind) {
+    const PrivateLab fresh(1);
+    Child run(Workstation(fresh).command({"run", "host1", "--test", "mpi.lat", "--time", "60", "-o", file}));
+    ASSERT_TRUE(startsMeasuring(file));
+    EXPECT_NE(fresh.must("host1", "find /dev/shm -name '*_segment*'"), "");
+    run.signal(SIGKILL);
+    EXPECT_TRUE(eventually([&] { return fresh.must("host1", "find /dev/shm /tmp -mindepth 1").empty(); }));
+}
+
 TEST_F(Failing, AControllerKilledAtAnyMomentLeavesNothingRunning) {
     std::mt19937 random(1);
     for (int attempt = 0; attempt < 6; ++attempt) {

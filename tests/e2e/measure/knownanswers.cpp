@@ -56,7 +56,7 @@ protected:
 
 TEST_P(VerbsKnownAnswer, EveryLatencyIsTheDelayOnTheWire) {
     shape("delay 5ms");
-    expectDelays(measureAll(true, {"--sizes", "8", "--iters", "60"}), 60);
+    expectDelays(measureAll(true, {"--sizes", "8", "--iters", "120"}), 120);
 }
 
 TEST_P(VerbsKnownAnswer, EveryBandwidthIsTheRateOfTheWire) {
@@ -75,7 +75,7 @@ using KnownAnswer = OnRdmaPair;
 
 TEST_F(KnownAnswer, TcpLatencyIsTheDelayOnTheWire) {
     shape("delay 5ms");
-    expectDelays(seriesOf({"--test", "tcp.lat", "--iface", "eth1", "--sizes", "8", "--iters", "60"}), 60);
+    expectDelays(seriesOf({"--test", "tcp.lat", "--iface", "eth1", "--sizes", "8", "--iters", "120"}), 120);
 }
 
 TEST_F(KnownAnswer, TcpBandwidthIsTheRateOfTheWire) {
@@ -97,7 +97,7 @@ protected:
 
 TEST_P(MpiKnownAnswer, EveryLatencyIsTheDelayOnTheWire) {
     shape("delay 5ms");
-    expectDelays(measureAll(true, {"--sizes", "8", "--iters", "60"}), 60);
+    expectDelays(measureAll(true, {"--sizes", "8", "--iters", "120"}), 120);
 }
 
 TEST_P(MpiKnownAnswer, EveryBandwidthIsTheRateOfTheWire) {
