@@ -121,7 +121,10 @@ void ChartPane::showPlots() {
 }
 
 void ChartPane::showCrosshair() {
-    const auto x = m_hovered ? m_hovered : m_selected;
+    auto x = m_hovered ? m_hovered : m_selected;
+    if (!x && !m_plots.empty())
+        for (const auto& curve : m_plots.front().curves)
+            if (!x && !curve.samples.empty()) x = curve.samples.front().x;
     for (auto* view : m_views) view->setCrosshair(x);
     m_readout->setValues(m_plots, x);
 }

@@ -22,7 +22,7 @@ public:
     void setPlots(std::vector<Plot> plots, std::size_t columns = 1);
     const std::vector<Plot>& plots() const { return m_plots; }
 
-    // Where the crosshair rests while the pointer is elsewhere.
+    // Where the crosshair rests while the pointer is elsewhere; without one, at the first sample.
     void setSelectedX(std::optional<double> x);
     void resetZoom() { zoomTo(std::nullopt); }
 

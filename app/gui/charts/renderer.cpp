@@ -187,7 +187,10 @@ private:
         for (const auto& sample : curve.samples)
             if (isDrawable(plot, sample.x, sample.y))
                 points.append({positionOf(plot.x, sample.x), positionOf(plot.y, sample.y)});
-        m_lines[index]->setPen(penOf(curve, theme));
+        auto pen = penOf(curve, theme);
+        // Thin lines keep a crowd legible, and Qt draws them several times faster.
+        if (plot.curves.size() > 12 && !curve.emphasised) pen.setWidth(1);
+        m_lines[index]->setPen(pen);
         m_lines[index]->replace(points);
     }
 
@@ -200,11 +203,19 @@ private:
         }
         QList<QPointF> lower;
         QList<QPointF> upper;
-        for (const auto& sample : curve.samples) {
-            const auto [low, high] = sample.band.value_or(Range{sample.y, sample.y});
-            if (!isDrawable(plot, sample.x, low) || !isDrawable(plot, sample.x, high)) continue;
-            lower.append({positionOf(plot.x, sample.x), positionOf(plot.y, low)});
-            upper.append({positionOf(plot.x, sample.x), positionOf(plot.y, high)});
+        const auto add = [&](double x, Range band) {
+            if (!isDrawable(plot, x, band.low) || !isDrawable(plot, x, band.high)) return;
+            lower.append({positionOf(plot.x, x), positionOf(plot.y, band.low)});
+            upper.append({positionOf(plot.x, x), positionOf(plot.y, band.high)});
+        };
+        // Where it is not known it breaks off square, since a taper would read as a narrow spread.
+        const auto& samples = curve.samples;
+        for (std::size_t i = 0; i < samples.size(); ++i) {
+            const auto& [x, y, band, interval, note] = samples[i];
+            if (!band) continue;
+            if (i > 0 && !samples[i - 1].band) add(x, {y, y});
+            add(x, *band);
+            if (i + 1 < samples.size() && !samples[i + 1].band) add(x, {y, y});
         }
         auto fill = theme.series(curve.colour);
         fill.setAlphaF(theme.dark ? 0.2F : 0.15F);

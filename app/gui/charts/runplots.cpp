@@ -165,7 +165,9 @@ Plot bandwidthPlot(const std::vector<Trace>& traces, RateUnit unit) {
         return Sample{.x = static_cast<double>(point.bytes.count),
                       .y = rate->bytesPerSecond,
                       .band = band,
-                      .note = messages && point.lost == 0 ? qt(formatPerSecond(*messages)) : lossNote(point)};
+                      .note = messages && point.lost == 0
+                                  ? qt(formatPerSecond(*messages)).replace("/s", " msg/s").simplified()
+                                  : lossNote(point)};
     });
     for (const auto& trace : traces) {
         const auto ceiling =

@@ -44,6 +44,12 @@ void paintTickBox(QPainter& painter, const QStyleOption& option) {
 
 } // namespace
 
+int FlatStyle::styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                         QStyleHintReturn* data) const {
+    return hint == SH_DialogButtonBox_ButtonsHaveIcons ? 0
+                                                       : QProxyStyle::styleHint(hint, option, widget, data);
+}
+
 void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                               const QWidget* widget) const {
     const bool flat = element == PE_PanelButtonCommand || element == PE_FrameLineEdit ||

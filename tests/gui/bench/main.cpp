@@ -1,14 +1,14 @@
 // Prints how quick and how lean the window is. With the lab up: tests/gui/on-screen build/tests/bench-gui
-// [PART...] The parts are open, first, live, overlay, matrix and many.
+// [PART...] The parts are open, first, live, overlay, library, many and matrix.
 #include "app/gui/charts/heatmapview.h"
-#include "app/gui/window/preferences.h"
+#include "app/gui/theme/theme.h"
 #include "core/store/journal.h"
 #include "tests/gui/desk/desk.h"
 #include "tests/gui/desk/maderuns.h"
 
 #include <fmt/format.h>
 #include <QApplication>
-#include <QTabBar>
+
 #include <QTimer>
 
 #include <csignal>
@@ -134,6 +134,17 @@ void benchOverlay() {
     }
 }
 
+void benchLibrary() {
+    const auto file = writeSweep(newRunFile()).toStdString();
+    for (int copy = 1; copy < 1000; ++copy)
+        std::filesystem::create_hard_link(file, runsFolder() / fmt::format("{}.rdmarun", copy));
+    const Stopwatch watch;
+    Desk desk;
+    runUntil([&] { return desk.bench.runs.rowCount() == 1000; });
+    desk.window.repaint();
+    fmt::print("window open with 1,000 stored runs listed: {:.0f} ms\n", watch.milliseconds());
+}
+
 void benchMatrix() {
     for (const int stride : {10, 1}) {
         const Scratch scratch;
@@ -181,6 +192,7 @@ int main(int argc, char** argv) try {
                                      {"first", &benchFirst},
                                      {"live", &benchLive},
                                      {"overlay", &benchOverlay},
+                                     {"library", &benchLibrary},
                                      {"many", &benchMany},
                                      {"matrix", &benchMatrix}}) {
         if (!wanted.isEmpty() && !wanted.contains(name)) continue;
