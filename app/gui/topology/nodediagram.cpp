@@ -160,9 +160,9 @@ private:
         const auto position = m_diagram.panels.size();
         double bottom = drawCores(cores, corner + QPointF(inset, headingHeight + 4));
         const bool only = m_packages.size() == 1 && m_packages.begin()->second.size() == 1;
-        const auto elsewhere = std::ranges::stable_partition(m_leaves, [&](const Leaf& leaf) {
-                                   return only || (numa && leaf.attachment->numa == numa);
-                               }).begin();
+        const auto elsewhere = std::stable_partition(m_leaves.begin(), m_leaves.end(), [&](const Leaf& leaf) {
+            return only || (numa && leaf.attachment->numa == numa);
+        });
         if (elsewhere != m_leaves.begin())
             bottom = drawTree({m_leaves.begin(), elsewhere}, {corner.x() + inset, bottom + inset});
         m_leaves.erase(m_leaves.begin(), elsewhere);

@@ -83,6 +83,9 @@ void checkSameHost(const Reading& reading, Notes& notes) {
     if (isLocalNode(a.name()) && isLocalNode(b.name()))
         raise(Severity::Info, "local", "Both ends are on this machine, so no network is measured.",
               "The run is local.", "Name two nodes to measure the network between them.");
+    else if (a.name() == b.name())
+        raise(Severity::Warning, "node", "Both ends are on {}, so no network is measured.",
+              "The plan names one node.", "Name two different nodes.");
     else if (reading.onOneHost())
         raise(Severity::Warning, "names", "{} and {} are the same node, so no network is measured.",
               "They have one host name and one boot ID.", "Name two different nodes.");

@@ -114,7 +114,7 @@ void checkGids(const Reading& reading, Notes& notes) {
     const auto difference = gidDifference(reading);
     if (!difference) return notes.passed("gid-mismatch");
     if (!reading.series.points.empty())
-        return notes.unchecked("gid-mismatch", "The GIDs differ in subnet or VLAN, but messages do arrive.");
+        return notes.passed("gid-mismatch", "They differ in subnet or VLAN, and are routed.");
     notes.raise(
         {"gid-mismatch", difference->routable ? Severity::Info : Severity::Warning, reading.nodes(),
          difference->what},
@@ -140,6 +140,9 @@ void checkPorts(const Reading& reading, Notes& notes) {
 
 void checkMtus(const Reading& reading, Notes& notes) {
     if (reading.sides.size() < 2 || reading.sides[0].nicName().empty()) return;
+    // Striped, the busiest of one end need not face the busiest of the other.
+    if (std::ranges::any_of(reading.sides, [](const Side& side) { return side.path.carriers.size() > 1; }))
+        return notes.unchecked("mtu-mismatch", "The traffic was striped over several networks.");
     const auto bounds = std::ranges::minmax_element(reading.sides, {}, mtuOf);
     const auto &small = *bounds.min, &large = *bounds.max;
     if (mtuOf(small) == 0) return notes.unchecked("mtu-mismatch", "The MTU of one end is not known.");

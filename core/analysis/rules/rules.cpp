@@ -14,7 +14,7 @@ std::span<const Rule> ruleTable() {
         {"failure", Place::Node, ""},
         {"corruption", Place::Fabric, ""},
         {"port-down", Place::Port, "The chosen ports are up.", Choices, checkPorts},
-        {"gid-mismatch", Place::Gid, "The two ends' GIDs match.", Choices, checkGids},
+        {"gid-mismatch", Place::Gid, "The two ends' GIDs can talk.", Choices, checkGids},
         {"unreachable", Place::Fabric, "Messages arrived.", Observation, checkReach},
         {"memlock", Place::Memory, "The locked-memory limit leaves room for the buffers.", Choices,
          checkMemlock},
