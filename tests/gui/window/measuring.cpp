@@ -33,7 +33,7 @@ TEST(Measuring, TheVlanGidThatIsPickedCarriesACurveThatGrowsLive) {
                                         QAbstractItemModelTester::FailureReportingMode::Fatal);
     desk.addNodes("rdma1,rdma2");
     ASSERT_EQ(desk.bench.nodes.count(NodeState::Ready), 2) << desk.message().toStdString();
-    desk.pick("Port", "rxe0:1");
+    desk.pick("Port", "rxe0:1 · Active");
     desk.pick("GID", "VLAN 100 (index 2)");
     EXPECT_EQ(desk.plan().settings.text("gid"), "vlan:100");
     desk.set("sizes", "8..4K");
