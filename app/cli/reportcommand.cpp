@@ -26,7 +26,8 @@ struct ReportArguments {
     if (arguments.bytes) words.emplace_back("--bytes");
     words.emplace_back("--");
     words.insert(words.end(), arguments.files.begin(), arguments.files.end());
-    setenv("QT_QPA_PLATFORM", "offscreen", 1);
+    setenv("QT_LOGGING_RULES", "default.warning=false",
+           0); // Qt misses a desktop, which it does not need here
     execWindow(words);
     throw Error(FailureKind::Unavailable, "Charts are drawn by rdmascope-gui, which is not installed here.",
                 "Write .md, .csv or .json, or take the run file to a workstation.");

@@ -33,7 +33,7 @@ constexpr int likenessLevels = 7;
 constexpr int lastLevelOfOneTest = 3;
 
 std::string likeness(const Step& step, int level) {
-    const auto test = fmt::format("{}\n{}\n", step.test, nameOf(step.purpose));
+    auto test = fmt::format("{}\n{}\n", step.test, nameOf(step.purpose));
     const auto ends = fmt::format("{}\n{}\n", step.from(), step.to());
     const auto metric = step.isLatency() ? "latency" : "bandwidth";
     switch (level) {
@@ -158,9 +158,8 @@ std::vector<std::string> summaryOf(const Comparison& comparison) {
     std::vector<std::string> sentences;
     if (told.empty()) sentences.emplace_back("These have no kind of measurement in common.");
     if (told.size() > mostSentences) {
-        const auto worse = std::ranges::stable_partition(told, [](const Pairing* p) {
-                               return has(*p, Verdict::Worse);
-                           }).begin();
+        const auto worse = std::stable_partition(told.begin(), told.end(),
+                                                 [](const Pairing* p) { return has(*p, Verdict::Worse); });
         sentences.push_back(fmt::format(
             "Of {} series, {} are worse at some size, and {} better. The first {}:", told.size(),
             worse - told.begin(),

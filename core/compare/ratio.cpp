@@ -11,7 +11,6 @@ namespace {
 constexpr double smallestChange = 0.03; // a smaller one is not worth a verdict, however certain
 constexpr double sameWithin = 0.05;
 constexpr double betweenRuns = 0.05; // what a fresh connection adds, which no spread of passes shows
-constexpr double singlePass = 0.4;   // how far off one short pass may be
 
 std::optional<double> figureOf(const Point& point, bool isLatency, Statistic statistic) {
     if (!isLatency) return point.rate() ? std::optional(point.rate()->bytesPerSecond) : std::nullopt;
@@ -76,13 +75,18 @@ double usualSpread(const Series& baseline, const Series& other, const SeriesRati
     return spreads.empty() ? 0 : medianOf(spreads);
 }
 
+// How far off a figure from one pass may be.
+double singlePassMargin(const Point& point) {
+    return point.reported ? 0 : std::max(0.4, 2 / std::sqrt(std::max<std::uint64_t>(point.samples, 1)));
+}
+
 void judgeSeparate(PointRatio& point, const Point& baseline, const Point& other, const SeriesRatio& ratio,
                    double usual) {
     const double change = std::log(*point.other / *point.baseline);
     const bool printed = baseline.reported || other.reported;
     const auto spread = spreadOf(baseline, other, ratio);
     const double noise =
-        std::max(usual, spread.value_or(baseline.reported && other.reported ? 0 : singlePass));
+        std::max(usual, spread.value_or(std::max(singlePassMargin(baseline), singlePassMargin(other))));
     // Other tools print two decimals of microseconds or of MB/s, which is coarse for small figures.
     const double rounding =
         printed ? (ratio.isLatency ? 10 : 1e4) / std::min(*point.baseline, *point.other) : 0;

@@ -4,6 +4,7 @@
 #include "core/model/text.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace rdmascope {
 namespace {
@@ -39,7 +40,7 @@ std::optional<std::uint64_t> qperfSize(const std::string& text) {
     }
     const auto decimal = parseRate(text.substr(0, digits + 1) + "B/s");
     if (!decimal || decimal->bytesPerSecond > 1e18) return std::nullopt;
-    return static_cast<std::uint64_t>(decimal->bytesPerSecond + 0.5);
+    return static_cast<std::uint64_t>(std::llround(decimal->bytesPerSecond));
 }
 
 // The size of a test's n-th stanza, from "-m 8" or "-oo msg_size:1:64K:*2".

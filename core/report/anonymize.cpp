@@ -54,7 +54,7 @@ private:
 
     // A value that would no longer be valid is one of our own words, such as a test's name, and no secret.
     std::string changedValue(const std::string& name, const std::string& value) const {
-        const auto changed = m_change(value);
+        auto changed = m_change(value);
         if (Settings().set(name, changed)) return changed;
         const auto [key, rest] = splitAssignment(value);
         if (findSetting(name)->type != SettingType::List || name == "require") return value;

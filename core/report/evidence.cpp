@@ -19,12 +19,13 @@ void addParagraph(Report& report, std::string text, block::Mark mark = block::Ma
 
 block::Callout calloutOf(const Finding& finding, const std::string& prefix) {
     using enum block::Mark;
+    const auto mark = finding.severity == Severity::Error     ? Bad
+                      : finding.severity == Severity::Warning ? Warning
+                                                              : Plain;
     block::Callout callout{
-        finding.severity == Severity::Error     ? Bad
-        : finding.severity == Severity::Warning ? Warning
-                                                : Plain,
-        {fmt::format("{}{} ({}, {})", prefix, finding.message, nameOf(finding.severity), finding.id)}};
-    if (!finding.evidence.empty()) callout.lines.push_back("Evidence: " + finding.evidence);
+        mark,
+        {prefix + finding.message},
+        {fmt::format("Evidence ({}, {}): {}", finding.id, nameOf(finding.severity), finding.evidence)}};
     if (!finding.remedy.empty()) callout.lines.push_back("Remedy: " + finding.remedy);
     return callout;
 }
@@ -138,8 +139,8 @@ void addFindings(Report& report) {
                                      diagnosis.findings.size() - mostFindings),
                          block::Mark::Muted);
         addFailures(report, *run);
-        for (const auto& [notes, lead] : {std::pair(&diagnosis.passed, "Checked and in order"),
-                                          {&diagnosis.unchecked, "Could not be checked"}}) {
+        for (const auto& [notes, lead] : {std::pair(&diagnosis.passed, "Looked for, and not found"),
+                                          {&diagnosis.unchecked, "Could not be looked for"}}) {
             std::vector<std::string> ids;
             for (const auto& note : *notes) ids.push_back(note.id);
             if (!ids.empty())
@@ -210,13 +211,14 @@ void addDefinitions(Report& report) {
                                    ? "At 99% confidence (97% with six rounds, 98% with seven), from the "
                                      "ratios within each interleaved round."
                                    : "At 99% confidence from the spread between passes, widened by 5% for "
-                                     "what differs from run to run."});
+                                     "what differs from run to run. A single pass or another tool's figure "
+                                     "has none, and must differ by a wide margin."});
         table.add({"verdict", fmt::format("Better or worse: the interval excludes 1 and the change is at "
                                           "least 3%. Same: the interval lies "
                                           "within {}% of 1. Otherwise unclear.{}",
                                           report.comparison->confirmed() ? 5 : 10,
                                           tools.empty() ? ""
-                                                        : " Figures without a spread differ if they are 10% "
+                                                        : " Other tools' figures differ if they are 10% "
                                                           "apart, and are the same within 5%.")});
     }
     if (!table.rows.empty()) report.blocks.emplace_back(block::Heading{"Definitions"});

@@ -121,7 +121,7 @@ std::string describeAdapters(const Inventory& node) {
     return lines.empty() ? "none" : join(lines, "; ");
 }
 
-// Nodes that are alike share a row, so that the odd one stands out.
+// Nodes that are alike share a row, so that the odd one stands out. One that changed between runs has two.
 void addNodes(Report& report) {
     std::map<std::vector<std::string>, std::vector<std::string>> kinds;
     for (const auto& run : report.runs)
@@ -131,11 +131,13 @@ void addNodes(Report& report) {
                                node.cpus.size(), node.architecture),
                    join(split(fmt::format("{}\nkernel {}\n{}", node.system, node.kernel, mpi), "\n")),
                    describeAdapters(node)}]
-                .push_back(runPrefix(report, *run) + node.node);
+                .push_back(node.node);
         }
     block::Table table{.header = {"Nodes", "Processor", "Software", "RDMA ports"}};
     for (auto& [facts, nodes] : kinds) {
         constexpr std::size_t mostNames = 12;
+        std::set<std::string> seen;
+        std::erase_if(nodes, [&](const std::string& node) { return !seen.insert(node).second; });
         if (const auto count = nodes.size(); count > mostNames) {
             nodes.resize(mostNames);
             nodes.back() = fmt::format("and {} more", count - mostNames + 1);

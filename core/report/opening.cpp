@@ -34,9 +34,8 @@ block::Callout runVerdict(const Report& report, const Run& run) {
     if (const auto checks = checkRequirements(run); !checks.empty()) {
         const auto unmet = std::ranges::count(checks, false, &RequirementCheck::met);
         callout.lead.push_back(
-            prefix + (unmet == 0
-                          ? fmt::format("Pass: all {} checks meet their marks.", checks.size())
-                          : fmt::format("Fail: {} of {} checks miss their marks.", unmet, checks.size())));
+            prefix + (unmet == 0 ? fmt::format("Pass: {0} of {0} checks met.", checks.size())
+                                 : fmt::format("Fail: {} of {} checks not met.", unmet, checks.size())));
         if (unmet != 0) worsen(Mark::Bad);
     }
     if (run.status != Status::Complete) {

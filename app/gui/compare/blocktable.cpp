@@ -9,6 +9,8 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 
+#include <numeric>
+
 namespace rdmascope {
 
 QColor colourOf(block::Mark mark, const Colours& theme) {
@@ -24,7 +26,8 @@ BlockTable::BlockTable(const QString& name, QWidget* parent) : QTableWidget(pare
     setShowGrid(false);
     setAlternatingRowColors(true);
     verticalHeader()->hide();
-    horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    horizontalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    horizontalHeader()->setStretchLastSection(true);
     horizontalHeader()->setHighlightSections(false);
 }
 
@@ -56,6 +59,20 @@ void BlockTable::fill() {
                 item(row, column)->setForeground(colourOf(cell.mark, colours()));
         }
     }
+    shareWidth();
+}
+
+// By the length of their texts, though one long value does not take the room of all the others.
+void BlockTable::shareWidth() {
+    constexpr std::size_t shortest = 8;
+    constexpr std::size_t longest = 20;
+    std::vector<std::size_t> lengths(m_table.header.size(), shortest);
+    for (const auto& row : m_table.rows)
+        for (std::size_t column = 0; column < lengths.size(); ++column)
+            lengths[column] = std::clamp(row[column].text.size(), lengths[column], longest);
+    const auto total = std::accumulate(lengths.begin(), lengths.end(), std::size_t{0});
+    for (int column = 0; column < columnCount(); ++column)
+        setColumnWidth(column, static_cast<int>(viewport()->width() * lengths[column] / total));
     resizeRowsToContents();
 }
 
@@ -66,7 +83,7 @@ void BlockTable::changeEvent(QEvent* event) {
 
 void BlockTable::resizeEvent(QResizeEvent* event) {
     QTableWidget::resizeEvent(event);
-    resizeRowsToContents();
+    shareWidth();
 }
 
 void BlockTable::keyPressEvent(QKeyEvent* event) {

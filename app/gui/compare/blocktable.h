@@ -25,6 +25,7 @@ protected:
 
 private:
     void fill();
+    void shareWidth();
 
     block::Table m_table;
 };

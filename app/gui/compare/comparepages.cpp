@@ -104,8 +104,7 @@ std::vector<std::vector<std::size_t>> ComparePages::shownSeries() const {
 void ComparePages::showPage() {
     if (!m_compared) return;
     const auto* page = currentWidget();
-    m_size->setEnabled(page == m_distributions);
-    m_sideBySide->setEnabled(page == m_curves || page == m_distributions);
+    cornerWidget()->setEnabled(page == m_curves || page == m_distributions);
     if (page == m_curves) showCurves();
     if (page == m_distributions) showDistributions();
     if (page == m_ratios) showRatios();
@@ -119,6 +118,7 @@ void ComparePages::showCurves() {
     const auto curves = [&](const std::vector<Trace>& some) {
         return latency ? latencyPlot(some, commonStatistic(traces)) : bandwidthPlot(some, m_unit);
     };
+    if (m_size->count() != 0) m_curves->setSelectedX(m_size->currentData().toDouble());
     if (!m_sideBySide->isChecked())
         return m_curves->setPlots({curves(traces), ratioPlot(comparison, m_pairings, traces)});
     std::vector<Plot> plots;

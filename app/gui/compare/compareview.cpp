@@ -76,7 +76,8 @@ QString verdictText(const Comparison& comparison) {
         lines.resize(mostLines);
         lines.back() = "The report has the rest.";
     }
-    lines.push_back(comparison.standing());
+    lines.push_back(comparison.standing() +
+                    (comparison.differences.empty() ? " Nothing that was recorded differs." : ""));
     for (std::size_t index = 0; index < std::min<std::size_t>(comparison.notes.size(), 2); ++index)
         lines.back() += " " + comparison.notes[index];
     return qt(join(lines, "\n"));
@@ -138,8 +139,9 @@ QWidget* CompareView::makeToolRow() {
     connect(m_bisect, &QPushButton::clicked, this, &CompareView::bisect);
     connect(report, &QPushButton::clicked, this, [this] {
         auto runs = m_shown->runs;
-        std::ranges::stable_partition(
-            runs, [&](const auto& run) { return run.get() == m_shown->comparison.sides.front().run; });
+        std::stable_partition(runs.begin(), runs.end(), [&](const auto& run) {
+            return run.get() == m_shown->comparison.sides.front().run;
+        });
         emit reportRequested(runs);
     });
     connect(this, &CompareView::compared, report, [this, report] { report->setEnabled(m_shown != nullptr); });
@@ -158,11 +160,6 @@ QWidget* CompareView::makeSidePanel() {
 }
 
 void CompareView::setRuns(std::vector<ComparedRun> runs) {
-    // The rerun that was asked for here is shown as the outcome, and not as one more side.
-    if (m_rerun && !runs.empty() &&
-        std::erase_if(runs, [&](const ComparedRun& each) { return each.run->plan == m_rerun->plan; }) != 0 &&
-        runs.empty())
-        return;
     if (runs == m_runs) return;
     m_runs = std::move(runs);
     m_baselineName.clear();
@@ -230,7 +227,7 @@ void CompareView::present(std::shared_ptr<const Compared> result) {
                        : comparison.any(Verdict::Better) ? Tone::Good
                                                          : Tone::Info,
                        verdictText(comparison));
-        if (comparison.differences.empty()) legend.emplace_back("Nothing that was recorded differs.");
+        m_differences->parentWidget()->setVisible(!comparison.differences.empty());
         m_differencesTitle->setText(qt(join(legend, "\n")));
         m_differencesTitle->setVisible(!legend.empty());
         auto differences = differenceTable(comparison);
@@ -320,6 +317,7 @@ void CompareView::showBisection(const Run& rerun) {
                    qt(outcome.summary));
     m_trials->setTable(trialTable(outcome));
     m_trials->setVisible(!outcome.trials.empty());
+    if (!outcome.trials.empty()) m_trials->parentWidget()->show();
     if (outcome.next) // once the window has put the last run away
         QMetaObject::invokeMethod(
             this, [this, plan = *outcome.next, name = qt(rerun.annotation.name)] { request(plan, name); },

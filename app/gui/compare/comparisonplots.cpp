@@ -9,7 +9,7 @@ namespace rdmascope {
 namespace {
 
 // Wide enough that noise does not look like a change. A very wide interval is cut off.
-Range ratioRange(const Plot& plot) {
+void fitRatios(Plot& plot) {
     constexpr double least = 1.25;
     constexpr double mostOfABand = 1.5;
     Range range{1 / least, least};
@@ -19,7 +19,11 @@ Range ratioRange(const Plot& plot) {
             range.low = std::min(range.low, std::max(band.low, sample.y / mostOfABand));
             range.high = std::max(range.high, std::min(band.high, sample.y * mostOfABand));
         }
-    return range;
+    plot.y.range = range;
+    for (auto& curve : plot.curves) // here, since Qt's SVG does not clip
+        for (auto& sample : curve.samples)
+            for (auto* span : {&sample.band, &sample.interval})
+                if (*span) **span = {std::max((*span)->low, range.low), std::min((*span)->high, range.high)};
 }
 
 } // namespace
@@ -70,6 +74,7 @@ Plot ratioPlot(const Comparison& comparison, const std::vector<std::size_t>& pai
                                                              .y = *point.ratio,
                                                              .note = qt(nameOf(point.verdict))});
             if (point.interval) sample.band = {point.interval->first, point.interval->second};
+            if (pairing.ratio.points.size() == 1) sample.interval = sample.band; // a band needs two sizes
             bands |= point.interval.has_value();
         }
         plot.subtitle = pairing.ratio.unlike      ? "not like with like"
@@ -77,7 +82,7 @@ Plot ratioPlot(const Comparison& comparison, const std::vector<std::size_t>& pai
                                                   : "above 1 is faster";
     }
     if (bands) plot.subtitle += ", the band is the interval";
-    plot.y.range = ratioRange(plot);
+    fitRatios(plot);
     return plot;
 }
 

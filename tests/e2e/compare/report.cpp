@@ -33,21 +33,20 @@ TEST(Report, AnAnonymizedOneHasNoNameOrAddressInAnyFormat) {
     const Words files{workstation.scratch.file("a.rdmarun"), workstation.scratch.file("b.rdmarun")};
     const Words sweep{"--sizes", "8,64", "--time", "0.2"};
     const auto verbs = workstation.run(
-        Words{"run", "bench@rdma1,10.77.0.2", "--gid", "10.77.100.0/24", "-o", files[0]} + sweep);
+        Words{"run", "bench@rdma1,10.77.0.1", "--gid", "10.77.100.0/24", "-o", files[0]} + sweep);
     ASSERT_EQ(verbs.status, 0) << verbs;
     const auto mpi = workstation.run(
         Words{"run", "host1,host2,absent7", "--test", "mpi.lat,tcp.lat", "-o", files[1]} + sweep);
     ASSERT_EQ(mpi.status, 1) << mpi;
     const auto guid = Lab::shared().must("rdma1", "cat /sys/class/infiniband/rxe0/node_guid");
+    const auto arguments = files + Words{"--title", "About host1"};
     for (const auto& format : textFormats()) {
         SCOPED_TRACE(format);
-        if (format != "svg") {
-            EXPECT_THAT(reported(workstation, files, format), HasSubstr("host1"));
-        }
-        const auto text = reported(workstation, files + Words{"--anonymize"}, format);
+        EXPECT_THAT(reported(workstation, arguments, format), HasSubstr("host1"));
+        const auto text = reported(workstation, arguments + Words{"--anonymize"}, format);
         EXPECT_THAT(text, HasSubstr("node-"));
         for (const auto& secret :
-             Words{"rdma1", "rdma2", "host1", "host2", "absent7", "bench@", "/bench", "10.77.", guid})
+             Words{"rdma1", "host1", "host2", "absent7", "bench@", "/bench", "10.77.", guid})
             EXPECT_EQ(text.find(secret), std::string::npos)
                 << text.substr(std::min(text.find(secret), text.size()), 80);
     }

@@ -1,0 +1,2 @@
+rdmascope_gui_tests(compare gui-window)
+add_dependencies(gui-tests-compare rdmascope-agent)

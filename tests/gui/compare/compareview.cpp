@@ -1,0 +1,149 @@
+#include "app/gui/compare/compareview.h"
+
+#include "app/gui/charts/chartpane.h"
+#include "app/gui/compare/blocktable.h"
+#include "app/gui/report/exportdialog.h"
+#include "app/gui/theme/banner.h"
+#include "app/gui/window/mainwindow.h"
+#include "core/import/open.h"
+#include "core/store/journal.h"
+#include "tests/gui/harness/harness.h"
+#include "tests/unit/compare/simulation.h"
+
+#include <gmock/gmock.h>
+#include <QCheckBox>
+#include <QClipboard>
+#include <QComboBox>
+#include <QGuiApplication>
+#include <QPlainTextEdit>
+#include <QPushButton>
+
+namespace rdmascope::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+std::shared_ptr<const rdmascope::Run> slowerOnLevelThree(const Plan& plan) {
+    return std::make_shared<const rdmascope::Run>(simulate(plan, [](const Variant& variant, Bytes) {
+        return variant.settings.text("sl") == "3" ? 1500 : 1000;
+    }));
+}
+
+bool bannerSays(const QWidget& view, const QString& name, const QString& words, Seconds limit = Seconds(30)) {
+    const auto* banner = view.findChild<Banner*>(name);
+    return soon([&] { return banner->isVisible() && banner->text().contains(words); }, limit);
+}
+
+void choose(QComboBox& picker, int index) {
+    picker.setCurrentIndex(index);
+    emit picker.activated(index);
+}
+
+class Comparing : public testing::Test {
+protected:
+    void SetUp() override {
+        view.resize(1000, 600);
+        view.show();
+        view.setRuns({{slowerOnLevelThree(planWith({"test=tcp.lat,mpi.lat"})), 2},
+                      {slowerOnLevelThree(planWith({"test=tcp.lat,mpi.lat", "sl=3", "env=X=<b>y</b>"})), 5}});
+        ASSERT_TRUE(bannerSays(view, "verdict", "tcp.lat: B is 50% slower at every size."));
+        QObject::connect(
+            &view, &CompareView::rerunRequested, &view,
+            [this](const Plan& plan) { view.runFinished(slowerOnLevelThree(plan)); }, Qt::QueuedConnection);
+    }
+
+    CompareView view;
+};
+
+TEST_F(Comparing, ShowsCurvesOverlaidWithTheirRatioOrSideBySideInEachRunsColour) {
+    auto& pane = *qobject_cast<ChartPane*>(named<ComparePages>(view, "Comparison").currentWidget());
+    ASSERT_EQ(pane.plots().size(), 2U);
+    EXPECT_EQ(pane.plots()[0].curves.at(1).colour, 5);
+    EXPECT_NEAR(pane.plots()[1].curves.at(0).samples.at(0).y, 1.5, 0.03);
+    EXPECT_TRUE(pane.plots()[1].curves.at(0).samples.at(0).band);
+    named<QCheckBox>(view, "Side by side").click();
+    ASSERT_EQ(pane.plots().size(), 2U);
+    EXPECT_EQ(pane.plots()[0].curves.at(0).colour, 2);
+    EXPECT_EQ(pane.plots()[1].curves.at(0).colour, 5);
+}
+
+TEST_F(Comparing, ListsWhatDiffersAndTakesAnotherBaselineOrSingleSeries) {
+    const auto& differences = named<BlockTable>(view, "Differences");
+    ASSERT_EQ(differences.rowCount(), 2);
+    EXPECT_EQ(differences.item(0, 2)->text(), "<b>y</b>");
+    choose(named<QComboBox>(view, "Baseline"), 1);
+    EXPECT_TRUE(bannerSays(view, "verdict", "A is 33% faster"));
+    choose(named<QComboBox>(view, "Compare"), 1);
+    EXPECT_TRUE(bannerSays(view, "verdict", "mpi.lat: D is "));
+}
+
+TEST_F(Comparing, ConfirmAndBisectShowTheirOutcomes) {
+    EXPECT_TRUE(bannerSays(view, "verdict", "Unconfirmed"));
+    named<QPushButton>(view, "Confirm").click();
+    EXPECT_TRUE(bannerSays(view, "verdict", "Confirmed against A"));
+    named<QPushButton>(view, "Bisect").click();
+    EXPECT_TRUE(bannerSays(view, "outcome", "comes from sl:"));
+    EXPECT_EQ(named<BlockTable>(view, "Bisection").rowCount(), 3);
+}
+
+TEST_F(Comparing, AnotherToolsOutputCannotBeRunAgain) {
+    const auto theirs =
+        std::make_shared<const rdmascope::Run>(valueOrThrow(openRun(FIXTURES "/peers/qperf.txt")));
+    view.setRuns({{slowerOnLevelThree(planWith({})), 0}, {theirs, 1}});
+    EXPECT_TRUE(bannerSays(view, "verdict", "another tool"));
+    EXPECT_FALSE(named<QPushButton>(view, "Confirm").isEnabled());
+    EXPECT_FALSE(named<QPushButton>(view, "Bisect").isEnabled());
+}
+
+TEST(ComparingInTheWindow, ConfirmRerunsTwoStoredPlansOnThisMachine) {
+    const Scratch scratch;
+    QStringList files;
+    for (const std::string tclass : {"0", "8"}) {
+        const auto plan = planWith({"sizes=8", "time=0.3", "tclass=" + tclass}, {"local"});
+        auto journal = valueOrThrow(Journal::create(scratch.file(tclass + ".rdmarun"), false));
+        for (const Event& event :
+             std::vector<Event>{RunStarted{.plan = plan}, SeriesPlanned{{.test = "tcp.lat"}},
+                                Visited{0, visitTaking(1000, true)}, SeriesEnded{}, RunEnded{}})
+            valueOrThrow(journal.append(event));
+        files << scratch.file(tclass + ".rdmarun").c_str();
+    }
+    MainWindow window;
+    window.show();
+    window.fileCommands().open(files);
+    auto* view = window.findChild<CompareView*>();
+    for (auto* tabs : window.findChildren<QTabWidget*>())
+        if (tabs->isAncestorOf(view)) tabs->setCurrentWidget(view->parentWidget());
+    ASSERT_TRUE(bannerSays(*view, "verdict", "Unconfirmed"));
+    named<QPushButton>(*view, "Confirm").click();
+    EXPECT_TRUE(bannerSays(*view, "verdict", "30 interleaved rounds", Seconds(120)));
+}
+
+TEST(Exporting, ThePreviewTheClipboardAndTheFileAreAnonymizedAlike) {
+    const Scratch scratch;
+    ExportDialog dialog({slowerOnLevelThree(planWith({}))}, RateUnit::Bits);
+    dialog.show();
+    auto& format = named<QComboBox>(dialog, "Format");
+    format.setCurrentText("Markdown");
+    const auto& preview = named<QPlainTextEdit>(dialog, "Preview");
+    EXPECT_TRUE(preview.toPlainText().contains("n01"));
+    named<QCheckBox>(dialog, "Anonymize").click();
+    EXPECT_FALSE(named<QPushButton>(dialog, "Copy").isEnabled() && preview.toPlainText().contains("n01"));
+    ASSERT_TRUE(soon([&] { return preview.toPlainText().contains("node-A"); }));
+    named<QPushButton>(dialog, "Copy").click();
+    EXPECT_EQ(QGuiApplication::clipboard()->text(), preview.toPlainText());
+
+    format.setCurrentText("Charts as PNG");
+    named<QPushButton>(dialog, "Copy").click();
+    EXPECT_FALSE(QGuiApplication::clipboard()->image().isNull());
+
+    dialog.saveAs(scratch.file("absent/report.html").c_str());
+    EXPECT_TRUE(dialog.isVisible());
+    dialog.saveAs(scratch.file("report.html").c_str());
+    EXPECT_FALSE(dialog.isVisible());
+    EXPECT_THAT(textOf(scratch.file("report.html")),
+                testing::AllOf(HasSubstr("<svg"), Not(HasSubstr("n01"))));
+}
+
+} // namespace
+} // namespace rdmascope::test
