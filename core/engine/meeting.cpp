@@ -237,7 +237,10 @@ std::vector<EndFacts> Meeting::facts() const {
         if (end < m_before.size() && end < m_after.size() && m_before[end] && m_after[end])
             addChanges(all[end], *m_before[end], *m_after[end]);
     }
-    if (!m_helpers.empty()) all.front().granted.merge(reportedPath(m_helpers.front().output));
+    if (m_helpers.empty()) return all;
+    all.front().granted.merge(reportedPath(m_helpers.front().output));
+    // Without a list to include, the TCP BTL prints those that it excludes in the same words.
+    if (m_step.mpiPath != "tcp") all.front().granted.erase("interfaces");
     return all;
 }
 

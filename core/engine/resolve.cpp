@@ -274,8 +274,12 @@ Run preview(const Plan& plan, const std::vector<Inventory>& nodes) {
     }
     for (const auto& variant : variantsOf(plan))
         for (auto& [step, refusal] :
-             resolveUpTo(variant, nodes, std::min<std::size_t>((variant.nodes.size() + 1) / 2, 32)))
+             resolveUpTo(variant, nodes, std::min<std::size_t>((variant.nodes.size() + 1) / 2, 32))) {
+            // An MPI that has not been probed yet is no fault.
+            const auto* blamed = refusal ? run.inventory(refusal->node) : nullptr;
+            if (blamed && !blamed->mpi && refusal->kind == FailureKind::MpiEnvironment) refusal.reset();
             run.series.push_back({.step = std::move(step), .failure = std::move(refusal)});
+        }
     return run;
 }
 

@@ -116,7 +116,9 @@ std::vector<std::string> nodesOf(const Plan& plan) {
 
 std::string commandLine(const Plan& plan) {
     if (!plan.variants.empty()) return shellCommand({"rdmascope", "run", "--plan", encodePlan(plan, false)});
-    std::vector<std::string> words{"rdmascope", "run", plan.nodes.empty() ? "local" : join(plan.nodes, ",")};
+    std::vector<std::string> words{"rdmascope", "run"};
+    if (!plan.nodes.empty() || plan.settings.text("launcher") != "slurm") // whose default is the job's nodes
+        words.push_back(plan.nodes.empty() ? "local" : join(plan.nodes, ","));
     for (const auto& spec : settingTable())
         for (const auto& value : plan.settings.list(spec.name)) {
             const auto option = fmt::format("--{}", spec.name);

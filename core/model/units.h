@@ -15,7 +15,7 @@ using Seconds = std::chrono::duration<double>;
 
 struct Bytes {
     std::uint64_t count = 0;
-    auto operator<=>(const Bytes&) const = default;
+    auto operator<=>(const Bytes&) const = default; // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 inline constexpr Bytes largestMessage{1U << 30U};
@@ -25,7 +25,7 @@ struct Rate {
 
     static constexpr Rate fromGigabits(double gigabits) { return {gigabits * 1e9 / 8}; }
     constexpr double gigabits() const { return bytesPerSecond * 8 / 1e9; }
-    auto operator<=>(const Rate&) const = default;
+    auto operator<=>(const Rate&) const = default; // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 enum class RateUnit { Bits, Bytes };
