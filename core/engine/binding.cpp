@@ -57,9 +57,9 @@ std::vector<int> CpuPool::take(End& end, const Inventory& node, const std::strin
     std::rotate(cpus.begin(), cpus.begin() + static_cast<std::ptrdiff_t>((m_offset + 1) % cpus.size()),
                 cpus.end());
     const auto nic = numaOfNic(node, end);
-    const auto home = nic ? nic : cpus.front()->numa;
+    const int home = nic.value_or(cpus.front()->numa.value_or(0));
     const bool far = choice == "far";
-    if (far) std::erase_if(cpus, [&](const Cpu* cpu) { return cpu->numa == home; });
+    if (far) std::erase_if(cpus, [&](const Cpu* cpu) { return cpu->numa.value_or(0) == home; });
     if (cpus.empty())
         refuse(FailureKind::Unavailable, node.node,
                "All its allowed CPUs are on one NUMA node, so none is far from the NIC.",
@@ -75,17 +75,18 @@ std::vector<int> CpuPool::take(End& end, const Inventory& node, const std::strin
     while (chosen.size() < count) {
         std::erase_if(cpus, [&](const Cpu* cpu) { return taken.contains(cpu->id); });
         if (cpus.empty()) return {};
-        const auto* best = *std::ranges::min_element(
-            cpus, {}, [&](const Cpu* cpu) { return std::pair(hasBusySibling(cpu), cpu->numa != home); });
+        const auto* best = *std::ranges::min_element(cpus, {}, [&](const Cpu* cpu) {
+            return std::pair(hasBusySibling(cpu), cpu->numa.value_or(0) != home);
+        });
         taken.insert(chosen.emplace_back(best->id));
     }
-    const bool atHome = node.cpu(chosen.front())->numa == home;
+    const bool atHome = node.cpu(chosen.front())->numa.value_or(0) == home;
     if (nic)
         end.reasons["cpu"] = fmt::format("{} the NIC's NUMA node, {}",
                                          atHome ? "on"
                                          : far  ? "not on"
                                                 : "none is free on",
-                                         *nic);
+                                         home);
     else
         end.reasons["cpu"] = far ? "on another NUMA node than near's; the NIC's own is not known"
                                  : "a free core; the NIC belongs to no NUMA node";

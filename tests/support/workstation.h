@@ -7,6 +7,7 @@
 
 namespace rdmascope::test {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): json's destructor allocates
 struct JsonOutcome : Outcome {
     nlohmann::json json; // stdout; an empty object, with a test failure, if that is not JSON
 };

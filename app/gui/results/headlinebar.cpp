@@ -58,10 +58,11 @@ void HeadlineBar::refresh() {
 
     QStringList words;
     if (view().runs().size() > 1) words << current->name;
-    if (view().series() && view().traces().size() > 2 * view().runs().size())
-        words << qt(seriesLabel(snapshot.run, *view().series()));
+    const bool several = view().series() && snapshot.run.series.size() > 2;
+    if (several) words << qt(seriesLabel(snapshot.run, *view().series()));
     if (snapshot.run.status > Status::Complete) words << "This run is " + qt(nameOf(snapshot.run.status));
-    words << qt(snapshot.diagnosis.verdict);
+    // The verdict is of the whole run, and would seem to contradict another series' figures.
+    if (!several || !snapshot.matrices.empty()) words << qt(snapshot.diagnosis.verdict);
     words.removeAll({});
     m_verdict->setText(words.join("  ·  "));
 }

@@ -33,10 +33,20 @@ std::vector<std::size_t> seriesToDraw(const RunSnapshot& snapshot, const Series*
     return found.empty() ? seriesLike(run, run.series.front().step) : found;
 }
 
+// Variants take turns, so several series are running; the one at work is the one last heard from.
+Seconds lastHeardFrom(const Series& series) {
+    Seconds last(series.status == Status::Running ? 0 : -1);
+    if (series.status == Status::Running)
+        for (const auto& point : series.points)
+            if (!point.passes.empty()) last = std::max(last, point.passes.back().at);
+    return last;
+}
+
 std::optional<std::size_t> seriesToFollow(const Run& run) {
     if (run.series.empty()) return std::nullopt;
-    auto found = std::ranges::find(run.series, Status::Running, &Series::status);
-    if (found == run.series.end())
+    auto found = run.status == Status::Running ? std::ranges::max_element(run.series, {}, lastHeardFrom)
+                                               : run.series.begin();
+    if (found->status != Status::Running)
         found = std::ranges::find_if(run.series, [](const Series& series) { return !series.points.empty(); });
     return found == run.series.end() ? 0 : found - run.series.begin();
 }
