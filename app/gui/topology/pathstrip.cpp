@@ -44,11 +44,11 @@ Station memoryStation(const Reading& reading, const Side& side) {
     auto numa = reading.step.settingsOf(*side.end).integer("memory-node");
     if (!numa && cpu) numa = cpu->numa;
     if (!numa) return {Place::Memory, "Memory", "", "The buffers lie where the kernel puts them."};
-    const auto home = side.attachment() ? side.attachment()->numa : std::nullopt;
+    const int home = side.attachment() ? side.attachment()->numa.value_or(-1) : -1;
     return {Place::Memory, qt(fmt::format("NUMA {}", *numa)),
-            !home          ? ""
+            home < 0       ? ""
             : home == numa ? "near"
-                           : qt(fmt::format("NIC on {}", *home)),
+                           : qt(fmt::format("NIC on {}", home)),
             qt(fmt::format("The buffers are on NUMA node {}.", *numa))};
 }
 

@@ -42,7 +42,7 @@ protected:
 
 TEST_F(Failing, AChoiceThatDoesNotExistListsThoseThatDo) {
     const auto refusal = [&](const Words& settings) {
-        const auto outcome = workstation.run(Words{"run", "rdma1,rdma2"} + settings);
+        auto outcome = workstation.run(Words{"run", "rdma1,rdma2"} + settings);
         EXPECT_EQ(outcome.status, 1) << outcome;
         return outcome;
     };
