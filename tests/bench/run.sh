@@ -125,7 +125,7 @@ bench_mpi() {
       osu=
       command -v osu_latency >/dev/null && osu=$(mpirun_with $path ./osu_latency -m 8:8 -i 30000 | awk '$1 == 8 {print $2 * 1000}')
       echo "$(ours mean_ns $nodes --test mpi.lat "${settings[@]}" --sizes 8 --time 0.5)" \
-        "$(mpirun_with $path NPopenmpi -l 8 -u 8 -p 0 -o np.out >/dev/null && on host1 cat np.out | awk '{print 8 * 8 / $2 / 1.048576 * 1000}')" \
+        "$(mpirun_with $path NPopenmpi -l 8 -u 8 -p 0 -n 10000 -o np.out >/dev/null && on host1 cat np.out | awk '{print 8 * 8 / $2 / 1.048576 * 1000}')" \
         "$osu" >>"$work/$path.lat"
       [[ -z $osu ]] || echo "$(ours bytes_per_s $nodes --test mpi.bw "${settings[@]}" --sizes 1M --time 0.5)" \
         "$(mpirun_with $path ./osu_bw -m 1048576:1048576 | awk '$1 == 1048576 {print $2 * 1e6}')" >>"$work/$path.bw"
