@@ -24,11 +24,12 @@ ours() {
     { cat "$work/errors" >&2; return 1; }
 }
 
-# serving NODE SERVER CLIENT_NODE CLIENT: the client's output, while the server runs.
+# serving NODE SERVER CLIENT_NODE CLIENT: the client's output, while the server runs. A peer that hangs
+# prints no figure, and its pair is left out.
 serving() {
   local server
   server=$(on "$1" "taskset -c 0 $2 >/dev/null 2>&1 & echo \$!; sleep ${SERVER_START:-0.1}")
-  on "$3" "taskset -c 1 $4"
+  on "$3" "timeout 10 taskset -c 1 $4" || true
   on "$1" "kill $server 2>/dev/null || true"
 }
 
@@ -39,9 +40,11 @@ median() { quartiles | cut -d' ' -f2; }
 # which are the likeliest to have met the machine at the same speed.
 report() {
   local low middle high a=${4:-1} b=${5:-2}
+  awk -v last="$b" 'NF >= last' "$3" >"$work/pairs"
+  set -- "$1" "$2" "$work/pairs"
   read -r low middle high < <(awk -v a="$a" -v b="$b" '{print $a / $b}' "$3" | quartiles)
-  printf '%-46s %10.4g %10.4g   %.3f (%.3f to %.3f)   %s\n' "$1" "$(cut -d' ' -f"$a" "$3" | median)" \
-    "$(cut -d' ' -f"$b" "$3" | median)" "$middle" "$low" "$high" "$2"
+  printf '%-46s %10.4g %10.4g   %.3f (%.3f to %.3f)   %s, %d pairs\n' "$1" "$(cut -d' ' -f"$a" "$3" | median)" \
+    "$(cut -d' ' -f"$b" "$3" | median)" "$middle" "$low" "$high" "${2:-no target}" "$(wc -l <"$3")"
 }
 
 figure() { printf '%-46s %10.4g %37s %s\n' "$1" "$2" '' "$3"; }
