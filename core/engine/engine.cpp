@@ -1,6 +1,7 @@
 #include "core/engine/engine.h"
 
 #include "core/engine/conduct.h"
+#include "core/link/slurmlauncher.h"
 
 #include <atomic>
 #include <deque>
@@ -26,8 +27,13 @@ struct FabricOrder {
     std::function<void(const Result<std::string>&)> finished;
 };
 
+struct JobsOrder {
+    Settings site;
+    std::function<void(const Result<std::vector<SlurmJob>>&)> finished;
+};
+
 struct QueuedOrder {
-    std::variant<ProbeOrder, RunOrder, FabricOrder> what;
+    std::variant<ProbeOrder, RunOrder, FabricOrder, JobsOrder> what;
     unsigned stops = 0; // how often stop() had been called when it was given
 };
 
@@ -72,7 +78,7 @@ Task<std::string> discoverFabric(Fleet& fleet, const Plan& asked) {
 
 class Engine::Worker {
 public:
-    explicit Worker(Prompter& prompter) : m_thread([this, &prompter] { work(prompter); }) {}
+    explicit Worker(Prompter& prompter) : m_prompter(prompter), m_thread([this] { work(); }) {}
 
     ~Worker() {
         m_closing = true;
@@ -97,8 +103,8 @@ private:
         return !m_queue.empty();
     }
 
-    void work(Prompter& prompter) {
-        Fleet fleet(m_loop, prompter);
+    void work() {
+        Fleet fleet(m_loop, m_prompter);
         for (;;) {
             m_loop.runUntil([&] { return m_closing || anyQueued(); });
             std::unique_lock lock(m_mutex);
@@ -169,6 +175,18 @@ private:
         order.finished(text);
     }
 
+    void serve(Fleet& /*fleet*/, const JobsOrder& order) {
+        Result<std::vector<SlurmJob>> jobs = fail(FailureKind::System, "Listing the jobs was stopped.");
+        try {
+            SlurmLauncher slurm(m_loop, m_prompter, order.site);
+            if (const auto task = slurm.runningJobs(); drive(task, [] { return false; })) jobs = task.take();
+        } catch (const std::exception& error) {
+            jobs = tl::unexpected(failureOf(error));
+        }
+        order.finished(jobs);
+    }
+
+    Prompter& m_prompter;
     Loop m_loop;
     std::mutex m_mutex;
     std::deque<QueuedOrder> m_queue;
@@ -192,6 +210,11 @@ void Engine::run(RunRequest request, RunListener listener) {
 
 void Engine::gatherFabric(Plan plan, std::function<void(const Result<std::string>&)> finished) {
     m_worker->add(FabricOrder{std::move(plan), std::move(finished)});
+}
+
+void Engine::listSlurmJobs(Settings site,
+                           std::function<void(const Result<std::vector<SlurmJob>>&)> finished) {
+    m_worker->add(JobsOrder{std::move(site), std::move(finished)});
 }
 
 void Engine::stop() {

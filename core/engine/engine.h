@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/link/prompter.h"
+#include "core/link/slurmjob.h"
 #include "core/model/event.h"
 
 #include <filesystem>
@@ -37,7 +38,7 @@ struct RunListener {
 };
 
 // Every call returns at once. Listeners are called on the engine's own thread, and `finished` is always
-// called last. Runs and fabric queries take turns; a probe waits for the run in progress.
+// called last. Runs and queries take turns; a probe waits for the run in progress.
 class Engine {
 public:
     explicit Engine(Prompter& prompter);
@@ -51,6 +52,10 @@ public:
 
     // Runs ibnetdiscover on the plan's first node.
     void gatherFabric(Plan plan, std::function<void(const Result<std::string>& text)> finished);
+
+    // Asks Slurm on the login node that the settings name, or on this machine.
+    void listSlurmJobs(Settings site,
+                       std::function<void(const Result<std::vector<SlurmJob>>& jobs)> finished);
 
     // Cancels all that was asked so far. A run ends as cancelled, and keeps what it measured.
     void stop();

@@ -28,6 +28,28 @@ constexpr Seconds slurmPatience(40);
         std::move(nextStep));
 }
 
+// Array tasks have ids of their own in %A, which is what srun takes.
+Task<std::vector<SlurmJob>> runningJobsAt(Loop& loop, Link& shell) {
+    shell.write(
+        R"sh({ mine=$(squeue -h -u "$(id -un)" -t R -o '%A=%N') || exit; (set -f; reply $mine); } </dev/null
+)sh");
+    const auto listed = co_await nextReply(loop, shell, after(slurmPatience));
+    if (!listed) throwSlurmFailure("list its jobs", shell, "Check that squeue works there.");
+    std::vector<SlurmJob> jobs;
+    for (const auto& entry : split(*listed)) {
+        auto [id, nodes] = splitAssignment(entry);
+        jobs.push_back({std::move(id), std::move(nodes)});
+    }
+    co_return jobs;
+}
+
+std::string describeJobs(const std::vector<SlurmJob>& jobs) {
+    std::vector<std::string> each;
+    each.reserve(jobs.size());
+    for (const auto& job : jobs) each.push_back(fmt::format("{} ({})", job.id, job.nodes));
+    return fmt::format("Your running jobs: {}.", jobs.empty() ? "none" : join(each));
+}
+
 } // namespace
 
 SlurmLauncher::SlurmLauncher(Loop& loop, Prompter& prompter, Settings site)
@@ -77,21 +99,23 @@ Task<std::vector<std::string>> SlurmLauncher::prepare(std::vector<std::string> n
     co_return nodes.empty() ? m_nodes : nodes;
 }
 
+Task<std::vector<SlurmJob>> SlurmLauncher::runningJobs() {
+    const auto shell = co_await loginShell();
+    co_return co_await runningJobsAt(m_loop, *shell);
+}
+
 Task<> SlurmLauncher::joinJob(std::string job) {
     auto shell = co_await loginShell();
-    shell->write(fmt::format(R"sh({{ mine=$(squeue -h -u "$(id -un)" -t R -o '%i (%N)') || exit
-reply $(squeue -h -j {} -o '%T %N' 2>/dev/null); reply $mine; }} </dev/null
-)sh",
+    shell->write(fmt::format("(set -f; reply $(squeue -h -j {} -o '%T %N' 2>/dev/null)) </dev/null\n",
                              shellWord(job)));
     const auto state = co_await nextReply(m_loop, *shell, after(slurmPatience));
     if (!state) throwSlurmFailure("list its jobs", *shell, "Check that squeue works there.");
     const auto words = split(*state);
     if (words.size() < 2 || words[0] != "RUNNING") {
-        const auto mine = co_await nextReply(m_loop, *shell, after(slurmPatience));
+        const auto mine = co_await runningJobsAt(m_loop, *shell);
         throw Error(FailureKind::Usage,
-                    fmt::format("Slurm job {} is {}. Your running jobs: {}.", job,
-                                words.empty() ? "unknown" : lowerCase(words[0]),
-                                !mine || mine->empty() ? "none" : *mine),
+                    fmt::format("Slurm job {} is {}. {}", job,
+                                words.empty() ? "unknown" : lowerCase(words[0]), describeJobs(mine)),
                     "Pick one with --slurm-job, or leave that out to get a new allocation.");
     }
     m_nodes = valueOrThrow(parseNodes(words[1]));
@@ -102,10 +126,12 @@ reply $(squeue -h -j {} -o '%T %N' 2>/dev/null); reply $mine; }} </dev/null
 // The end of the shell's input ends salloc, waiting or running, so the job goes even if we are killed.
 Task<> SlurmLauncher::allocate(const std::vector<std::string>& nodes) {
     const auto options = split(m_site.text("slurm-options"));
-    if (nodes.empty() && options.empty())
-        throw Error(FailureKind::Usage, "No nodes are named, and there is no Slurm job to take them from.",
-                    "Name nodes, or a job with --slurm-job, or ask for some with --slurm-options=--nodes=2.");
     auto shell = co_await loginShell();
+    if (nodes.empty() && options.empty()) {
+        const auto mine = co_await runningJobsAt(m_loop, *shell);
+        throw Error(FailureKind::Usage, "No nodes are named, and no Slurm job. " + describeJobs(mine),
+                    "Name nodes, or a job with --slurm-job, or ask for some with --slurm-options=--nodes=2.");
+    }
     m_keeper.reset();
     std::vector<std::string> command{"salloc", "--job-name=rdmascope", "--exclusive", "--no-kill",
                                      "--immediate=60"};

@@ -3,6 +3,7 @@
 
 #include "core/link/prompter.h"
 #include "core/link/shell.h"
+#include "core/link/slurmjob.h"
 #include "core/model/settings.h"
 
 namespace rdmascope {
@@ -14,6 +15,8 @@ public:
     // Finds the job, or allocates one that lasts as long as this object. Gives the nodes to use. Throws
     // Error.
     Task<std::vector<std::string>> prepare(std::vector<std::string> nodes);
+
+    Task<std::vector<SlurmJob>> runningJobs(); // of this user. Throws Error.
 
     Task<std::unique_ptr<Link>> openShell(std::string node) override;
     void rest() override;

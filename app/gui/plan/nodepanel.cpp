@@ -126,7 +126,7 @@ NodePanel::NodePanel(Workbench& bench)
 
     auto* more = new QToolButton;
     more->setText("…");
-    more->setAccessibleName("Hostfiles, groups and aliases");
+    more->setAccessibleName("Hostfiles, groups, aliases and Slurm jobs");
     more->setToolTip(more->accessibleName());
 
     auto* heading = new QHBoxLayout;
@@ -290,6 +290,7 @@ void NodePanel::fillMenu(QMenu& menu) {
     });
     list("Add from &SSH's configuration", sshAliases(), [this](const std::string& alias) { add(qt(alias)); });
     list("Add a saved &group", nodeGroups(), [this](const std::string& group) { add("@" + qt(group)); });
+    menu.addAction("Use the nodes of a Slurm &job…", this, &NodePanel::slurmJobsRequested);
     menu.addSeparator();
     const bool any = !m_bench.draft.plan().nodes.empty();
     menu.addAction("Sa&ve these as a group", this, &NodePanel::askForGroupName)->setEnabled(any);

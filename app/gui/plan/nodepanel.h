@@ -26,6 +26,7 @@ public:
 
 signals:
     void connectRequested();
+    void slurmJobsRequested();
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;

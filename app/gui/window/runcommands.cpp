@@ -12,6 +12,7 @@ namespace rdmascope {
 RunCommands::RunCommands(Workbench& bench, PlanPanel& panel, Banner& banner)
     : m_bench(bench), m_panel(panel), m_banner(banner) {
     connect(&panel.nodes(), &NodePanel::connectRequested, this, &RunCommands::connectNodes);
+    connect(&panel.nodes(), &NodePanel::slurmJobsRequested, this, &RunCommands::chooseSlurmJob);
     connect(&bench.nodes, &NodeRoster::previewChanged, this, &RunCommands::continuePreset);
     connect(&bench.nodes, &NodeRoster::nodeFailed, this, &RunCommands::reportNode);
     connect(&bench.nodes, &NodeRoster::modelReset, this, [this] {
@@ -133,6 +134,44 @@ void RunCommands::gatherFabric() {
                 this, [this, text] { emit fabricGathered(text); }, Qt::QueuedConnection);
         });
     });
+}
+
+void RunCommands::chooseSlurmJob() {
+    if (!isIdle() || !commitDraft()) return;
+    afterApproval(m_bench.draft.plan(), "Approve and list", [this] {
+        m_banner.say(Tone::Info, "Asking Slurm for your jobs…");
+        m_bench.engine().listSlurmJobs(m_bench.draft.plan().settings, [this](const auto& jobs) {
+            QMetaObject::invokeMethod(
+                this, [this, jobs] { offerJobs(jobs); }, Qt::QueuedConnection);
+        });
+    });
+}
+
+void RunCommands::offerJobs(const Result<std::vector<SlurmJob>>& jobs) {
+    constexpr std::size_t mostButtons = 4;
+    constexpr std::size_t longestNodeList = 24;
+    if (!jobs) return m_banner.say(jobs.error());
+    if (jobs->empty())
+        return m_banner.say(Tone::Info,
+                            "You have no running Slurm job. For a new allocation, add nodes and set "
+                            "the launcher to slurm under Advanced.");
+    m_banner.say(Tone::Info, jobs->size() <= mostButtons
+                                 ? "Which of your jobs should the measurements run in?"
+                                 : "Choose a job, or enter another's number as slurm-job under Advanced.");
+    std::vector<std::string> lines;
+    for (const auto& job : *jobs) {
+        lines.push_back(job.id + " · " + job.nodes);
+        if (lines.size() > mostButtons) continue;
+        m_banner.addButton(qt(job.nodes.size() > longestNodeList ? job.id : lines.back()), [this, job] {
+            m_bench.draft.edit([&](Plan& plan) {
+                plan = {.settings = plan.settings, .vary = plan.vary};
+                setSetting(plan, "", "launcher", "slurm");
+                setSetting(plan, "", "slurm-job", job.id);
+            });
+            connectNodes();
+        });
+    }
+    if (lines.size() > mostButtons) m_banner.addListing(qt(join(lines, "\n")));
 }
 
 void RunCommands::usePlan(const Plan& plan) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/gui/state/workbench.h"
+#include "core/link/slurmjob.h"
 #include "core/model/presets.h"
 
 namespace rdmascope {
@@ -24,6 +25,7 @@ public:
 
     void connectNodes();
     void gatherFabric();
+    void chooseSlurmJob();
     void usePlan(const Plan& plan); // connects to nothing
 
     // Whether all that is typed in the panel is now in the draft. If not, the banner says why.
@@ -39,6 +41,7 @@ private:
     bool startAside(const Plan& plan, const std::string& name);
     void start(const Plan& plan, const std::string& name);
     void continuePreset();
+    void offerJobs(const Result<std::vector<SlurmJob>>& jobs);
     void reportNode(const Failure& failure);
     void reportOutcome(const SnapshotPtr& snapshot);
 

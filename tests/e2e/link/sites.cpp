@@ -121,6 +121,8 @@ TEST_F(Slurm, APickedJobGivesItsNodesAndIsLeftRunning) {
                 HasSubstr("host2 is not in job " + job + ", which has: host3, host4"));
     EXPECT_THAT(user->run(Words{"probe", "host3", "--slurm-job", "999"} + m_site).errors,
                 HasSubstr("Your running jobs: " + job + " (host[3-4])"));
+    EXPECT_THAT(user->run(Words{"run"} + m_site).errors,
+                HasSubstr("Your running jobs: " + job + " (host[3-4])"));
     EXPECT_THAT(jobs(), ElementsAre(job));
 }
 
