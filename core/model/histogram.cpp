@@ -49,7 +49,11 @@ Histogram Histogram::of(std::span<const std::uint64_t> picoseconds) {
 
 void Histogram::merge(const Histogram& other) {
     if (other.count == 0) return;
-    min = count == 0 ? other.min : std::min(min, other.min);
+    if (count == 0) {
+        *this = other;
+        return;
+    }
+    min = std::min(min, other.min);
     max = std::max(max, other.max);
     count += other.count;
     sum += other.sum;

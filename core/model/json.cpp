@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <charconv>
+
 namespace rdmascope {
 
 void to_json(Json& json, const Bytes& value) {
@@ -17,27 +20,32 @@ void from_json(const Json& json, Rate& value) {
     json.get_to(value.bytesPerSecond);
 }
 
-// Bins are one flat list: the step from the previous index, then the count.
+// Bins are most of a run file, and one text of numbers is read several times as fast as an array of them.
+// Each has two: the step from the previous index, then the count.
 void to_json(Json& json, const Histogram& value) {
-    std::vector<std::uint64_t> bins;
+    std::vector<std::uint64_t> numbers;
     std::uint32_t previous = 0;
     for (const auto& bin : value.bins)
-        bins.insert(bins.end(), {bin.index - std::exchange(previous, bin.index), bin.count});
-    json = {{"bins", bins}};
+        numbers.insert(numbers.end(), {bin.index - std::exchange(previous, bin.index), bin.count});
+    json = {{"bins", fmt::to_string(fmt::join(numbers, " "))}};
     RDMASCOPE_EACH(RDMASCOPE_PUT, sum, min, max)
 }
 
 void from_json(const Json& json, Histogram& value) {
     RDMASCOPE_EACH(RDMASCOPE_GET, sum, min, max)
-    const auto& bins = json.at("bins").get_ref<const Json::array_t&>();
-    value.bins.reserve(bins.size() / 2);
-    std::uint32_t index = 0;
-    for (std::size_t i = 0; i + 1 < bins.size(); i += 2) {
-        const auto step = bins[i].get<std::uint64_t>();
-        if (step >= histogramBinLimit - index)
+    std::string_view text = json.at("bins").get_ref<const std::string&>();
+    const auto takeBelow = [&](std::uint64_t limit) {
+        std::uint64_t number = 0;
+        const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+        if (error != std::errc() || number >= limit)
             throw Error(FailureKind::Usage, "A histogram has a bin out of range.");
-        index += static_cast<std::uint32_t>(step);
-        value.bins.push_back({index, bins[i + 1].get<std::uint64_t>()});
+        text = {std::find_if(end, text.end(), [](char c) { return c != ' '; }), text.end()};
+        return number;
+    };
+    value.bins.reserve((std::ranges::count(text, ' ') + 1) / 2);
+    for (std::uint32_t index = 0; !text.empty();) {
+        index += static_cast<std::uint32_t>(takeBelow(histogramBinLimit - index));
+        value.bins.push_back({index, takeBelow(UINT64_MAX)});
         value.count += value.bins.back().count;
     }
 }

@@ -7,7 +7,9 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <deque>
 #include <fstream>
+#include <future>
 #include <random>
 #include <thread>
 
@@ -29,34 +31,60 @@ Result<Descriptor> openForAppending(const std::filesystem::path& file, int flags
     return descriptor;
 }
 
-// A few megabytes of them, each with its line end if it has one.
-std::vector<std::string> nextLines(std::istream& input) {
-    std::vector<std::string> lines;
-    std::string line;
-    for (std::size_t bytes = 0; bytes < (2U << 20U) && std::getline(input, line);
-         bytes += lines.back().size())
-        lines.push_back(input.eof() ? line : line + '\n');
-    return lines;
+// A line that is not blank.
+struct DecodedLine {
+    std::size_t number = 0;
+    bool whole = true; // it has its line end
+    Result<Event> event;
+};
+
+std::vector<DecodedLine> decodeLines(const std::vector<std::string>& lines, std::size_t firstNumber) {
+    std::vector<DecodedLine> decoded;
+    decoded.reserve(lines.size());
+    for (std::size_t i = 0; i < lines.size(); ++i)
+        if (lines[i].find_first_not_of(whiteSpace) != std::string::npos)
+            decoded.push_back(
+                {firstNumber + i, lines[i].ends_with('\n'),
+                 lines[i].size() <= longestLine.count
+                     ? decodeEvent(lines[i])
+                     : fail(FailureKind::Usage,
+                            fmt::format("It is longer than the limit of {}.", formatBytes(longestLine)))});
+    return decoded;
 }
 
-// Parsing is most of the time that a large matrix takes to open, so the CPUs share it.
-std::vector<Result<Event>> decodeAll(const std::vector<std::string>& lines) {
-    std::vector<Result<Event>> events(lines.size());
-    const auto threads = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1,
-                                                 std::min<std::size_t>(lines.size() / 256 + 1, 8));
-    const auto decodePart = [&](std::size_t part) {
-        for (auto i = lines.size() * part / threads; i < lines.size() * (part + 1) / threads; ++i)
-            events[i] = lines[i].size() <= longestLine.count
-                            ? decodeEvent(lines[i])
-                            : fail(FailureKind::Usage, fmt::format("It is longer than the limit of {}.",
-                                                                   formatBytes(longestLine)));
-    };
-    std::vector<std::jthread> others;
-    for (std::size_t part = 1; part < threads; ++part) others.emplace_back(decodePart, part);
-    decodePart(0);
-    others.clear();
-    return events;
-}
+// Parsing is most of the time that a large matrix takes to open, so other threads work ahead of the reader.
+class LineDecoder {
+public:
+    explicit LineDecoder(std::istream& input) : m_input(input) {}
+
+    std::optional<std::vector<DecodedLine>> nextBatch() {
+        while (m_input && m_ahead.size() < m_mostAhead) {
+            auto lines = readLines();
+            const auto first = std::exchange(m_number, m_number + lines.size());
+            m_ahead.push_back(std::async(std::launch::async, decodeLines, std::move(lines), first));
+        }
+        if (m_ahead.empty()) return std::nullopt;
+        auto batch = m_ahead.front().get();
+        m_ahead.pop_front();
+        return batch;
+    }
+
+private:
+    std::vector<std::string> readLines() {
+        constexpr std::size_t batchBytes = 256U << 10U;
+        std::vector<std::string> lines;
+        std::string line;
+        for (std::size_t bytes = 0; bytes < batchBytes && std::getline(m_input, line);
+             bytes += lines.back().size())
+            lines.push_back(m_input.eof() ? line : line + '\n');
+        return lines;
+    }
+
+    std::istream& m_input;
+    std::size_t m_number = 1;
+    std::size_t m_mostAhead = std::min(std::thread::hardware_concurrency(), 8U) + 2;
+    std::deque<std::future<std::vector<DecodedLine>>> m_ahead;
+};
 
 } // namespace
 
@@ -130,25 +158,21 @@ Result<void> readEvents(const std::filesystem::path& file, const std::function<v
         return refuse(fmt::format("It is larger than the limit of {}.", formatBytes(largestRunFile)));
 
     bool started = false;
-    for (std::size_t number = 1; input;) {
-        const auto lines = nextLines(input);
-        auto events = decodeAll(lines);
-        for (std::size_t i = 0; i < lines.size(); ++i, ++number) {
+    for (LineDecoder decoder(input); auto batch = decoder.nextBatch();)
+        for (auto& line : *batch) {
             const auto refuseLine = [&](const Failure& failure) {
-                return refuse(fmt::format("Line {}: {}", number, failure.cause), failure.nextStep);
+                return refuse(fmt::format("Line {}: {}", line.number, failure.cause), failure.nextStep);
             };
-            if (trim(lines[i]).empty()) continue;
-            if (!events[i] && !lines[i].ends_with('\n')) break; // the line that was being written
-            if (!events[i]) return refuseLine(events[i].error());
-            if (std::exchange(started, true) == std::holds_alternative<RunStarted>(*events[i]))
+            if (!line.event && !line.whole) break; // the line that was being written
+            if (!line.event) return refuseLine(line.event.error());
+            if (std::exchange(started, true) == std::holds_alternative<RunStarted>(*line.event))
                 return refuseLine({.cause = "A run file has one header, on its first line."});
             try {
-                each(std::move(*events[i]));
+                each(std::move(*line.event));
             } catch (const Error& error) {
                 return refuseLine(error.failure());
             }
         }
-    }
     if (!started) return refuse("It ends before its header does, so it holds no measurement.");
     return {};
 }

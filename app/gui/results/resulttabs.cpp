@@ -115,7 +115,7 @@ void ResultTabs::followRun() {
 
 void ResultTabs::showTopology() {
     const auto& run = m_path.snapshot()->run;
-    if (currentIndex() == Network) m_fabric->setRun(run, m_path.series());
+    if (currentIndex() == Network) m_fabric->setRun(run, m_path.snapshot()->matrices, m_path.series());
     if (currentIndex() != Machine) return;
     m_node->setNodes(run.nodes);
     m_node->setEnds(m_path.series() ? run.series[*m_path.series()].step.ends : std::vector<End>());

@@ -2,6 +2,8 @@
 
 #include <QThreadPool>
 
+#include <future>
+
 namespace rdmascope {
 namespace {
 
@@ -16,8 +18,10 @@ void releaseSnapshot(const RunSnapshot* snapshot) {
 } // namespace
 
 SnapshotPtr snapshotOf(Run run, std::optional<Diagnosis> diagnosis) {
+    auto pending =
+        std::async(diagnosis ? std::launch::deferred : std::launch::async, matricesOf, std::cref(run));
     if (!diagnosis) diagnosis = diagnose(run);
-    auto matrices = matricesOf(run);
+    auto matrices = pending.get();
     auto marks = run.status > Status::Running ? checkRequirements(run) : std::vector<RequirementCheck>();
     return {new RunSnapshot{std::move(run), std::move(*diagnosis), std::move(matrices), std::move(marks)},
             releaseSnapshot};

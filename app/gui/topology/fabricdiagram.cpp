@@ -2,7 +2,6 @@
 
 #include "app/gui/theme/plaintext.h"
 #include "core/analysis/figures.h"
-#include "core/analysis/matrix.h"
 #include "core/analysis/reading.h"
 
 #include <fmt/format.h>
@@ -19,9 +18,10 @@ struct MeasuredPair {
     Ink ink;
 };
 
-std::vector<MeasuredPair> measuredPairs(const Run& run, const Step& like) {
+std::vector<MeasuredPair> measuredPairs(const Run& run, const std::vector<Matrix>& matrices,
+                                        const Step& like) {
     std::vector<bool> slow(run.series.size());
-    for (const auto& matrix : matricesOf(run))
+    for (const auto& matrix : matrices)
         for (const auto& cell : matrix.cells) slow[cell.series] = cell.slow;
     std::vector<MeasuredPair> pairs;
     for (std::size_t index = 0; index < run.series.size(); ++index) {
@@ -87,11 +87,12 @@ QString FabricScene::caption() const {
     return test + qt(fmt::format(": green is measured, amber slow, red failed{}", count));
 }
 
-FabricScene fabricScene(const Run& run, std::optional<std::size_t> series) {
+FabricScene fabricScene(const Run& run, const std::vector<Matrix>& matrices,
+                        std::optional<std::size_t> series) {
     FabricScene scene{.nodes = run.nodes};
     const auto selected = series.value_or(0);
     if (selected >= run.series.size()) return scene;
-    auto pairs = measuredPairs(run, run.series[selected].step);
+    auto pairs = measuredPairs(run, matrices, run.series[selected].step);
     scene.test = qt(run.series[selected].step.test);
     scene.pairCount = pairs.size();
     scene.standing = standingOfNodes(run, pairs);
@@ -114,7 +115,8 @@ FabricScene fabricScene(const Run& run, std::optional<std::size_t> series) {
 
 Diagram fabricDiagram(const Run& run) {
     const auto fabric = readFabric(run.fabric);
-    return fabric ? switchDiagram(fabricScene(run), *fabric) : subnetDiagram(fabricScene(run));
+    const auto scene = fabricScene(run, matricesOf(run));
+    return fabric ? switchDiagram(scene, *fabric) : subnetDiagram(scene);
 }
 
 } // namespace rdmascope

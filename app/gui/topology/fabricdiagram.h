@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/gui/topology/diagram.h"
+#include "core/analysis/matrix.h"
 #include "core/topology/fabric.h"
 
 namespace rdmascope {
@@ -27,7 +28,8 @@ struct FabricScene {
 };
 
 // The pairs are those of that series' test, or of the first series'.
-FabricScene fabricScene(const Run& run, std::optional<std::size_t> series = {});
+FabricScene fabricScene(const Run& run, const std::vector<Matrix>& matrices,
+                        std::optional<std::size_t> series = {});
 
 // A node's boxes have its name as their target.
 Diagram subnetDiagram(const FabricScene& scene);

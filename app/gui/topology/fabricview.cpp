@@ -25,9 +25,10 @@ FabricView::FabricView(QWidget* parent) : TopologyPage("Fabric", parent) {
     redraw();
 }
 
-void FabricView::setRun(const Run& run, std::optional<std::size_t> series) {
+void FabricView::setRun(const Run& run, const std::vector<Matrix>& matrices,
+                        std::optional<std::size_t> series) {
     auto picked = std::move(m_scene.picked);
-    m_scene = fabricScene(run, series);
+    m_scene = fabricScene(run, matrices, series);
     m_scene.picked = std::move(picked);
     const bool changed = run.fabric != m_recordedText;
     if (changed) {

@@ -114,7 +114,8 @@ TEST(NodeView, OpensHwlocXmlAndKeepsItWhenTheNextFileIsRefused) {
 TEST(FabricView, GroupsBySubnetColoursTheSlowNodeAndSetsUpAClickedPair) {
     FabricView page;
     present(page);
-    page.setRun(facts::cluster("verbs.send.lat", 5, [](int, int to) { return to == 5 ? 9000 : 1500; }));
+    const auto run = facts::cluster("verbs.send.lat", 5, [](int, int to) { return to == 5 ? 9000 : 1500; });
+    page.setRun(run, matricesOf(run));
     auto& view = *page.view();
     EXPECT_THAT(wordsOf(view), HasSubstr("10.100.0.0/16 · VLAN 100"));
     EXPECT_EQ(outlineOf(view, "n1"), Ink::Good);
@@ -132,7 +133,7 @@ TEST(FabricView, GroupsBySubnetColoursTheSlowNodeAndSetsUpAClickedPair) {
 TEST(FabricView, GroupsBySwitchAndCountsHopsOnceItHasAListing) {
     const auto run = facts::pair();
     FabricView page;
-    page.setRun(run);
+    page.setRun(run, matricesOf(run));
     ASSERT_TRUE(page.setFabricText(listings::fabric));
     EXPECT_FALSE(page.setFabricText("ibwarn: can't open UMAD port"));
     EXPECT_THAT(wordsOf(*page.view()), AllOf(HasSubstr("leaf2"), HasSubstr("n1 → n2 · 1 switch · 1.50 µs")));
