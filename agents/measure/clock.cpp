@@ -46,7 +46,7 @@ Clock::Clock() : m_counter(counterIsInvariant()) {
         return best;
     };
     const auto first = readBoth();
-    const timespec span{0, 2'000'000};
+    const timespec span{0, 500'000}; // each reading is good to some 20 ns, so the rate to 0.01%
     nanosleep(&span, nullptr);
     const auto last = readBoth();
     m_tick = Nanoseconds(static_cast<double>(last.first - first.first) /

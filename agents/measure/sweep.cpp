@@ -19,6 +19,7 @@ constexpr Seconds countedWarmUp{0.002};
 constexpr Seconds mostInFlight{0.25};
 constexpr Seconds shortestLossWait{0.25};
 constexpr Seconds reportInterval{0.2};
+constexpr Seconds shortestSoak{5};
 
 struct SizeState {
     Bytes bytes;
@@ -93,8 +94,11 @@ private:
     std::uint64_t findLatencyPace(SizeState& size, Seconds warmUpTime) {
         Visit discarded;
         for (std::uint64_t count = 1;
-             discarded.elapsed < (discarded.messages < 8 ? Seconds(0.05) : warmUpTime); count *= 2)
-            addTrips(discarded, size, 0, std::min(count, mostTripsInBatch));
+             discarded.elapsed < (discarded.messages < 8 ? Seconds(0.05) : warmUpTime);) {
+            addTrips(discarded, size, 0, count);
+            const auto left = std::max(warmUpTime * 1.1 - discarded.elapsed, Seconds(0));
+            count = std::min(count * 2, countIn(left, size.pace, 4, mostTripsInBatch));
+        }
         return discarded.lost;
     }
 
@@ -260,13 +264,16 @@ void takePart(const Measure& task, bool leads, Exchange& exchange, const Clock& 
     channel.send(Connected{.pid = getpid(), .process = processFacts(), .granted = std::move(granted)});
     channel.expect<Go>();
     if (leads) {
+        // On a machine with no CPU to spare, a pause lets the report travel on this one between two visits.
+        // A soak test must have no gaps, and a single visit has no next one to disturb.
+        const bool pauses =
+            task.step.sizes.size() > 1 || (task.sitting.passes > 1 && task.sitting.budget < shortestSoak);
         std::optional<Tick> lastReport;
         sweep(task, exchange, clock, [&](Visit visit) {
             channel.queue(Measured{std::move(visit)});
             if (lastReport && clock.since(*lastReport) < reportInterval) return;
             channel.flush();
-            // On a machine with no CPU to spare, the report then travels on this one between two visits.
-            if (task.step.sizes.size() > 1) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+            if (pauses) std::this_thread::sleep_for(std::chrono::milliseconds(2));
             lastReport = clock.now();
         });
     } else {

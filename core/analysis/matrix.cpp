@@ -73,7 +73,7 @@ void markSlowCells(const Run& run, Matrix& matrix) {
     std::vector<double> pairs, passSpreads;
     for (const auto& cell : matrix.cells) {
         const auto& series = run.series[cell.series];
-        if (const auto value = cellValue(series)) {
+        if (const auto value = cell.retest ? cellValue(series) : cell.value) {
             const auto [best, worst] = passRange(series, *value);
             pairs.push_back(slowness(*value, matrix.isLatency));
             passSpreads.push_back(worst - best);

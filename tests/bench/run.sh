@@ -10,7 +10,7 @@ export LAB=bench$$
 trap 'tests/lab/lab down; rm -rf "$work"' EXIT
 port=20000
 
-on() { tests/lab/lab run ssh "$@"; }
+on() { tests/lab/lab run ssh -o ControlMaster=auto -o "ControlPath=$work/ssh-%h" -o ControlPersist=1h "$@"; }
 install_on() { on "$1" "cat >${2##*/} && chmod +x ${2##*/}" <"$2"; }
 rdmascope() { tests/lab/lab run build/bin/rdmascope "$@"; }
 seconds_since() { awk -v start="$1" -v now="$EPOCHREALTIME" 'BEGIN {print now - start}'; }
@@ -74,19 +74,33 @@ bench_tcp() {
   report 'tcp.bw 1 MiB, B/s / qperf' 'at least 1.00' "$work/tcp.bw"
 }
 
+# An emulated CPU takes long to wake, and a minimum would tell mostly where Soft-RoCE's kernel work happened to run.
+# steer NODE MASK keeps that work on the measuring CPU, for both tools.
+steer() {
+  tests/lab/lab root "$1" "for f in /sys/devices/virtual/workqueue/cpumask /proc/irq/*/smp_affinity; do
+    echo $2 >\$f; done 2>/dev/null; true"
+}
+
 bench_verbs() {
   tests/lab/lab up 2
-  local i operation command
+  local i operation command least
   local -x SERVER_START=1
+  steer rdma1 2
+  steer rdma2 1
   for ((i = 0; i < repeats; i++)); do
+    ours 'test min_ns' rdma1,rdma2 --test verbs.send.lat,verbs.write.lat,verbs.read.lat --sizes 8 --iters 1000 >"$work/least"
     for operation in send write read; do
-      command="ib_${operation}_lat -F -d rxe0 -x 1 -s 8 -n 300 -p $((++port))"
-      echo "$(ours min_ns rdma1,rdma2 --test verbs.$operation.lat --sizes 8 --iters 300)" \
-        "$(serving rdma2 "$command" rdma1 "$command rdma2" | awk '$1 == 8 {print $3 * 1000}')" >>"$work/$operation.lat"
+      command="ib_${operation}_lat -F -d rxe0 -x 1 -s 8 -n 1000 -p $((++port))"
+      least=$(awk -v test="verbs.$operation.lat" '$1 == test {print $2}' "$work/least")
+      echo "$least $(serving rdma2 "$command" rdma1 "$command rdma2 2>&1" | awk '$1 == 8 {print $3 * 1000}')" >>"$work/$operation.lat"
     done
+  done
+  steer rdma1 3
+  steer rdma2 3
+  for ((i = 0; i < repeats; i++)); do
     command="ib_write_bw -F -d rxe0 -x 1 -s 65536 -n 600 -p $((++port))"
     echo "$(ours bytes_per_s rdma1,rdma2 --test verbs.write.bw --sizes 64K --iters 600)" \
-      "$(serving rdma2 "$command" rdma1 "$command rdma2" | awk '$1 == 65536 {print $4 * 1048576}')" >>"$work/write.bw"
+      "$(serving rdma2 "$command" rdma1 "$command rdma2 2>&1" | awk '$1 == 65536 {print $4 * 1048576}')" >>"$work/write.bw"
   done
   for operation in send write read; do
     report "verbs.$operation.lat 8 B minimum, ns / perftest" 'at most 1.05' "$work/$operation.lat"

@@ -98,8 +98,8 @@ void RunsModel::add(const std::filesystem::path& file, const SnapshotPtr& snapsh
     }
     if (!isShown(entry)) chooseColour(entry);
     entry.ticked |= ticked;
+    setCurrent(entry.id); // first, since a run that is not shown is dropped from memory
     update(&entry);
-    setCurrent(entry.id);
 }
 
 void RunsModel::beginLive(const std::filesystem::path& file, const Plan& plan, const Annotation& annotation) {

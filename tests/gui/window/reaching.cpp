@@ -33,7 +33,7 @@ TEST(Reaching, AnUnknownHostKeyIsShownAndOnlyItsOwnButtonAcceptsIt) {
                          "mv ~root/.ssh/kept ~root/.ssh/known_hosts");
     const auto fingerprint =
         split(lab.must("host4", "ssh-keygen -lf /etc/ssh/ssh_host_ed25519_key.pub")).at(1);
-    const auto known = [&] { return contains(textOf(lab.sshFolder() / "known_hosts"), unknownAddress); };
+    const auto known = [&] { return lab.run({"ssh-keygen", "-F", unknownAddress}).status == 0; };
     Desk desk;
     desk.type("Add nodes", unknownAddress);
     EXPECT_EQ(desk.label("Fingerprint").toStdString(), fingerprint);
