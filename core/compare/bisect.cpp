@@ -222,8 +222,11 @@ Result<Bisection> Bisection::of(const Comparison& comparison, std::optional<int>
     }
     bisection.m_storedChange = medianOf(changes);
     bisection.m_focus = fmt::format("{} at {}", seriesB.step.test, join(sizes));
+    // Where each side has an installation of its own, the reruns try all that differs in MPI.
+    const bool triesMpi = valueIn(bisection.m_a, "mpi-prefix") != valueIn(bisection.m_b, "mpi-prefix");
     for (const auto& difference : comparison.differences)
-        if (difference.aspect != Aspect::Setting) bisection.m_unsettable.push_back(difference.name);
+        if (difference.aspect != Aspect::Setting && !(triesMpi && difference.aspect == Aspect::Mpi))
+            bisection.m_unsettable.push_back(difference.name);
     bisection.planTrials(seriesA, seriesB, runB);
     return bisection.planOf(bisection.m_first).map([&](Plan plan) {
         bisection.m_plan = std::move(plan);

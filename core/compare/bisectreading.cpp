@@ -79,7 +79,8 @@ void Bisection::explainAbsence(const Series& today, BisectOutcome& outcome) cons
         m_focus,
         m_unsettable.empty()
             ? "Nothing else that was recorded differs, which leaves the fabric, other load, or drift."
-            : fmt::format("The runs also differ in: {}.", join(m_unsettable)));
+            : fmt::format("That may be the fabric, other load, drift, or what else differs: {}.",
+                          join(m_unsettable)));
 }
 
 BisectOutcome Bisection::read(const Run& rerun, const BisectOutcome& earlier) const {

@@ -14,6 +14,11 @@ namespace {
 
 using FactName = std::pair<Aspect, std::string>;
 
+std::string sortedList(std::vector<std::string> words, std::string_view separator) {
+    std::ranges::sort(words);
+    return join(words, separator);
+}
+
 // Each fact's values, over all the ends and series of a side.
 class Facts {
 public:
@@ -66,7 +71,10 @@ private:
         if (path.transport != Transport::Unknown)
             add(Aspect::Path, "observed transport", std::string(nameOf(path.transport)));
         add(Aspect::Path, "observed device", path.device);
-        add(Aspect::Path, "observed netdev", path.netdev);
+        // Which of the interfaces of a striped path carried the most is chance.
+        add(Aspect::Path, "observed netdev",
+            path.transport == Transport::Tcp && path.carriers.size() > 1 ? sortedList(path.carriers, " + ")
+                                                                         : path.netdev);
         add(Aspect::Software, "tool", series.tool);
         if (!series.tool.empty()) add(Aspect::Setting, "command", series.launchCommand);
         for (const auto& [name, value] : series.toolSettings) addGranted(name, value);
@@ -123,8 +131,10 @@ private:
         add(Aspect::Mpi, "UCX version", node.mpi->ucxVersion);
         for (const auto& [name, value] : node.mpi->siteParameters)
             add(Aspect::Mpi, "MPI site parameter " + name, value);
-        for (const auto& [framework, components] : node.mpi->components)
-            add(Aspect::Mpi, "installed " + framework + " components", join(components, " "));
+        // Only these frameworks carry messages. The others, some forty, launch the job or serve files.
+        for (const std::string framework : {"pml", "mtl", "btl", "osc", "coll", "smsc"})
+            if (const auto found = node.mpi->components.find(framework); found != node.mpi->components.end())
+                add(Aspect::Mpi, "installed " + framework + " components", sortedList(found->second, " "));
     }
 };
 

@@ -27,6 +27,17 @@ std::vector<std::optional<Nanoseconds>> fastestFromEach(const std::vector<Point>
     return fastest;
 }
 
+// Fast passes hold more samples, so after the machine slows down, they would rule a small size's median,
+// while a large size has few samples in any pass. Here each pass counts alike as well.
+std::optional<Nanoseconds> usualLatency(const Point& point) {
+    std::vector<Nanoseconds> medians;
+    medians.reserve(point.passes.size());
+    for (const auto& pass : point.passes) medians.push_back(pass.median);
+    if (medians.empty()) return typicalLatency(point);
+    std::ranges::sort(medians);
+    return std::max(typicalLatency(point), std::optional(medians[medians.size() / 2]));
+}
+
 bool isSettled(const Point& point) {
     return point.reported || point.samples >= 20;
 }
@@ -70,7 +81,7 @@ void checkCliff(const Reading& reading, Notes& notes) {
     const auto fastest = fastestFromEach(points);
     for (std::size_t i = 1; i < points.size(); ++i) {
         const auto &before = points[i - 1], &after = points[i];
-        const auto usual = typicalLatency(before);
+        const auto usual = usualLatency(before);
         if (!(usual > Nanoseconds(0)) || !typicalLatency(after) || before.bytes.count == 0 ||
             !isSettled(after))
             continue;

@@ -12,6 +12,7 @@ namespace {
 
 constexpr Nanoseconds costlyClockRead{600};
 constexpr double noisyRunQueueShare = 0.25;
+constexpr double rivalRunQueueShare = 0.45; // a busy neighbour takes half
 constexpr double frequencyTolerance = 0.15;
 
 // Timers that are read over a bus, with a system call.
@@ -50,6 +51,13 @@ Account waitingAccount(const Reading& reading, const Side& side, const ProcessFa
         valueOrThrow(account.rerun->plan.perNode[side.name()].set("cpu", std::to_string(spare->id & 0xffff)));
     }
     return account;
+}
+
+// Software RDMA does the NIC's work on the measuring CPU: up to a third of it in a ping-pong, and most in a
+// stream.
+bool driverMayExplain(const Reading& reading, const Side& side, double runQueueShare) {
+    return side.device && side.device->software &&
+           (!reading.step.isLatency() || runQueueShare < rivalRunQueueShare);
 }
 
 // A rise is a CPU that woke up, which the warm-up absorbs. A fall slows the later passes.
@@ -106,7 +114,12 @@ void checkNoisyCore(const Reading& reading, Notes& notes) {
     for (const auto& side : reading.sides)
         for (const auto& process : side.facts->processes) {
             checkFrequency(side, process, notes);
-            if (process.runQueueShare > noisyRunQueueShare)
+            const bool waited = process.runQueueShare > noisyRunQueueShare;
+            if (waited && driverMayExplain(reading, side, *process.runQueueShare))
+                notes.unchecked(
+                    "noisy-core",
+                    "The software RDMA driver's own work on the CPU cannot be told from a neighbour's.");
+            else if (waited)
                 notes.raise({"noisy-core", Severity::Warning, {side.name()}, side.name()},
                             [&] { return waitingAccount(reading, side, process); });
             else if (process.runQueueShare)

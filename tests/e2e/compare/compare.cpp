@@ -57,6 +57,31 @@ TEST(Bisect, FindsTheOneHarmfulChangeAmongThree) {
     EXPECT_THAT(outcome.errors, HasSubstr("--env HARMLESS=1"));
 }
 
+// The site's new defaults let UCX in, which takes the slow rail. Both runs have the same plan.
+TEST(Bisect, FindsTheMpiComponentThatNobodyAskedFor) {
+    REQUIRE_LAB();
+    const PrivateLab lab(2);
+    lab.must("workstation", "tc qdisc add dev host2-2 root tbf rate 10mbit burst 10k latency 1s");
+    const Workstation workstation(lab);
+    const auto measuredWith = [&](const std::string& name, const std::string& defaults) {
+        for (const auto* node : {"host1", "host2"})
+            lab.must(node, "printf '%s\\n' " + defaults + " >/etc/openmpi/openmpi-mca-params.conf");
+        auto file = workstation.scratch.file(name);
+        const auto outcome =
+            workstation.run({"run", "host1,host2", "--test", "mpi.lat", "--sizes", "16K", "--time", "0.6",
+                             "--env", "UCX_NET_DEVICES=eth2", "--env", "UCX_TLS=tcp,self", "-o", file});
+        EXPECT_EQ(outcome.status, 0) << outcome;
+        return file;
+    };
+    const std::string always = "btl=tcp,self btl_tcp_if_include=eth1 pml_ucx_tls=any pml_ucx_devices=any ";
+    const auto before = measuredWith("before", always + "pml=^cm,ucx");
+    const auto after = measuredWith("after", always + "pml=^cm");
+    auto outcome = workstation.json({"bisect", before, after, "--rounds", "8"});
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    EXPECT_EQ(outcome.json["causes"], nlohmann::json({"mca pml"})) << outcome;
+    EXPECT_THAT(outcome.output, HasSubstr("pml=^cm,ucx"));
+}
+
 TEST(Compare, OtherToolsFilesCompareButCannotBeRunAgain) {
     const Workstation workstation;
     const auto osu = [&](const std::string& name, const std::string& figure) {

@@ -256,6 +256,12 @@ std::vector<Case> machineCases() {
         harmless("APowersaveGovernorAlone", [](Run& run) { run.nodes[1].governor = "powersave"; }),
         {"LatencyThatJumps", "cliff", warning, both, "between 1 KiB and 2 KiB",
          [](Run& run) { only(run).points.push_back(latencyPoint(2048, 40000)); }},
+        harmless("AMachineThatSlowsDownBetweenPasses",
+                 [](Run& run) {
+                     for (const double median : {2000, 2000, 6000, 6000, 6000})
+                         only(run).points.back().passes.push_back({.median = Nanoseconds(median)});
+                     only(run).points.push_back(latencyPoint(2048, 11000));
+                 }),
         harmless("LatencyThatGrowsWithSize",
                  [](Run& run) { only(run).points.push_back(latencyPoint(2048, 5000)); }),
         harmless("OneSlowSizeAmongFastOnes",
@@ -375,6 +381,18 @@ TEST(Rules, AnotherToolsCurveIsCheckedForCliffsAndNothingElse) {
     ASSERT_EQ(diagnosis.findings.size(), 1);
     EXPECT_EQ(diagnosis.findings[0].id, "cliff");
     EXPECT_THAT(diagnosis.passed, IsEmpty());
+}
+
+TEST(Rules, SoftwareRdmaIsNotItsOwnNoisyNeighbour) {
+    const auto noisy = [](const std::string& test, double share) {
+        auto run = pair(test);
+        run.nodes[1].devices[0].software = true;
+        only(run).facts[1].processes[0].runQueueShare = share;
+        return !findingsOf(run, "noisy-core").empty();
+    };
+    EXPECT_FALSE(noisy("verbs.send.lat", 0.34));
+    EXPECT_FALSE(noisy("verbs.write.bw", 0.68));
+    EXPECT_TRUE(noisy("verbs.send.lat", 0.55));
 }
 
 TEST(Rules, ARerunChangesOnlyWhatItsTitleSays) {
