@@ -22,10 +22,15 @@ struct CompareOptions {
     bool failOnWorse = false;
 };
 
-void printComparison(const Comparison& comparison) {
+void printComparison(const Comparison& comparison, const std::vector<std::string>& files) {
     constexpr std::size_t mostTables = 24;
-    for (const auto& side : comparison.sides)
-        if (!side.title.empty()) fmt::print("{}: {}\n", side.name, printable(side.title));
+    for (std::size_t place = 0; place < comparison.sides.size(); ++place) {
+        const auto& side = comparison.sides[place];
+        const bool ownFile = files.size() == comparison.sides.size() && !files[place].ends_with(side.title);
+        if (!side.title.empty())
+            fmt::print("{}: {}\n", side.name,
+                       printable(ownFile ? files[place] + " · " + side.title : side.title));
+    }
     for (std::size_t index = 0; index < std::min(comparison.pairings.size(), mostTables); ++index) {
         const auto& pairing = comparison.pairings[index];
         if (pairing.ratio.points.empty()) continue;
@@ -62,7 +67,7 @@ Exit runCompare(const CompareOptions& options) {
     if (options.json)
         fmt::print("{}", comparisonJson(comparison));
     else
-        printComparison(comparison);
+        printComparison(comparison, options.files);
     if (options.failOnWorse && comparison.any(Verdict::Worse)) return Exit::Unmet;
     if (rerun && rerun->status != Status::Complete) return Exit::Failed;
     if (std::ranges::all_of(comparison.pairings,

@@ -165,6 +165,7 @@ ObservedPath observe(const Reading& reading, const Side& side) {
         addCarriers(path, claim, traffic.interfaces);
         if (reading.onOneHost() && !path.carriers.empty()) path.confirmed = true;
         path.netdev = path.carriers.empty() ? firstNamed : path.carriers[0];
+        std::ranges::sort(path.carriers); // which stripe carried the most is chance
     } else if (path.transport == Transport::SharedMemory) {
         path.confirmed = side.facts->countersRead && !reading.series.points.empty() &&
                          transportByCounters(traffic, side) == Transport::Unknown;

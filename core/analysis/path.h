@@ -14,11 +14,12 @@ constexpr auto namesOf(Transport) {
 // As seen at the "from" end.
 struct ObservedPath {
     Transport transport = Transport::Unknown;
-    std::string detail;                // "RC", "ucx rc_verbs", "ob1 tcp"
-    std::string device;                // "mlx5_0"; empty unless it is RDMA
-    std::string netdev;                // "eth1.100"; empty where it is not known
-    std::vector<std::string> carriers; // every port or interface that took a real share, the busiest first
-    bool confirmed = false;            // by the counters, apart from the library's word
+    std::string detail; // "RC", "ucx rc_verbs", "ob1 tcp"
+    std::string device; // "mlx5_0"; empty unless it is RDMA
+    std::string netdev; // "eth1.100"; empty where it is not known
+    std::vector<std::string>
+        carriers;           // all that took a real share: ports, the busiest first, or interfaces by name
+    bool confirmed = false; // by the counters, apart from the library's word
 };
 
 ObservedPath observedPath(const Run& run, const Series& series);

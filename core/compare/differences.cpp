@@ -14,9 +14,9 @@ namespace {
 
 using FactName = std::pair<Aspect, std::string>;
 
-std::string sortedList(std::vector<std::string> words, std::string_view separator) {
+std::string sortedList(std::vector<std::string> words) {
     std::ranges::sort(words);
-    return join(words, separator);
+    return join(words, " ");
 }
 
 // Each fact's values, over all the ends and series of a side.
@@ -71,10 +71,8 @@ private:
         if (path.transport != Transport::Unknown)
             add(Aspect::Path, "observed transport", std::string(nameOf(path.transport)));
         add(Aspect::Path, "observed device", path.device);
-        // Which of the interfaces of a striped path carried the most is chance.
-        add(Aspect::Path, "observed netdev",
-            path.transport == Transport::Tcp && path.carriers.size() > 1 ? sortedList(path.carriers, " + ")
-                                                                         : path.netdev);
+        const bool striped = path.transport == Transport::Tcp && path.carriers.size() > 1;
+        add(Aspect::Path, "observed netdev", striped ? join(path.carriers, " + ") : path.netdev);
         add(Aspect::Software, "tool", series.tool);
         if (!series.tool.empty()) add(Aspect::Setting, "command", series.launchCommand);
         for (const auto& [name, value] : series.toolSettings) addGranted(name, value);
@@ -134,7 +132,7 @@ private:
         // Only these frameworks carry messages. The others, some forty, launch the job or serve files.
         for (const std::string framework : {"pml", "mtl", "btl", "osc", "coll", "smsc"})
             if (const auto found = node.mpi->components.find(framework); found != node.mpi->components.end())
-                add(Aspect::Mpi, "installed " + framework + " components", sortedList(found->second, " "));
+                add(Aspect::Mpi, "installed " + framework + " components", sortedList(found->second));
     }
 };
 

@@ -49,8 +49,10 @@ Task<> probeVariant(Session& session, const Variant& variant, std::vector<Invent
             if (inventory.mpi) inventory.mpi->parameters.clear();
             const bool first = recorded.insert(inventory.node).second;
             if (first)
-                recorder.log(inventory.node, fmt::format("Connected: {}, Linux {}. {}", inventory.system,
-                                                         inventory.kernel, describe(inventory.rdma)));
+                recorder.log(inventory.node,
+                             fmt::format("Connected: {}Linux {}. {}",
+                                         inventory.system.empty() ? "" : inventory.system + ", ",
+                                         inventory.kernel, describe(inventory.rdma)));
             if (first || (inventory.mpi && !recorder.run().inventory(inventory.node)->mpi))
                 recorder.record(NodeProbed{std::move(inventory)});
         } catch (const Error& error) {

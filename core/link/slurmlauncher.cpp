@@ -16,6 +16,8 @@ namespace rdmascope {
 namespace {
 
 constexpr Seconds slurmPatience(40);
+constexpr const char* squeueAdvice =
+    "Name the cluster's login node with --jump, and check that squeue works there.";
 
 [[noreturn]] void throwSlurmFailure(std::string_view action, const Link& link, std::string nextStep) {
     if (contains(link.errors, ": not found") || contains(link.errors, "command not found"))
@@ -34,7 +36,7 @@ Task<std::vector<SlurmJob>> runningJobsAt(Loop& loop, Link& shell) {
         R"sh({ mine=$(squeue -h -u "$(id -un)" -t R -o '%A=%N') || exit; (set -f; reply $mine); } </dev/null
 )sh");
     const auto listed = co_await nextReply(loop, shell, after(slurmPatience));
-    if (!listed) throwSlurmFailure("list its jobs", shell, "Check that squeue works there.");
+    if (!listed) throwSlurmFailure("list its jobs", shell, squeueAdvice);
     std::vector<SlurmJob> jobs;
     for (const auto& entry : split(*listed)) {
         auto [id, nodes] = splitAssignment(entry);
@@ -109,7 +111,7 @@ Task<> SlurmLauncher::joinJob(std::string job) {
     shell->write(fmt::format("(set -f; reply $(squeue -h -j {} -o '%T %N' 2>/dev/null)) </dev/null\n",
                              shellWord(job)));
     const auto state = co_await nextReply(m_loop, *shell, after(slurmPatience));
-    if (!state) throwSlurmFailure("list its jobs", *shell, "Check that squeue works there.");
+    if (!state) throwSlurmFailure("list its jobs", *shell, squeueAdvice);
     const auto words = split(*state);
     if (words.size() < 2 || words[0] != "RUNNING") {
         const auto mine = co_await runningJobsAt(m_loop, *shell);

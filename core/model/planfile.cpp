@@ -14,7 +14,7 @@ namespace {
 std::vector<std::string> textsIn(const Json& json) {
     std::vector<std::string> texts;
     const auto add = [&](const Json& item) {
-        if (item.is_structured())
+        if (item.is_structured() || item.is_null())
             throw Error(FailureKind::Usage, "A value must be a text, a number, or a list of them.");
         texts.push_back(item.is_string() ? item.get<std::string>() : item.dump());
     };
@@ -23,6 +23,12 @@ std::vector<std::string> textsIn(const Json& json) {
     else
         add(json);
     return texts;
+}
+
+std::string textAt(const Json& json, const char* key, std::string_view separator = ",") {
+    if (!json.contains(key) || json.at(key).is_null())
+        throw Error(FailureKind::Usage, fmt::format("The key \"{}\" needs a value.", key));
+    return join(textsIn(json.at(key)), separator);
 }
 
 // A key that is silently ignored would measure something other than its author meant.
@@ -79,10 +85,11 @@ void to_json(Json& json, const Plan& value) {
 }
 
 void from_json(const Json& json, Plan& value) {
-    if (const int format = json.is_object() ? json.value("format", planFormat) : planFormat;
-        format > planFormat)
+    const auto format = json.contains("format") ? parseInteger(textAt(json, "format")) : planFormat;
+    if (!format) throw Error(FailureKind::Usage, "The plan's \"format\" is not a whole number.");
+    if (*format > planFormat)
         throw Error(FailureKind::Usage,
-                    fmt::format("The plan has format {}, and rdmascope {} reads up to format {}.", format,
+                    fmt::format("The plan has format {}, and rdmascope {} reads up to format {}.", *format,
                                 RDMASCOPE_VERSION, planFormat),
                     "Open it with a newer rdmascope.");
     allowKeys(json, {"format", "nodes", "settings", "perNode", "vary", "variants"});
@@ -92,8 +99,8 @@ void from_json(const Json& json, Plan& value) {
         throw Error(FailureKind::Usage, fmt::format("The plan has more than {} variants.", mostVariants));
     if (json.contains("vary"))
         for (const auto& varied : json.at("vary"))
-            valueOrThrow(value.addVaried(fmt::format("{}={}|", varied.at("name").get<std::string>(),
-                                                     join(textsIn(varied.at("values")), "|"))));
+            valueOrThrow(value.addVaried(
+                fmt::format("{}={}|", textAt(varied, "name"), textAt(varied, "values", "|"))));
 }
 
 std::string encodePlan(const Plan& plan, bool indented) {

@@ -62,18 +62,23 @@ void BlockTable::fill() {
     shareWidth();
 }
 
-// By the length of their texts, though one long value does not take the room of all the others.
+// Each column has room for its heading. The rest is shared by the length of their texts, though one long
+// value does not take the room of all the others.
 void BlockTable::shareWidth() {
-    constexpr std::size_t shortest = 8;
     constexpr std::size_t longest = 20;
-    std::vector<std::size_t> lengths(m_table.header.size(), shortest);
+    constexpr int rowPadding = 6;
+    std::vector<std::size_t> lengths(m_table.header.size(), 1);
     for (const auto& row : m_table.rows)
         for (std::size_t column = 0; column < lengths.size(); ++column)
             lengths[column] = std::clamp(row[column].text.size(), lengths[column], longest);
     const auto total = std::accumulate(lengths.begin(), lengths.end(), std::size_t{0});
+    int spare = viewport()->width();
     for (int column = 0; column < columnCount(); ++column)
-        setColumnWidth(column, static_cast<int>(viewport()->width() * lengths[column] / total));
-    resizeRowsToContents();
+        spare -= horizontalHeader()->sectionSizeHint(column);
+    for (int column = 0; column < columnCount(); ++column)
+        setColumnWidth(column, horizontalHeader()->sectionSizeHint(column) +
+                                   static_cast<int>(std::max(spare, 0) * lengths[column] / total));
+    for (int row = 0; row < rowCount(); ++row) setRowHeight(row, sizeHintForRow(row) + rowPadding);
 }
 
 void BlockTable::changeEvent(QEvent* event) {

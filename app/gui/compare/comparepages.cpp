@@ -13,6 +13,7 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QScrollArea>
+#include <QTabBar>
 
 namespace rdmascope {
 namespace {
@@ -50,6 +51,7 @@ ComparePages::ComparePages(QWidget* parent)
       m_size(new QComboBox) {
     setAccessibleName("Comparison");
     setDocumentMode(true);
+    tabBar()->setDrawBase(false);
     m_paths->setWidgetResizable(true);
     m_paths->setFrameShape(QFrame::NoFrame);
     m_size->setAccessibleName("Message size");

@@ -46,6 +46,8 @@ std::shared_ptr<const Compared> compareSides(const std::vector<ComparedRun>& run
                                            : seriesSides(pointers, mode == CompareMode::LatencySeries);
     if (sides.size() < 2) return nullptr;
     const bool ownColours = mode == CompareMode::Runs && runs.size() > 1;
+    for (std::size_t place = 0; ownColours && place < sides.size(); ++place)
+        if (!runs[place].name.isEmpty()) sides[place].title = runs[place].name.toStdString();
     for (std::size_t place = 0; place < sides.size(); ++place)
         compared->colours.push_back(ownColours ? runs[place].colour
                                                : runs.front().colour + static_cast<int>(place));
@@ -99,7 +101,8 @@ CompareView::CompareView(QWidget* parent)
     auto* splitter = new QSplitter;
     splitter->addWidget(m_pages);
     splitter->addWidget(makeSidePanel());
-    splitter->setSizes({720, 280});
+    splitter->setSizes({640, 360});
+    splitter->setHandleWidth(1);
     splitter->setCollapsible(0, false);
     m_stack->addWidget(m_empty);
     m_stack->addWidget(splitter);
@@ -315,7 +318,9 @@ void CompareView::showBisection(const Run& rerun) {
     const auto& outcome = m_rerun->outcome = m_rerun->bisection->read(rerun, m_rerun->outcome);
     m_outcome->say(outcome.result == BisectResult::Unclear && !outcome.next ? Tone::Warning : Tone::Info,
                    qt(outcome.summary));
-    m_trials->setTable(trialTable(outcome));
+    auto trials = trialTable(outcome);
+    trials.dropColumn(1); // what each is held against, which its name tells
+    m_trials->setTable(std::move(trials));
     m_trials->setVisible(!outcome.trials.empty());
     if (!outcome.trials.empty()) m_trials->parentWidget()->show();
     if (outcome.next) // once the window has put the last run away

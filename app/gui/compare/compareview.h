@@ -16,6 +16,7 @@ class Banner;
 struct ComparedRun {
     std::shared_ptr<const Run> run;
     int colour = 0; // for Colours::series
+    QString name;   // as the list of runs has it
     bool operator==(const ComparedRun&) const = default;
 };
 

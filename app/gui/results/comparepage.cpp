@@ -21,7 +21,7 @@ void ComparePage::refresh() {
     std::vector<ComparedRun> runs;
     for (const auto& shown : view().runs())
         if (shown.snapshot->run.status != Status::Running)
-            runs.push_back({runOf(shown.snapshot), shown.colour});
+            runs.push_back({runOf(shown.snapshot), shown.colour, shown.name});
     if (std::exchange(m_unit, view().unit()) != view().unit()) m_compare->setRateUnit(m_unit);
     m_compare->setRuns(std::move(runs));
 }

@@ -43,6 +43,9 @@ QScrollBar::handle:hover { background: @muted; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QComboBox QAbstractItemView { border: 1px solid @muted; }
+QMenu { background: @window; border: 1px solid @muted; padding: 3px 0; }
+QMenu::item:selected { background: @hover; }
+QMenu::item:disabled { color: @muted; }
 QSplitter::handle { background: @border; }
 QHeaderView::section { background: @canvas; color: @muted; border: none; border-bottom: 1px solid @border;
     padding: 3px 6px; }

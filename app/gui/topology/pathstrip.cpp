@@ -219,7 +219,8 @@ private:
         }
     }
 
-    void drawStation(const Station& station, const Pins& pins) {
+    // Pins lie on the corner that is further from the node's name.
+    void drawStation(const Station& station, const Pins& pins, Qt::Alignment nameAt = Qt::AlignLeft) {
         auto outline = station.narrowest ? Ink::Chosen : Ink::Outline;
         if (!pins.empty() && m_findings[pins[0]].severity != Severity::Info) outline = inkOfPin(pins[0]);
         m_diagram.addCard({.area = station.area,
@@ -233,7 +234,8 @@ private:
                                         10,
                                         false,
                                         Qt::AlignLeft});
-        drawPins(pins, station.area.topRight());
+        const bool underName = nameAt == Qt::AlignRight && station.place == Place::Cpu;
+        drawPins(pins, underName ? station.area.topLeft() + QPointF(6, 0) : station.area.topRight());
     }
 
     void drawEnd(const Side& side, const Stations& stations, Qt::Alignment alignment) {
@@ -258,7 +260,7 @@ private:
                     return other.narrowest && other.place == station.place;
                 });
             const bool takesPins = first && !narrowerFollows;
-            drawStation(station, takesPins ? pinsAt({station.place}, side.name()) : Pins{});
+            drawStation(station, takesPins ? pinsAt({station.place}, side.name()) : Pins{}, alignment);
             if (takesPins) pinned.push_back(station.place);
             std::erase(elsewhere, station.place);
         }

@@ -119,9 +119,10 @@ void MainWindow::fillFileMenu(QMenu& menu, QToolBar& bar) {
         if (m_run.commitDraft()) m_files.askToSavePlan();
     });
     menu.addSeparator();
-    auto* compare = menu.addAction("&Compare", Qt::CTRL | Qt::Key_D,
+    // Under X11, text fields keep Ctrl+D and Ctrl+E for themselves.
+    auto* compare = menu.addAction("&Compare", Qt::CTRL | Qt::SHIFT | Qt::Key_D,
                                    [this] { m_results->setCurrentIndex(ResultTabs::Compare); });
-    auto* report = menu.addAction("&Export…", Qt::CTRL | Qt::Key_E, [this] {
+    auto* report = menu.addAction("&Export…", Qt::CTRL | Qt::SHIFT | Qt::Key_E, [this] {
         std::vector<std::shared_ptr<const Run>> runs;
         for (const auto& shown : m_bench.view.runs()) runs.push_back(runOf(shown.snapshot));
         exportRuns(std::move(runs));

@@ -79,6 +79,10 @@ TEST(Plan, ReadsAsPeopleTypeIt) {
     EXPECT_EQ(commandLine(*typed), "rdmascope run a --sizes 8,4K --sl 3 --qp ud --srq");
     EXPECT_THAT(decodePlan(R"({"setings": {}})").error().cause, HasSubstr("setings"));
     EXPECT_THAT(decodePlan(R"({"format": 2})").error().cause, HasSubstr("format 2"));
+    EXPECT_TRUE(decodePlan(R"({"format": "1"})"));
+    EXPECT_THAT(decodePlan(R"({"format": null})").error().cause, HasSubstr("\"format\" needs a value"));
+    EXPECT_THAT(decodePlan(R"({"vary": [{"values": [1]}]})").error().cause,
+                HasSubstr("\"name\" needs a value"));
     EXPECT_THAT(decodePlan("{\n\n,}").error().cause, HasSubstr("line 3"));
 }
 
