@@ -35,7 +35,10 @@ bool setAffinity(const std::vector<int>& cpus) {
 
 void pinTo(int cpu) {
     if (!setAffinity({cpu}))
-        throw Error(systemFailure(fmt::format("run on CPU {}", cpu), "sched_setaffinity"));
+        throw Error(FailureKind::Unavailable,
+                    fmt::format("CPU {} is not allowed for this login or job. Its CPUs are {}.", cpu,
+                                describeCpus(affinity())),
+                    "Choose one of them, or --cpu near.");
 }
 
 std::vector<int> cpusAwayFrom(const std::vector<int>& cpus, const std::vector<int>& avoided) {

@@ -91,7 +91,7 @@ public:
         signal(SIGPIPE, SIG_IGN);
         prctl(PR_SET_CHILD_SUBREAPER, 1);
         fcntl(STDOUT_FILENO, F_SETFL, fcntl(STDOUT_FILENO, F_GETFL) | O_NONBLOCK);
-        tell(0, Hello{RDMASCOPE_VERSION, self.parent_path(), m_scratch.path});
+        tell(0, Hello{self.parent_path(), m_scratch.path});
     }
 
     ~Server() {

@@ -93,7 +93,7 @@ struct DeviceReader {
         readGids(files, port);
         port.netdev = netdevOf(port);
         for (const auto& slot : sysfs::names(files / "pkeys"))
-            if (const int key = sysfs::integer(files / "pkeys" / slot).value_or(0); (key & 0x7fff) != 0)
+            if (const int key = sysfs::integer(files / "pkeys" / slot).value_or(0); partitionOf(key) != 0)
                 port.pkeys[static_cast<int>(parseInteger(slot).value_or(0))] = key;
         for (const auto& file : counterFiles(files)) port.counters.push_back(file.filename());
         askLibrary(port);

@@ -66,6 +66,10 @@ Interface readInterface(const sysfs::Path& folder, bool live) {
         interface.parent = lowerInterface(folder);
         if (live) interface.vlan = vlanId(interface.name);
     }
+    if (interface.infiniband && sysfs::has(folder / "parent")) {
+        interface.parent = sysfs::text(folder / "parent");
+        interface.pkey = sysfs::integer(folder / "pkey");
+    }
     const auto hardware = hardwareUnder(folder);
     interface.software = hardware.empty() || isParavirtual(sysfs::linkName(hardware / "driver"));
     if (!hardware.empty()) interface.attachment = attachmentOf(hardware);

@@ -21,15 +21,20 @@ Owned<ibv_context> openDevice(const std::string& name) {
                 "Install its provider (ibverbs-providers or libibverbs).");
 }
 
-// The top bit says only whether membership is full.
+// By default, the partition of the table's first key. A table may hold it twice, and the full member's key
+// wins.
 std::uint16_t pkeyIndexOf(const Endpoint& endpoint, const ibv_port_attr& port) {
-    const auto wanted = endpoint.options.settings.integer("pkey");
-    if (!wanted) return 0;
-    for (std::uint16_t index = 0; index < port.pkey_tbl_len; ++index)
-        if (__be16 key = 0; verbs().ibv_query_pkey(endpoint.context, endpoint.port, index, &key) == 0 &&
-                            (ntohs(key) & 0x7fff) == (*wanted & 0x7fff))
-            return index;
-    throw Error(FailureKind::Unavailable, fmt::format("The port is not in partition {:#06x}.", *wanted));
+    const auto keyAt = [&](int index) {
+        __be16 key = 0;
+        return verbs().ibv_query_pkey(endpoint.context, endpoint.port, index, &key) == 0 ? ntohs(key) : 0;
+    };
+    const auto asked = endpoint.options.settings.integer("pkey");
+    const int partition = partitionOf(asked.value_or(keyAt(0)));
+    for (const int wanted : {partition | fullMemberBit, partition})
+        for (std::uint16_t index = 0; index < port.pkey_tbl_len; ++index)
+            if (keyAt(index) == wanted) return index;
+    if (!asked) return 0;
+    throw Error(FailureKind::Unavailable, fmt::format("The port is not in partition {:#06x}.", *asked));
 }
 
 // Moving to "ready to receive" is where the kernel looks for the peer's Ethernet address.

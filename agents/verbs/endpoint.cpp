@@ -57,13 +57,20 @@ void Endpoint::registerBuffers() {
         access |= IBV_ACCESS_REMOTE_WRITE;
     if (options.operation == Operation::Read) access |= IBV_ACCESS_REMOTE_READ;
     if (options.operation == Operation::Atomic) access |= IBV_ACCESS_REMOTE_ATOMIC;
-    if (options.settings.flag("relaxed-ordering")) access |= IBV_ACCESS_RELAXED_ORDERING;
-    const auto pin = [&](std::byte* start, std::size_t size, int rights) {
-        Owned<ibv_mr> pinned(verbs().registerMemory(domain.get(), start, size, rights));
+    const auto pin = [&](std::byte* start, std::size_t length, int rights) {
+        Owned<ibv_mr> pinned(verbs().registerMemory(domain.get(), start, length, rights));
         if (!pinned) throw Error(registrationFailure({buffer.bytes().size()}));
         return pinned;
     };
-    region = pin(buffer.data(), 2 * options.slotSize * options.slots, access);
+    const auto size = 2 * options.slotSize * options.slots;
+    // Libraries from before 2020 refuse the flag, which is a failure only if it was asked for.
+    if (options.relaxed)
+        region.reset(
+            verbs().registerMemory(domain.get(), buffer.data(), size, access | IBV_ACCESS_RELAXED_ORDERING));
+    relaxed = region != nullptr;
+    if (!relaxed && options.settings.flag("relaxed-ordering"))
+        throw Error(registrationFailure({buffer.bytes().size()}));
+    if (!relaxed) region = pin(buffer.data(), size, access);
     controlRegion = pin(controlSlot(0), 2 * controlSlotSize * controlDepth, IBV_ACCESS_LOCAL_WRITE);
 }
 

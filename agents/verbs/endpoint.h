@@ -75,6 +75,7 @@ public:
     Buffer buffer;
     Owned<ibv_pd> domain;
     Owned<ibv_mr> region;
+    bool relaxed = false; // whether it was registered with relaxed ordering
     Owned<ibv_mr> controlRegion;
     Owned<ibv_comp_channel> events;
     Owned<ibv_cq> controlQueue;

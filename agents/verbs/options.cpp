@@ -38,12 +38,12 @@ VerbsOptions::VerbsOptions(const Step& step, const End& end)
     type = qp == "rc" ? IBV_QPT_RC : qp == "uc" ? IBV_QPT_UC : IBV_QPT_UD;
     sleeps = settings.text("wait") == "events";
     verifies = settings.flag("verify");
+    relaxed = step.relaxesOrdering();
     credited = pushes && (type != IBV_QPT_RC || verifies);
 
     // A plain write is noticed by its last byte, which raises no event and under relaxed ordering may land
     // first.
-    const bool lastByteUnfit =
-        operation == Operation::Write && latency && (sleeps || settings.flag("relaxed-ordering"));
+    const bool lastByteUnfit = operation == Operation::Write && latency && (sleeps || relaxed);
     numbered = credited || (pushes && settings.flag("immediate")) || lastByteUnfit;
     receives = operation == Operation::Send || numbered;
     opcode = opcodeFor(operation, numbered, settings);

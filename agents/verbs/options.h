@@ -19,6 +19,7 @@ struct VerbsOptions {
     ibv_wr_opcode opcode;
     bool sleeps; // on completion events, instead of polling
     bool verifies;
+    bool relaxed;  // PCIe ordering
     bool numbered; // messages carry their number as immediate data
     bool receives; // messages consume receive requests
     bool credited; // the receiver counts what arrives, and the sender waits for its word

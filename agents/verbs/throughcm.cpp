@@ -173,7 +173,9 @@ Connection connectThroughCm(const Measure& task, const VerbsOptions& options, Ch
     for (std::uint32_t i = 0; i < options.queuePairs; ++i) endpoint.addQueuePair(verbs().ibv_create_qp);
     channel.send(endpoint.address());
     endpoint.peer = channel.expect<Address>();
-    const auto found = queryQueuePair(endpoint.controlPair());
+    auto found = queryQueuePair(endpoint.controlPair());
+    if (const auto& route = endpoint.connections.front()->route; route.num_paths > 0)
+        found.ah_attr.sl = route.path_rec->sl; // which a query does not give on every device
     for (std::size_t i = 1; i < endpoint.pairs.size(); ++i)
         activate(endpoint, i, {found.ah_attr, found.path_mtu, found.pkey_index}, task);
     return connection;

@@ -60,13 +60,17 @@ std::map<std::string, std::string> grantedToQueuePair(const Endpoint& endpoint) 
                                                {"device", endpoint.context->device->name},
                                                {"port", std::to_string(endpoint.port)},
                                                {"mtu", std::to_string(128U << pair.path_mtu)},
-                                               {"sl", std::to_string(pair.ah_attr.sl)},
+                                               {"relaxed-ordering", endpoint.relaxed ? "on" : "off"},
                                                {"inline", std::to_string(endpoint.inlineLimit)},
                                                {"qps", std::to_string(endpoint.pairs.size() - 1)},
                                                {"srq", endpoint.sharedQueue ? "on" : "off"},
                                                {"immediate", options.numbered ? "on" : "off"},
                                                {"arrival", howWritesAreNoticed(endpoint)},
                                                {"memory-node", endpoint.buffer.numaNode()}};
+    // On RoCE, mlx5 keeps the service level in a field that a query does not read.
+    if (ibv_port_attr port{}; verbs().queryPort(endpoint.context, endpoint.port, &port) == 0 &&
+                              port.link_layer != IBV_LINK_LAYER_ETHERNET)
+        granted["sl"] = std::to_string(pair.ah_attr.sl);
     if (pair.ah_attr.is_global != 0) {
         granted["gid-index"] = std::to_string(pair.ah_attr.grh.sgid_index);
         granted["tclass"] = std::to_string(pair.ah_attr.grh.traffic_class);

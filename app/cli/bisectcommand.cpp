@@ -1,6 +1,6 @@
 #include "app/cli/bisectcommand.h"
 
-#include "app/cli/comparecommand.h"
+#include "app/cli/comparing.h"
 #include "app/cli/table.h"
 #include "core/report/comparisontables.h"
 #include "core/store/journal.h"
@@ -43,7 +43,8 @@ Exit runBisect(const BisectOptions& options) {
 
 std::function<Exit()> bisectCommand(CLI::App& app) {
     const auto options = std::make_shared<BisectOptions>();
-    app.add_option("FILE", options->files, "The baseline and the run that differs from it")
+    app.add_option("FILE", options->files,
+                   "The baseline and the run that differs from it, or one run with two variants")
         ->required()
         ->expected(1, 2);
     app.add_flag("--json", options->json, "Print JSON");

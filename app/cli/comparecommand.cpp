@@ -1,9 +1,8 @@
 #include "app/cli/comparecommand.h"
 
-#include "app/cli/planoptions.h"
+#include "app/cli/comparing.h"
 #include "app/cli/table.h"
 #include "core/compare/confirm.h"
-#include "core/import/open.h"
 #include "core/report/comparisontables.h"
 #include "core/store/journal.h"
 
@@ -78,37 +77,6 @@ Exit runCompare(const CompareOptions& options) {
 }
 
 } // namespace
-
-std::vector<std::shared_ptr<const Run>> openRuns(const std::vector<std::string>& files) {
-    std::vector<std::shared_ptr<const Run>> runs;
-    runs.reserve(files.size());
-    for (const auto& file : files) runs.push_back(std::make_shared<const Run>(valueOrThrow(openRun(file))));
-    return runs;
-}
-
-Comparison compareRuns(const std::vector<std::shared_ptr<const Run>>& runs) {
-    auto sides = sidesOf(pointersTo(runs));
-    if (sides.size() < 2)
-        throw Error(FailureKind::Usage, "This run has no variants to compare.",
-                    "Name a second file, or measure with --vary.");
-    return compare(std::move(sides));
-}
-
-Run measureAgain(const Plan& plan, const std::string& name, const std::filesystem::path& file) {
-    announceCode(plan);
-    return measure({.plan = plan, .file = file, .annotation = {.name = name}});
-}
-
-void printBlockTable(const block::Table& table) {
-    if (table.rows.empty()) return;
-    std::vector<TableRow> rows(1);
-    for (const auto& name : table.header) rows.front().push_back(printable(name));
-    for (const auto& cells : table.rows) {
-        auto& row = rows.emplace_back();
-        for (const auto& cell : cells) row.push_back(printable(cell.text));
-    }
-    fmt::print("{}", formatTable(rows, std::min(table.textColumns, table.header.size())));
-}
 
 std::function<Exit()> compareCommand(CLI::App& app) {
     const auto options = std::make_shared<CompareOptions>();

@@ -76,7 +76,8 @@ std::string settingsPage() {
         "Each setting is a flag of `rdmascope run`, a field in the window and a key in a plan. Those marked\n"
         "\"per node\" also go with `--on NODE:NAME=VALUE`. All but those marked \"whole run\" go with "
         "`--vary NAME=A,B`\n"
-        "(or `A|B`, where the values hold commas). A setting that no chosen test would use is refused.\n";
+        "(or `A|B`, where the values hold commas). A setting for none of the chosen families of tests is "
+        "refused.\n";
     std::string_view group;
     for (const auto& spec : settingTable()) {
         if (std::exchange(group, spec.group) != spec.group)

@@ -1,7 +1,8 @@
 #include "app/cli/reportcommand.h"
 
-#include "app/cli/comparecommand.h"
+#include "core/import/open.h"
 #include "core/model/text.h"
+#include "core/report/document.h"
 #include "core/store/files.h"
 
 #include <fmt/format.h>

@@ -1,17 +1,15 @@
-// rdmascope run, and rdmascope show, which prints a stored run in the same way.
+// rdmascope run.
 #include "app/cli/commands.h"
 
 #include "app/cli/console.h"
 #include "app/cli/planoptions.h"
-#include "app/cli/runtext.h"
+#include "app/cli/runprinter.h"
 #include "app/cli/table.h"
 #include "core/analysis/requirements.h"
 #include "core/engine/resolve.h"
-#include "core/import/open.h"
 #include "core/model/planfile.h"
 #include "core/model/presets.h"
 #include "core/model/text.h"
-#include "core/report/results.h"
 #include "core/store/files.h"
 #include "core/store/journal.h"
 
@@ -22,31 +20,6 @@
 
 namespace rdmascope {
 namespace {
-
-class RunPrinter {
-public:
-    explicit RunPrinter(CLI::App& app)
-        : m_json(app.add_flag("--json")->description("Print JSON")),
-          m_csv(app.add_flag("--csv")->description("Print CSV")->excludes(m_json)),
-          m_bytes(app.add_flag("--bytes")->description("Print bandwidth in GB/s, not Gb/s")),
-          m_all(app.add_flag("--all")->description("Print every pair of a matrix")) {}
-
-    void print(const Run& run) const {
-        fmt::print("{}",
-                   *m_json  ? resultsJson(run)
-                   : *m_csv ? resultsCsv(run)
-                            : runText(run, *m_bytes ? RateUnit::Bytes : RateUnit::Bits, m_all->count() != 0));
-        std::fflush(stdout);
-    }
-
-    bool isJson() const { return m_json->count() != 0; }
-
-private:
-    CLI::Option* m_json;
-    CLI::Option* m_csv;
-    CLI::Option* m_bytes;
-    CLI::Option* m_all;
-};
 
 struct RunOptions {
     explicit RunOptions(CLI::App& app) : plan(app, false), printer(app) {}
@@ -148,25 +121,6 @@ std::function<Exit()> runCommand(CLI::App& app) {
                 options->printer.print({.status = Status::Failed, .failures = {error.failure()}});
             throw;
         }
-    };
-}
-
-std::function<Exit()> showCommand(CLI::App& app) {
-    const auto* file =
-        app.add_option("FILE", "A run, or the output of OSU, perftest, IMB, qperf, NetPIPE or ucx_perftest")
-            ->required();
-    const auto* log = app.add_flag("--log")->description("Print the run's log, with each mpirun line");
-    const RunPrinter printer(app);
-    app.footer("Examples:\n  rdmascope show before.rdmarun\n  rdmascope show osu_latency.log --csv");
-    return [=] {
-        const auto run = valueOrThrow(openRun(file->as<std::string>()));
-        if (*log)
-            for (const auto& line : run.log)
-                fmt::print("{:9.3f} {} {}\n", line.at.count(), printable(line.node), printable(line.text));
-        else
-            printer.print(run);
-        if (run.status != Status::Complete) fmt::print(stderr, "The run is {}.\n", nameOf(run.status));
-        return run.status == Status::Complete ? Exit::Done : Exit::Failed;
     };
 }
 

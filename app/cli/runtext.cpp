@@ -31,7 +31,7 @@ std::string pointsText(const Series& series, RateUnit unit) {
     header.insert(header.end(), {"slowest rank", "bandwidth", "messages", "window", "samples", "lost"});
     std::vector<TableRow> rows{header};
     for (const auto& point : series.points) {
-        TableRow row{point.reported && !point.reported->sizeKnown ? "?" : formatBytes(point.bytes)};
+        TableRow row{point.sizeKnown() ? formatBytes(point.bytes) : "?"};
         for (const auto statistic : statistics) {
             const auto latency = point.latency(statistic);
             row.push_back(latency ? formatTime(*latency) : "");
@@ -39,7 +39,7 @@ std::string pointsText(const Series& series, RateUnit unit) {
         const auto rate = point.rate();
         const auto messages = point.messagesPerSecond();
         row.insert(row.end(),
-                   {point.slowest.count != 0 ? formatTime(point.slowest.mean()) : "",
+                   {point.slowestRank() ? formatTime(*point.slowestRank()) : "",
                     rate ? formatRate(*rate, unit) : "", messages ? formatPerSecond(*messages) : "",
                     countOrBlank(point.window), countOrBlank(point.samples), countOrBlank(point.lost)});
         rows.push_back(std::move(row));
@@ -56,7 +56,7 @@ std::string seriesText(const Run& run, const Series& series, RateUnit unit) {
     }
     auto text = fmt::format(
         "{}{} ({}{})\n", seriesLabel(run, series),
-        nodes.empty() ? "" : ", " + join(nodes, nodes.size() == 2 ? " → " : ", "), nameOf(step.definition),
+        nodes.empty() ? "" : ", " + join(nodes, nodes.size() == 2 ? " → " : ", "), series.definitionText(),
         series.status == Status::Complete ? "" : fmt::format("; {}", nameOf(series.status)));
     const auto line = [&](std::string_view name, const std::string& value) {
         if (!value.empty()) text += fmt::format("  {:<10}{}\n", name, value);

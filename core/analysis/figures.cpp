@@ -10,7 +10,7 @@ namespace rdmascope {
 namespace {
 
 std::string atSize(const Point& point) {
-    return point.reported && !point.reported->sizeKnown ? "" : " at " + formatBytes(point.bytes);
+    return point.sizeKnown() ? " at " + formatBytes(point.bytes) : "";
 }
 
 std::string latencyHeadline(const Run& run, const Series& series, const Point& point) {
@@ -19,7 +19,7 @@ std::string latencyHeadline(const Run& run, const Series& series, const Point& p
     auto text = (point.latency(Statistic::Median) ? "" : "mean ") + formatTime(typical);
     if (!test || test->operation != Operation::Barrier) text += atSize(point);
     if (const auto p99 = point.latency(Statistic::P99)) text += " · p99 " + formatTime(*p99);
-    if (point.slowest.count != 0) text += " · slowest rank " + formatTime(point.slowest.quantile(0.5));
+    if (const auto slowest = point.slowestRank()) text += " · slowest rank " + formatTime(*slowest);
     const auto* twin = idleTwin(run, series);
     const auto* idle = twin ? twin->pointAt(point.bytes) : nullptr;
     if (const auto quiet = idle ? typicalLatency(*idle) : std::nullopt)

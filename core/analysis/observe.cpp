@@ -68,6 +68,10 @@ Claim mpiClaim(const Reading& reading, const Side& side) {
     const bool oneHost = reading.onOneHost();
     const auto osc = reading.test->isOneSided() ? side.granted("osc") : "";
     const auto pml = side.granted("pml");
+    // hcoll has transports of its own, and does not say when it takes a call.
+    if (reading.test->isCollective() && reading.step.mpiPath == "auto" && side.node && side.node->mpi &&
+        side.node->mpi->has("coll", "hcoll"))
+        return {.detail = pml + " or hcoll"};
     if (osc == "sm") return {Transport::SharedMemory, "osc sm"};
     if (osc == "ucx" || (pml == "ucx" && osc != "rdma"))
         return claimFromLanes("ucx", side.granted("lanes"), oneHost);

@@ -2,8 +2,6 @@
 
 #include "core/model/text.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace rdmascope {
@@ -93,10 +91,6 @@ std::vector<std::string> Reading::nodes() const {
     names.reserve(sides.size());
     for (const auto& side : sides) names.push_back(side.name());
     return names;
-}
-
-std::string portName(std::string_view device, int port) {
-    return fmt::format("{}:{}", device, port);
 }
 
 std::string_view transportName(Transport transport) {

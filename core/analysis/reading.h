@@ -60,7 +60,6 @@ ObservedPath observe(const Reading& reading, const Side& side);
 std::optional<Rate> wireRate(const Side& side);
 std::optional<Ceiling> ceilingOf(const Reading& reading);
 
-std::string portName(std::string_view device, int port); // "mlx5_0:1"
-std::string_view transportName(Transport transport);     // "RDMA", "TCP", "shared memory"
+std::string_view transportName(Transport transport); // "RDMA", "TCP", "shared memory"
 
 } // namespace rdmascope

@@ -111,10 +111,9 @@ bool failedAt(const Series& series, Bytes size) {
 
 // Says what stands between the two, and whether that rules out a verdict.
 bool nameMismatches(const Series& baseline, const Series& other, std::vector<std::string>& notes) {
-    const auto stated = [](const Series& series) { return !series.toolSettings.contains("definition"); };
     if (baseline.step.test != other.step.test)
         notes.push_back(fmt::format("The tests differ: {} against {}.", other.step.test, baseline.step.test));
-    if (stated(baseline) != stated(other))
+    if (baseline.definitionStated() != other.definitionStated())
         notes.emplace_back("One table lacks its title, so it is not known how its figures are defined.");
     else if (baseline.step.definition != other.step.definition)
         notes.push_back(
@@ -178,16 +177,16 @@ private:
     }
 
     void addPair(const Point& baseline, const Point& other) {
-        const auto known = [](const Point& point) { return !point.reported || point.reported->sizeKnown; };
         const bool barrier = m_baseline.step.test == "mpi.barrier.lat";
         PointRatio point{.bytes = baseline.bytes,
-                         .sizeKnown = known(baseline) && known(other),
+                         .sizeKnown = baseline.sizeKnown() && other.sizeKnown(),
                          .baseline = figure(baseline, m_ratio.statistic),
                          .other = figure(other, m_otherStatistic)};
         if (!(point.baseline > 0) || !(point.other > 0)) return;
         // Figures without sizes can be matched only if there is one on each side.
         if (!point.sizeKnown && !barrier &&
-            (known(baseline) || known(other) || m_baseline.points.size() + m_other.points.size() > 2))
+            (baseline.sizeKnown() || other.sizeKnown() ||
+             m_baseline.points.size() + m_other.points.size() > 2))
             return;
         std::vector<double> differences;
         if (m_interleaved)

@@ -10,13 +10,12 @@
 namespace rdmascope {
 namespace {
 
-// Where MPI chooses the port, the first active one is the best guess.
+// Where MPI chooses the port, the fastest active one is the best guess.
 std::optional<int> numaOfNic(const Inventory& node, const End& end) {
     if (const auto* device = node.device(end.device)) return device->attachment.numa;
     if (const auto* interface = node.interface(end.iface)) return interface->attachment.numa;
-    for (const auto& device : node.devices)
-        if (std::ranges::any_of(device.ports, &Port::active)) return device.attachment.numa;
-    return std::nullopt;
+    const auto* fastest = node.fastestPort().first;
+    return fastest ? fastest->attachment.numa : std::nullopt;
 }
 
 std::vector<const Cpu*> allowedCpus(const Inventory& node) {
@@ -26,16 +25,20 @@ std::vector<const Cpu*> allowedCpus(const Inventory& node) {
     return cpus;
 }
 
+// An isolated CPU is outside the agent's affinity mask, yet anyone may ask for it. The node refuses one that
+// its cpuset forbids.
 std::vector<int> cpusFrom(const Inventory& node, int first, std::size_t count) {
+    const bool isolated = node.cpu(first) && !node.cpu(first)->allowed;
     std::vector<int> all, chosen;
-    for (const auto* cpu : allowedCpus(node)) {
-        all.push_back(cpu->id);
-        if (chosen.size() < count && (cpu->id == first || !chosen.empty())) chosen.push_back(cpu->id);
+    for (const auto& cpu : node.cpus) {
+        if (!cpu.allowed && !isolated) continue;
+        all.push_back(cpu.id);
+        if (chosen.size() < count && (cpu.id == first || !chosen.empty())) chosen.push_back(cpu.id);
     }
     if (chosen.size() < count)
         refuse(FailureKind::Unavailable, node.node,
                fmt::format("{} Its CPUs are {}.",
-                           chosen.empty() ? fmt::format("CPU {} does not exist or is not allowed.", first)
+                           chosen.empty() ? fmt::format("CPU {} does not exist.", first)
                                           : fmt::format("There are not {} CPUs from {} on.", count, first),
                            describeCpus(all)),
                "Choose one of them, or --cpu near.");
@@ -71,12 +74,16 @@ std::vector<int> CpuPool::take(End& end, const Inventory& node, const std::strin
             return other && other->package == cpu->package && other->core == cpu->core;
         });
     };
+    // A package may hold several NUMA nodes. Far means another package, where there is one.
+    const auto atHomeNode = std::ranges::find(node.cpus, home, &Cpu::numa);
+    const int homePackage = atHomeNode == node.cpus.end() ? 0 : atHomeNode->package;
     std::vector<int> chosen;
     while (chosen.size() < count) {
         std::erase_if(cpus, [&](const Cpu* cpu) { return taken.contains(cpu->id); });
         if (cpus.empty()) return {};
         const auto* best = *std::ranges::min_element(cpus, {}, [&](const Cpu* cpu) {
-            return std::pair(hasBusySibling(cpu), cpu->numa.value_or(0) != home);
+            return std::tuple(hasBusySibling(cpu), cpu->numa.value_or(0) != home,
+                              (cpu->package == homePackage) == far);
         });
         taken.insert(chosen.emplace_back(best->id));
     }

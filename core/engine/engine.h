@@ -28,6 +28,7 @@ struct RunRequest {
     bool overwrite = false;
     bool resume = false; // finish the run that `file` holds; `plan` is not used
     Annotation annotation;
+    std::string fabric; // ibnetdiscover's output, to keep with the run
 };
 
 struct RunListener {

@@ -70,6 +70,10 @@ public:
         if (path == "openib") openib();
         if (path == "tcp") tcp();
         if (path == "shm") shm();
+        // These bring transports of their own, and would take collectives off the chosen path.
+        for (const std::string library : {"hcoll", "ucc"})
+            if (path != "auto" && m_mpi.has("coll", library))
+                m_result.mca["coll_" + library + "_enable"] = "0";
         if (std::ranges::any_of(m_step.ends, [](const End& end) { return end.own.text("wait") == "events"; }))
             m_result.mca["mpi_yield_when_idle"] = "1";
         for (const auto& entry : m_step.settings.list("mca")) {
@@ -107,7 +111,7 @@ private:
         if (!m_rdma) refuseIgnored(m_step, {"sl", "tclass", "pkey"});
         eachEnd([&](const End& end, const Inventory& node, Parameters& env) {
             const bool software = m_rdma && node.device(end.device)->software;
-            env["UCX_NET_DEVICES"] = m_rdma ? fmt::format("{}:{}", end.device, end.port) : end.iface;
+            env["UCX_NET_DEVICES"] = m_rdma ? portName(end.device, end.port) : end.iface;
             env["UCX_TLS"] = std::string(!m_rdma    ? "tcp"
                                          : software ? "rc_verbs,ud_verbs"
                                                     : "ib") +
@@ -119,7 +123,7 @@ private:
             if (settings.has("sl")) env["UCX_IB_SL"] = settings.text("sl");
             if (settings.has("tclass")) env["UCX_IB_TRAFFIC_CLASS"] = settings.text("tclass");
             if (settings.has("pkey"))
-                env["UCX_IB_PKEY"] = fmt::format("{:#x}", *settings.integer("pkey") & 0x7fff);
+                env["UCX_IB_PKEY"] = fmt::format("{:#x}", partitionOf(*settings.integer("pkey")));
         });
     }
 
@@ -148,7 +152,7 @@ private:
         m_result.mca = {{"pml", "ob1"}, {"btl", btls("openib")}, {"osc", "rdma"}};
         if (m_mpi.majorVersion() >= 4) m_result.mca["btl_openib_allow_ib"] = "true";
         eachEnd([&](const End& end, const Inventory& node, Parameters& env) {
-            env["OMPI_MCA_btl_openib_if_include"] = fmt::format("{}:{}", end.device, end.port);
+            env["OMPI_MCA_btl_openib_if_include"] = portName(end.device, end.port);
             if (end.gid) env["OMPI_MCA_btl_openib_gid_index"] = std::to_string(end.gid->index);
             if (node.port(end.device, end.port)->linkLayer == LinkLayer::InfiniBand) return;
             if (!node.mpi->openibHasRdmacm)

@@ -10,8 +10,8 @@
 namespace rdmascope {
 namespace {
 
-std::string portName(const Outlet& outlet) {
-    return fmt::format("{}:{}", outlet.device->name, outlet.port->number);
+std::string portOf(const Outlet& outlet) {
+    return portName(outlet.device->name, outlet.port->number);
 }
 
 template <class Describe>
@@ -29,7 +29,7 @@ std::string listPorts(const Outlets& outlets) {
 
 std::string listGids(const Outlets& outlets) {
     return listOf(outlets, [](const Outlet& outlet) {
-        return fmt::format("{} on {}", outlet.gid ? describe(*outlet.gid) : "no GID", portName(outlet));
+        return fmt::format("{} on {}", outlet.gid ? describe(*outlet.gid) : "no GID", portOf(outlet));
     });
 }
 
@@ -48,15 +48,15 @@ std::string subnetOf(const std::string& address, int prefix) {
     return subnet ? subnet->text() : "";
 }
 
-// On RoCE the GID is the address. On InfiniBand and iWARP the address is that of the port's interface.
-Outlet outletAt(const Inventory& node, const Device& device, const Port& port, const Gid* gid) {
-    const bool roce = gid && (gid->type == GidType::RoceV1 || gid->type == GidType::RoceV2);
-    Outlet outlet{&node,
-                  &device,
-                  &port,
-                  gid,
-                  node.interface(roce ? gid->netdev : port.netdev),
-                  roce ? gid->address : ""};
+bool isRoce(const Gid* gid) {
+    return gid && (gid->type == GidType::RoceV1 || gid->type == GidType::RoceV2);
+}
+
+// On RoCE the GID is the address. On InfiniBand and iWARP the address is that of the port's interface, or of
+// a partition or VLAN on it.
+Outlet outletAt(const Inventory& node, const Device& device, const Port& port, const Gid* gid,
+                const std::string& netdev) {
+    Outlet outlet{&node, &device, &port, gid, node.interface(netdev), isRoce(gid) ? gid->address : ""};
     if (outlet.interface)
         for (const auto& [address, prefix] : outlet.interface->addresses) {
             if (outlet.address.empty()) outlet.address = address;
@@ -68,10 +68,16 @@ Outlet outletAt(const Inventory& node, const Device& device, const Port& port, c
 
 Outlets everyRdmaOutlet(const Inventory& node) {
     Outlets outlets;
+    const auto add = [&](const Device& device, const Port& port, const Gid* gid) {
+        outlets.push_back(outletAt(node, device, port, gid, isRoce(gid) ? gid->netdev : port.netdev));
+        if (isRoce(gid) || port.netdev.empty()) return;
+        for (const auto& child : node.interfaces)
+            if (child.parent == port.netdev) outlets.push_back(outletAt(node, device, port, gid, child.name));
+    };
     for (const auto& device : node.devices)
         for (const auto& port : device.ports) {
-            if (port.gids.empty()) outlets.push_back(outletAt(node, device, port, nullptr));
-            for (const auto& gid : port.gids) outlets.push_back(outletAt(node, device, port, &gid));
+            if (port.gids.empty()) add(device, port, nullptr);
+            for (const auto& gid : port.gids) add(device, port, &gid);
         }
     return outlets;
 }
@@ -81,7 +87,7 @@ bool fitsGidChoice(const Outlet& outlet, const GidChoice& choice) {
         return outlet.gid && outlet.gid->index == index->index;
     if (const auto* subnet = std::get_if<Subnet>(&choice))
         return subnet->holds(outlet.address) || (outlet.gid && subnet->holds(outlet.gid->address));
-    const auto vlan = outlet.gid         ? outlet.gid->vlan
+    const auto vlan = isRoce(outlet.gid) ? outlet.gid->vlan
                       : outlet.interface ? outlet.interface->vlan
                                          : std::nullopt;
     return vlan.value_or(0) == std::get<Vlan>(choice).id;
@@ -95,7 +101,7 @@ Outlets onChosenPort(const Inventory& node, const Settings& settings) {
     const auto device = settings.text("device");
     const auto port = settings.integer("port");
     auto chosen = keeping(all, [&](const Outlet& outlet) {
-        return (device.empty() || device == outlet.device->name || device == portName(outlet)) &&
+        return (device.empty() || device == outlet.device->name || device == portOf(outlet)) &&
                port.value_or(outlet.port->number) == outlet.port->number;
     });
     if (chosen.empty())
@@ -111,7 +117,7 @@ Outlets onlyActive(const Outlets& chosen) {
     auto active = keeping(chosen, isActive);
     if (const auto& first = chosen.front(); active.empty())
         refuse(FailureKind::PortDown, first.node->node,
-               fmt::format("Port {} is {} ({}). Active ports: {}.", portName(first),
+               fmt::format("Port {} is {} ({}). Active ports: {}.", portOf(first),
                            lowerCase(first.port->state), first.port->physicalState,
                            listPorts(keeping(everyRdmaOutlet(*first.node), isActive))),
                first.port->state == "Init"
@@ -149,12 +155,16 @@ auto likelihood(const Outlet& from, const Outlet& to) {
     const auto vlanOf = [](const Outlet& outlet) {
         return outlet.interface ? outlet.interface->vlan : std::nullopt;
     };
+    const auto partitionAt = [](const Outlet& outlet) {
+        return outlet.interface ? partitionOf(outlet.interface->pkey.value_or(0)) : 0;
+    };
     const auto nameOfOutlet = [](const Outlet& outlet) {
-        return outlet.device ? portName(outlet) : outlet.interface->name;
+        return outlet.device ? portOf(outlet) : outlet.interface->name;
     };
     return std::tuple(infiniband || !(isLinkLocal(from.address) || isLinkLocal(to.address)),
-                      !from.subnet.empty() && from.subnet == to.subnet, vlanOf(from) == vlanOf(to),
-                      std::min(realRate(from), realRate(to)), infiniband,
+                      !from.subnet.empty() && from.subnet == to.subnet,
+                      vlanOf(from) == vlanOf(to) && partitionAt(from) == partitionAt(to),
+                      std::min(realRate(from), realRate(to)), infiniband, partitionAt(from) == 0,
                       from.gid && from.gid->type == GidType::RoceV2, isIpv4(from.address), !vlanOf(from),
                       pciPlace(from) == pciPlace(to), nameOfOutlet(from) == nameOfOutlet(to));
 }
@@ -259,8 +269,8 @@ Failure mismatchOf(const Outlet& from, const Outlet& to) {
                 "Choose another --iface."};
     if (from.port->linkLayer != to.port->linkLayer || from.device->iwarp != to.device->iwarp)
         return {FailureKind::Unreachable, to.node->node,
-                fmt::format("Port {} ({}) and {}'s {} ({}) are on different kinds of fabric.", portName(to),
-                            nameOf(to.port->linkLayer), peer, portName(from), nameOf(from.port->linkLayer)),
+                fmt::format("Port {} ({}) and {}'s {} ({}) are on different kinds of fabric.", portOf(to),
+                            nameOf(to.port->linkLayer), peer, portOf(from), nameOf(from.port->linkLayer)),
                 "Choose ports on one fabric."};
     return {FailureKind::GidMismatch, to.node->node,
             fmt::format("Its GID, {}, cannot talk to {}'s, {}.", listGids({to}), peer, listGids({from})),
@@ -280,7 +290,8 @@ void takeOutlet(End& end, const Outlet& outlet, const Outlet& peer, const Settin
     }
     end.device = outlet.device->name;
     end.port = outlet.port->number;
-    if (!settings.has("device")) end.reasons["device"] = "the fastest active port that matches the peer's";
+    if (!settings.has("device"))
+        end.reasons["device"] = "the fastest of the active ports that best match the peer's subnet";
     // Within one InfiniBand subnet LIDs do, and a global header would only add 40 bytes.
     const bool global = outlet.port->linkLayer == LinkLayer::Ethernet || outlet.port->needsGrh ||
                         peer.port->needsGrh || settings.has("gid") ||

@@ -7,8 +7,6 @@
 namespace rdmascope {
 namespace {
 
-constexpr std::size_t mostLoggedLines = 5000;
-
 std::string timeStamp() {
     return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
 }
@@ -32,6 +30,7 @@ void Recorder::open(const RunRequest& request) {
     if (request.resume) record(RunResumed{timeStamp()});
     const auto& note = request.annotation;
     if (!note.name.empty() || !note.tags.empty() || !note.notes.empty()) record(Annotated{note});
+    if (!request.fabric.empty()) record(FabricGathered{request.fabric});
 }
 
 void Recorder::pass(Event event) {
@@ -51,7 +50,7 @@ void Recorder::record(Event event) {
 
 void Recorder::log(const std::string& node, std::string_view text) {
     for (auto& line : split(text, "\n"))
-        if (m_run.log.size() < mostLoggedLines) record(Logged{{now(), node, std::move(line)}});
+        if (m_run.log.size() < mostLogLines) record(Logged{{now(), node, std::move(line)}});
 }
 
 void Recorder::progress(const Progress& progress) const {

@@ -3,6 +3,7 @@
 #include "core/engine/binding.h"
 #include "core/engine/check.h"
 #include "core/engine/mpipath.h"
+#include "core/engine/partition.h"
 #include "core/engine/paths.h"
 #include "core/engine/pattern.h"
 #include "core/engine/sizes.h"
@@ -44,6 +45,8 @@ void settleVerbs(Step& step, const NodeViews& nodes) {
                 fmt::format("The MTU of {}:{} is {}, less than {}.", end.device, end.port, port.mtu, *asked),
                 "Use a smaller --mtu.");
         step.mtu = std::min(step.mtu, port.mtu);
+        if (port.linkLayer == LinkLayer::Ethernet && step.settings.integer("sl") > 7)
+            refuse(FailureKind::Usage, end.node, "Ethernet has only the service levels 0 to 7.");
         if (nodes[i]->device(end.device)->iwarp) {
             if (step.settings.text("connect") == "manual" || step.settings.text("qp") != "rc" || asked ||
                 step.settings.has("sl") || step.settings.has("pkey"))
@@ -167,6 +170,10 @@ private:
         }
         if (rdma) requireSameAddressing(step, nodes);
         if (test.family == Family::Verbs) settleVerbs(step, nodes);
+        // rdma_cm, which OFI uses too, takes the partition from the address.
+        const bool throughCm =
+            test.family == Family::Verbs ? step.settings.text("connect") == "cm" : step.mpiPath == "ofi";
+        if (rdma && !throughCm) choosePartition(step, nodes);
     }
 
     // Where only one end of an InfiniBand pair was given a GID, the other needs one too.
@@ -232,7 +239,7 @@ std::vector<Variant> railsOf(Variant variant, const std::vector<Inventory>& node
     };
     std::map<std::string, Outlets> ports;
     for (const auto& outlet : usable(nodes.front()))
-        ports[fmt::format("{}:{}", outlet.device->name, outlet.port->number)].push_back(outlet);
+        ports[portName(outlet.device->name, outlet.port->number)].push_back(outlet);
     std::vector<Variant> rails;
     for (const auto& [name, outlets] : ports) {
         auto& rail = rails.emplace_back(variant);
@@ -243,8 +250,8 @@ std::vector<Variant> railsOf(Variant variant, const std::vector<Inventory>& node
             const auto matches = matchOutlets(outlets, others);
             if (&node == &nodes.front() || matches.empty()) continue;
             const auto& match = *matches.front().second;
-            valueOrThrow(rail.perNode[node.node].set(
-                "device", fmt::format("{}:{}", match.device->name, match.port->number)));
+            valueOrThrow(
+                rail.perNode[node.node].set("device", portName(match.device->name, match.port->number)));
         }
     }
     if (rails.empty() && !variant.settings.has("test"))

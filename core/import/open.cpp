@@ -189,4 +189,11 @@ Result<Run> openRun(const std::filesystem::path& file) {
     return run;
 }
 
+std::vector<std::shared_ptr<const Run>> openRuns(const std::vector<std::string>& files) {
+    std::vector<std::shared_ptr<const Run>> runs;
+    runs.reserve(files.size());
+    for (const auto& file : files) runs.push_back(std::make_shared<const Run>(valueOrThrow(openRun(file))));
+    return runs;
+}
+
 } // namespace rdmascope

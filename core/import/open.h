@@ -4,6 +4,7 @@
 #include "core/model/run.h"
 
 #include <filesystem>
+#include <memory>
 
 namespace rdmascope {
 
@@ -16,5 +17,6 @@ Result<Run> openRun(const std::filesystem::path& file);
 
 // Another tool's output, as it was pasted.
 Result<Run> importText(std::string_view text);
+std::vector<std::shared_ptr<const Run>> openRuns(const std::vector<std::string>& files); // throws Error
 
 } // namespace rdmascope

@@ -7,8 +7,6 @@
 namespace rdmascope {
 namespace {
 
-constexpr std::size_t mostLogLines = 20000;
-
 PassFigures figuresOf(const Visit& visit) {
     PassFigures figures{.round = visit.round, .at = visit.at, .samples = visit.messages};
     if (const auto& latency = visit.latency; latency.count != 0) {

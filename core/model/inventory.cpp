@@ -43,8 +43,25 @@ const Port* Inventory::port(std::string_view deviceName, int number) const {
     return found ? findBy(found->ports, number, &Port::number) : nullptr;
 }
 
+std::pair<const Device*, const Port*> Inventory::fastestPort() const {
+    const auto merit = [](const Device& owner, const Port& one) {
+        return std::tuple(!owner.software, one.rate.value_or(Rate{}).bytesPerSecond,
+                          one.linkLayer == LinkLayer::InfiniBand);
+    };
+    std::pair<const Device*, const Port*> best;
+    for (const auto& owner : devices)
+        for (const auto& one : owner.ports)
+            if (one.active() && (!best.first || merit(owner, one) > merit(*best.first, *best.second)))
+                best = {&owner, &one};
+    return best;
+}
+
+std::string portName(std::string_view device, int port) {
+    return fmt::format("{}:{}", device, port);
+}
+
 std::string describe(const Device& device, const Port& port) {
-    std::vector parts{fmt::format("{}:{}", device.name, port.number), port.state};
+    std::vector parts{portName(device.name, port.number), port.state};
     if (device.software)
         parts.emplace_back(device.iwarp ? "Soft-iWARP" : "Soft-RoCE");
     else if (port.rate)

@@ -51,7 +51,8 @@ struct Interface {
     int mtu = 0;
     std::optional<Rate> rate;
     std::optional<int> vlan;
-    std::string parent; // of a VLAN
+    std::optional<int> pkey; // of an IPoIB partition
+    std::string parent;      // of a VLAN or partition
     std::vector<IpAddress> addresses;
     Attachment attachment;
 };
@@ -165,7 +166,19 @@ struct Inventory {
     const Interface* interface(std::string_view name) const;
     const Device* device(std::string_view name) const;
     const Port* port(std::string_view deviceName, int number) const;
+
+    // Of the active ports: hardware before software, then by rate, then InfiniBand. Nulls where there is
+    // none.
+    std::pair<const Device*, const Port*> fastestPort() const;
 };
+
+// The top bit of a partition key says only whether membership is full. Two limited members cannot talk.
+inline constexpr int fullMemberBit = 0x8000;
+constexpr int partitionOf(int pkey) {
+    return pkey & (fullMemberBit - 1);
+}
+
+std::string portName(std::string_view device, int port); // "mlx5_0:1"
 
 // In the words that pickers, tables and messages share.
 std::string describe(const Device& device, const Port& port); // "mlx5_0:1 · Active · 100 Gb/s · NUMA 0"

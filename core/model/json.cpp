@@ -57,8 +57,8 @@ RDMASCOPE_JSON(NumaNode, id, memory)
 RDMASCOPE_JSON(PciHop, address, gigatransfers, maxGigatransfers, width, maxWidth)
 RDMASCOPE_JSON(Attachment, numa, pci)
 RDMASCOPE_JSON(IpAddress, address, prefix)
-RDMASCOPE_JSON(Interface, name, up, loopback, software, infiniband, defaultRoute, mtu, rate, vlan, parent,
-               addresses, attachment)
+RDMASCOPE_JSON(Interface, name, up, loopback, software, infiniband, defaultRoute, mtu, rate, vlan, pkey,
+               parent, addresses, attachment)
 RDMASCOPE_JSON(Gid, index, type, address, netdev, vlan)
 RDMASCOPE_JSON(Port, number, state, physicalState, linkLayer, rate, width, mtu, lid, needsGrh, maxMessage,
                forcedTrafficClass, netdev, gids, pkeys, counters)

@@ -54,7 +54,7 @@ CommandWords perftestWords(const Step& step, const TestSpec& test) {
     flag(settings.flag("srq"), "--use-srq");
     flag(settings.flag("immediate") && test.operation == Operation::Write, "--write_with_imm");
     flag(settings.flag("huge-pages"), "--use_hugepages");
-    flag(!settings.flag("relaxed-ordering"), "--disable_pcie_relaxed");
+    flag(!step.relaxesOrdering(), "--disable_pcie_relaxed");
     flag(!latency, "--report_gbits");
     add({cm ? step.ends.back().address : step.to()});
     return words;

@@ -32,6 +32,10 @@ std::optional<Nanoseconds> Point::latency(Statistic statistic) const {
     return histogram.max;
 }
 
+std::optional<Nanoseconds> Point::slowestRank() const {
+    return slowest.count == 0 ? std::nullopt : std::optional(slowest.quantile(0.5));
+}
+
 std::optional<double> Point::messagesPerSecond() const {
     if (reported) return reported->messagesPerSecond;
     if (histogram.count != 0 || samples == 0 || elapsed <= Seconds(0)) return std::nullopt;
@@ -47,6 +51,10 @@ std::optional<Rate> Point::rate() const {
 const Point* Series::pointAt(Bytes bytes) const {
     const auto found = std::ranges::find(points, bytes, &Point::bytes);
     return found == points.end() ? nullptr : &*found;
+}
+
+std::string Series::definitionText() const {
+    return std::string(definitionStated() ? nameOf(step.definition) : "definition not stated");
 }
 
 const Inventory* Run::inventory(std::string_view node) const {

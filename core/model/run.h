@@ -61,8 +61,10 @@ struct Point {
 
     // Nothing where the figure is not known, or where the samples are too few to support it.
     std::optional<Nanoseconds> latency(Statistic statistic) const;
+    std::optional<Nanoseconds> slowestRank() const;  // of collectives: its median
     std::optional<Rate> rate() const;                // of bandwidth tests only
     std::optional<double> messagesPerSecond() const; // likewise
+    bool sizeKnown() const { return !reported || reported->sizeKnown; }
 };
 
 // Counters by source and name. Sources are "rdma/mlx5_0:1" and "net/eth1"; the latter has rx_bytes,
@@ -104,6 +106,10 @@ struct Series {
     std::map<std::string, std::string> toolSettings; // from that tool's banner
 
     const Point* pointAt(Bytes bytes) const;
+    bool definitionStated() const {
+        return !toolSettings.contains("definition");
+    } // an untitled table's is not
+    std::string definitionText() const;
 };
 
 // One short attempt to get a message through, made to explain a series that hung.
@@ -114,6 +120,8 @@ struct Trial {
     std::vector<End> ends;
     bool arrived = false;
 };
+
+inline constexpr std::size_t mostLogLines = 5000;
 
 struct LogLine {
     Seconds at{};

@@ -81,16 +81,15 @@ std::vector<SettingSpec> makeSettingTable() {
     return {
         text("test", sweep, ForAll, "",
              "Tests, separated by commas. Default: verbs.send.lat,verbs.write.bw where all nodes have RDMA, "
-             "else "
-             "tcp.lat,tcp.bw; on local, MPI as well",
+             "else tcp.lat,tcp.bw; on local, TCP and MPI",
              checkTests),
-        text(
-            "sizes", sweep, ForAll, "",
-            "Message sizes: 8,4K, or a range in powers of two. Default: 1..4M, or as far as the test allows; "
-            "with many pairs, 8 for latency and 1M for bandwidth",
-            parsesWith<parseSizes>),
+        text("sizes", sweep, ForAll, "",
+             "Message sizes: 8,4K, or a range in powers of two. Default: 1..4M, or as far as the test "
+             "allows; 1..1M for collectives; "
+             "with many pairs, 8 for latency and 1M for bandwidth",
+             parsesWith<parseSizes>),
         duration("time", sweep, "", 0.001, 604800,
-                 "Seconds for each series. Default: 2; with many pairs, 0.2"),
+                 "Seconds for each series. Default: 2; with many pairs in turn, 0.2"),
         integer("iters", sweep, ForAll, "", 1, 2e9,
                 "Exactly this many timed round trips or messages for each size"),
         duration("timeout", sweep, "5", 0.1, 3600, "Seconds without progress before a size is given up"),
@@ -136,7 +135,8 @@ std::vector<SettingSpec> makeSettingTable() {
         choice("mtu", verbs, ForVerbs, "", "256 512 1024 2048 4096",
                "Path MTU in bytes. Default: the smaller of the two ports'"),
         integer("pkey", verbs, ForVerbs | ForMpi, "", 1, 0xffff,
-                "Partition key, such as 0x8001. Default: the port's first"),
+                "Partition key, such as 0x8001. Default: that of the chosen IPoIB interface, else the first "
+                "that the ports can share"),
         integer("qps", verbs, ForVerbs, "1", 1, 256, "Queue pairs that share a bandwidth test"),
         integer("inline", verbs, ForVerbs, "", 0, 4096,
                 "Largest message sent inline. Default: perftest's for latency, as the device allows; 0 for "
@@ -150,7 +150,9 @@ std::vector<SettingSpec> makeSettingTable() {
         choice("atomic", verbs, ForVerbs, "fetch-add", "fetch-add compare-swap", "The atomic operation"),
         integer("qp-timeout", verbs, ForVerbs, "18", 0, 31, "ACK timeout: 4.096 µs times two to this power"),
         integer("retries", verbs, ForVerbs, "7", 0, 7, "Retransmissions before a completion error"),
-        flag("relaxed-ordering", verbs, ForVerbs, "off", "Register the buffers with PCIe relaxed ordering"),
+        choice("relaxed-ordering", verbs, ForVerbs, "", "on off",
+               "Register the buffers with PCIe relaxed ordering. Default: on for bandwidth, as in perftest; "
+               "off for latency"),
 
         choice(
             "mpi-path", mpi, ForMpi, "auto", "auto ucx ofi openib tcp shm",

@@ -43,6 +43,10 @@ struct Step {
     int mtu = 0;         // verbs: the path MTU to use
 
     bool isLatency() const { return definition <= Definition::WholeOperation; }
+    // Without it, some processors' PCIe roots hold a stream to a fraction of the link.
+    bool relaxesOrdering() const {
+        return settings.has("relaxed-ordering") ? settings.flag("relaxed-ordering") : !isLatency();
+    }
     std::string from() const { return ends.empty() ? "" : ends.front().node; }
     std::string to() const { return ends.empty() ? "" : ends.back().node; }
     Settings settingsOf(const End& end) const { return settings.with(end.own); }

@@ -57,8 +57,7 @@ block::Mark markOf(const Comparison& comparison) {
 std::string describeFigures(const Comparison& comparison, const Pairing& pairing) {
     if (pairing.ratio.unlike) return "not like with like";
     const auto& series = comparison.seriesOf(pairing);
-    const auto definition =
-        series.toolSettings.contains("definition") ? "as printed" : nameOf(series.step.definition);
+    const auto definition = series.definitionStated() ? nameOf(series.step.definition) : "as printed";
     return pairing.ratio.isLatency ? fmt::format("{}, {}", nameOf(pairing.ratio.statistic), definition)
                                    : std::string(definition);
 }

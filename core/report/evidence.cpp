@@ -48,12 +48,11 @@ block::Table pointTable(const Series& series, RateUnit unit) {
                        .textColumns = 0};
     const auto count = [](std::uint64_t number) { return number == 0 ? "" : formatCount(number); };
     for (const auto& point : series.points) {
-        std::vector<std::string> row{
-            point.reported && !point.reported->sizeKnown ? "not stated" : formatBytes(point.bytes),
-            count(point.samples)};
+        std::vector<std::string> row{point.sizeKnown() ? formatBytes(point.bytes) : "not stated",
+                                     count(point.samples)};
         for (const auto statistic : {Min, Median, Mean, P99, P999, Max})
             row.push_back(point.latency(statistic) ? formatTime(*point.latency(statistic)) : "");
-        row.insert(row.end(), {point.slowest.count == 0 ? "" : formatTime(point.slowest.quantile(0.5)),
+        row.insert(row.end(), {point.slowestRank() ? formatTime(*point.slowestRank()) : "",
                                point.rate() ? formatRate(*point.rate(), unit) : "",
                                point.messagesPerSecond() ? formatPerSecond(*point.messagesPerSecond()) : "",
                                series.step.isLatency() ? "" : count(static_cast<std::uint64_t>(point.window)),
@@ -61,11 +60,6 @@ block::Table pointTable(const Series& series, RateUnit unit) {
         table.add(row);
     }
     return table;
-}
-
-std::string definitionOf(const Series& series) {
-    return series.toolSettings.contains("definition") ? "definition not stated"
-                                                      : std::string(nameOf(series.step.definition));
 }
 
 void addSeriesTables(Report& report, const ComparedSide& side) {
@@ -91,7 +85,7 @@ void addSeriesTables(Report& report, const ComparedSide& side) {
         if (series.points.empty()) continue;
         report.blocks.emplace_back(
             block::Heading{fmt::format("{}{} ({})", runPrefix(report, *side.run),
-                                       seriesLabel(*side.run, series), definitionOf(series)),
+                                       seriesLabel(*side.run, series), series.definitionText()),
                            true});
         addCapped(report, pointTable(series, report.unit), mostRows);
     }
@@ -185,8 +179,7 @@ void addDefinitions(Report& report) {
     std::set<std::string> tools;
     for (const auto& run : report.runs)
         for (const auto& series : run->series) {
-            if (!series.toolSettings.contains("definition"))
-                tests[series.step.definition].insert(series.step.test);
+            if (series.definitionStated()) tests[series.step.definition].insert(series.step.test);
             tools.insert(series.tool);
         }
     block::Table table{.header = {"Term", "Meaning"}};

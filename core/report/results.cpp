@@ -21,14 +21,6 @@ double rounded(double value) {
     return std::round(value * 1000) / 1000;
 }
 
-bool sizeIsKnown(const Point& point) {
-    return !point.reported || point.reported->sizeKnown;
-}
-
-bool definitionIsKnown(const Series& series) {
-    return !series.toolSettings.contains("definition");
-}
-
 // Of our own ping-pongs, it is the size over the median time, with one message in flight.
 std::optional<double> bytesPerSecond(const Series& series, const Point& point) {
     if (const auto rate = point.rate()) return rounded(rate->bytesPerSecond);
@@ -59,7 +51,7 @@ Json intervalsJson(const Point& point) {
 
 Json pointJson(const Series& series, const Point& point) {
     auto json = Json::object();
-    if (sizeIsKnown(point)) json["bytes"] = point.bytes.count;
+    if (point.sizeKnown()) json["bytes"] = point.bytes.count;
     if (point.samples != 0 || !point.reported) json["samples"] = point.samples;
     putField(json, "latency_ns", latencyJson(point));
     putField(json, "slowest_rank_ns", latencyJson({.histogram = point.slowest}));
@@ -119,7 +111,7 @@ Json seriesJson(const Run& run, const Series& series) {
               {"variant", step.variant},
               {"observed", observedJson(run, series)},
               {"points", Json::array()}};
-    if (definitionIsKnown(series)) json["definition"] = step.definition;
+    if (series.definitionStated()) json["definition"] = step.definition;
     if (step.purpose != Purpose::Measure) json["purpose"] = step.purpose;
     putField(json, "from", step.from());
     putField(json, "to", step.to());
@@ -196,12 +188,12 @@ std::string csvRows(const Run& run, const std::string& lead) {
         const auto head =
             fmt::format("{}{},{},{},{},{},{},{},{},{}", lead, csvCell(step.test), csvCell(step.from()),
                         csvCell(step.to()), csvCell(describe(step.variant)),
-                        definitionIsKnown(series) ? nameOf(step.definition) : "", nameOf(series.status),
+                        series.definitionStated() ? nameOf(step.definition) : "", nameOf(series.status),
                         path.transport == Transport::Unknown ? "" : nameOf(path.transport),
                         csvCell(path.device), csvCell(path.netdev));
         for (const auto& point : series.points) {
             text +=
-                fmt::format("{},{},{},{}", head, sizeIsKnown(point) ? std::to_string(point.bytes.count) : "",
+                fmt::format("{},{},{},{}", head, point.sizeKnown() ? std::to_string(point.bytes.count) : "",
                             point.samples != 0 ? std::to_string(point.samples) : "",
                             point.reported ? "" : std::to_string(point.lost));
             for (const auto statistic : everyStatistic) {

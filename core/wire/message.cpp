@@ -14,7 +14,7 @@ template <class Bare>
 requires std::is_empty_v<Bare>
 void from_json(const Json&, Bare&) {}
 
-RDMASCOPE_JSON(Hello, version, folder, scratch)
+RDMASCOPE_JSON(Hello, folder, scratch)
 RDMASCOPE_JSON(StartJob, command, env, setup, measuringCpus)
 RDMASCOPE_JSON(JobOutput, text)
 RDMASCOPE_JSON(JobExited, status)

@@ -17,7 +17,6 @@ inline constexpr Seconds agentPatience{8}; // of silence, after which an agent e
 
 struct Hello {
     static constexpr std::string_view tag = "hello";
-    std::string version;
     std::string folder;  // of both agents
     std::string scratch; // private, and removed with the agent; holds its socket and the "launch" program
 };

@@ -4,6 +4,7 @@
 #include "app/gui/report/pages.h"
 #include "app/gui/theme/banner.h"
 #include "app/gui/theme/plaintext.h"
+#include "app/gui/theme/preferencefile.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
@@ -20,7 +21,6 @@
 #include <QPushButton>
 #include <QScrollArea>
 #include <QScrollBar>
-#include <QSettings>
 #include <QStackedLayout>
 
 namespace rdmascope {
@@ -99,7 +99,7 @@ ExportDialog::ExportDialog(std::vector<std::shared_ptr<const Run>> runs, RateUni
 
 QLayout* ExportDialog::makeOptions() {
     for (const auto& [caption, suffix] : reportFormats) m_format->addItem(caption, suffix);
-    m_format->setCurrentIndex(std::max(m_format->findData(QSettings().value("report/format")), 0));
+    m_format->setCurrentIndex(std::max(m_format->findData(preferenceFile().value("report/format")), 0));
     m_format->setAccessibleName("Format");
     m_chart->addItem("curves and matrices");
     for (const auto* name : namesOf(block::Figure::Kind{})) m_chart->addItem(name);
@@ -184,7 +184,7 @@ void ExportDialog::showPictures(std::vector<Picture> pictures) {
 }
 
 void ExportDialog::askToSave() {
-    QFileDialog dialog(this, "Save the report", QSettings().value("report/folder").toString(),
+    QFileDialog dialog(this, "Save the report", preferenceFile().value("report/folder").toString(),
                        QString("%1 (*%2)").arg(m_format->currentText(), ending()));
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix(ending());
@@ -196,7 +196,7 @@ void ExportDialog::saveAs(const QString& file) {
     if (const auto done = saveReport(m_report ? *m_report : makeReport(m_runs, options()), file, chart());
         !done)
         return m_banner->say(done.error());
-    QSettings settings;
+    auto settings = preferenceFile();
     settings.setValue("report/folder", QFileInfo(file).absolutePath());
     settings.setValue("report/format", m_format->currentData());
     emit saved(file);

@@ -21,11 +21,10 @@ void writeRequestedReport(const QStringList& arguments) {
     if (!parser.parse(QStringList("rdmascope-gui") + arguments) || !parser.isSet("output") ||
         parser.positionalArguments().isEmpty())
         throw Error(FailureKind::Usage, "--report needs files and --output.", "See: rdmascope report --help");
-    std::vector<std::shared_ptr<const Run>> runs;
-    for (const auto& file : parser.positionalArguments())
-        runs.push_back(std::make_shared<const Run>(valueOrThrow(openRun(file.toStdString()))));
+    std::vector<std::string> files;
+    for (const auto& file : parser.positionalArguments()) files.push_back(file.toStdString());
     const auto report =
-        makeReport(std::move(runs), {.title = parser.value("title").toStdString(),
+        makeReport(openRuns(files), {.title = parser.value("title").toStdString(),
                                      .anonymize = parser.isSet("anonymize"),
                                      .unit = parser.isSet("bytes") ? RateUnit::Bytes : RateUnit::Bits});
     valueOrThrow(saveReport(report, parser.value("output"),

@@ -12,7 +12,6 @@ public:
 
     ChartPage(ViewState& view, Kind kind);
 
-    ChartPane& pane() { return *m_pane; }
     void showMessageRate(bool shown);
 
 protected:

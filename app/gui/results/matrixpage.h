@@ -16,8 +16,6 @@ class MatrixPage : public ViewPage {
 public:
     MatrixPage(ViewState& view, const FabricView& fabric);
 
-    HeatMapView& heatMap() { return *m_heatMap; }
-
 signals:
     void pairOpened();
 

@@ -32,9 +32,7 @@ OptionalFigure countFigure(std::uint64_t count) {
 constexpr auto figureColumns = std::to_array<FigureColumn>({
     {"Size", Quantity::Size,
      [](const Point& point) {
-         return point.reported && !point.reported->sizeKnown
-                    ? std::nullopt
-                    : OptionalFigure(static_cast<double>(point.bytes.count));
+         return point.sizeKnown() ? OptionalFigure(static_cast<double>(point.bytes.count)) : std::nullopt;
      }},
     {"Min", Quantity::Time, latencyFigure<Statistic::Min>},
     {"Median", Quantity::Time, latencyFigure<Statistic::Median>},
@@ -44,13 +42,14 @@ constexpr auto figureColumns = std::to_array<FigureColumn>({
     {"Max", Quantity::Time, latencyFigure<Statistic::Max>},
     {"Slowest rank", Quantity::Time,
      [](const Point& point) {
-         return point.slowest.count == 0 ? std::nullopt : OptionalFigure(point.slowest.mean().count());
+         return point.slowestRank() ? OptionalFigure(point.slowestRank()->count()) : std::nullopt;
      }},
     {"Bandwidth", Quantity::BitRate,
      [](const Point& point) {
          return point.rate() ? OptionalFigure(point.rate()->bytesPerSecond) : std::nullopt;
      }},
     {"Messages", Quantity::PerSecond, [](const Point& point) { return point.messagesPerSecond(); }},
+    {"Window", std::nullopt, [](const Point& point) { return countFigure(point.window); }},
     {"Samples", std::nullopt, [](const Point& point) { return countFigure(point.samples); }},
     {"Lost", std::nullopt, [](const Point& point) { return countFigure(point.lost); }},
 });
@@ -176,7 +175,7 @@ QVariant PointsModel::data(const QModelIndex& index, int role) const {
     case Qt::DisplayRole:
         if (figure) return formatFigure(*figure, *point, m_content.unit);
         if (index.column() == runColumn) return shown.name;
-        return qt(index.column() == seriesColumn ? seriesLabel(run, series) : nameOf(series.step.definition));
+        return qt(index.column() == seriesColumn ? seriesLabel(run, series) : series.definitionText());
     case Qt::ToolTipRole:
         if (figure && figure->quantity == Quantity::Time && point->histogram.count != 0 &&
             !figure->of(*point))

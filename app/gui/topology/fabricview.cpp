@@ -45,11 +45,18 @@ bool FabricView::setFabricText(const std::string& text) {
     showProblem(read ? "" : qt(read.error().message()));
     if (!read) return false;
     m_opened = std::move(*read);
+    m_openedText = text;
     m_scene.picked.clear();
     view()->fit();
     redraw();
     emit fabricChanged();
     return true;
+}
+
+std::string FabricView::listingFor(const Run& run) const {
+    constexpr std::size_t largestStored = 8U << 20U; // half of a run file's longest line
+    const bool fits = m_opened && m_openedText.size() <= largestStored && !switchesOf(run, *m_opened).empty();
+    return fits ? m_openedText : "";
 }
 
 bool FabricView::openFile(const QString& file) {

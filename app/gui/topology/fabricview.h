@@ -20,6 +20,9 @@ public:
     bool openFile(const QString& file);
     const std::optional<Fabric>& fabric() const { return m_opened ? m_opened : m_recorded; }
 
+    // The opened listing, if it has any of these nodes and is small enough to store with their run.
+    std::string listingFor(const Run& run) const;
+
 signals:
     void pairChosen(const QString& from, const QString& to);
     void gatherRequested(); // answer with setFabricText() or showProblem()
@@ -31,6 +34,7 @@ private:
 
     FabricScene m_scene;
     std::optional<Fabric> m_opened;
+    std::string m_openedText;
     std::optional<Fabric> m_recorded;
     std::string m_recordedText;
     QToolButton* m_gather;

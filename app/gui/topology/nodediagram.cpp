@@ -34,7 +34,7 @@ std::vector<std::string> addressesOf(const Attachment& attachment) {
 }
 
 Leaf portLeaf(const Device& device, const Port& port, const End& end) {
-    const auto title = fmt::format("{}:{}", device.name, port.number);
+    const auto title = portName(device.name, port.number);
     const auto whole = describe(device, port);
     const auto detail =
         whole.substr(0, whole.rfind(" · NUMA")).substr(title.size() + std::string_view(" · ").size());

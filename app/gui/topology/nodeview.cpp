@@ -34,10 +34,6 @@ void NodeView::setEnds(const std::vector<End>& ends) {
     redraw();
 }
 
-void NodeView::showNode(const QString& node) {
-    if (const int index = m_picker->findText(node); index >= 0) m_picker->setCurrentIndex(index);
-}
-
 bool NodeView::openFile(const QString& file) {
     const auto text = readOrComplain(file);
     if (!text) return false;

@@ -17,8 +17,7 @@ public:
 
     void setNodes(const std::vector<Inventory>& nodes);
     void setEnds(const std::vector<End>& ends); // of the selected series, or of the preview's
-    void showNode(const QString& node);
-    bool openFile(const QString& file); // hwloc XML; says why where it cannot
+    bool openFile(const QString& file);         // hwloc XML; says why where it cannot
 
 signals:
     // Never for a machine from a file.

@@ -157,6 +157,9 @@ void MainWindow::connectTopology() {
     connect(&fabric, &FabricView::pairChosen, this, [this](const QString& from, const QString& to) {
         if (const auto chosen = m_plan->nodes().choosePair(from, to); !chosen) m_banner->say(chosen.error());
     });
+    m_run.fabricToStore = [this, &fabric] {
+        return fabric.listingFor(m_bench.nodes.preview().snapshot->run);
+    };
     connect(&fabric, &FabricView::gatherRequested, &m_run, &RunCommands::gatherFabric);
     connect(&m_run, &RunCommands::fabricGathered, &fabric, [&fabric](const Result<std::string>& text) {
         if (text)

@@ -1,23 +1,16 @@
 #include "app/gui/window/preferences.h"
 
 #include "app/gui/theme/plaintext.h"
+#include "app/gui/theme/preferencefile.h"
 #include "core/model/planfile.h"
 
 #include <QScreen>
-#include <QSettings>
 #include <QSplitter>
-#include <QStandardPaths>
 
 namespace rdmascope {
 namespace {
 
 constexpr std::array themeKeys{"system", "light", "dark"};
-
-QSettings preferenceFile() {
-    return {
-        QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/rdmascope/window.conf",
-        QSettings::IniFormat};
-}
 
 } // namespace
 

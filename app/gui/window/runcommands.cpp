@@ -55,7 +55,10 @@ bool RunCommands::startAside(const Plan& plan, const std::string& name) {
     }
     m_banner.hide();
     m_waitingPreset = nullptr;
-    m_bench.live.start({.plan = plan, .file = newRunFile(), .annotation = {.name = name}});
+    m_bench.live.start({.plan = plan,
+                        .file = newRunFile(),
+                        .annotation = {.name = name},
+                        .fabric = plan.nodes == m_bench.draft.plan().nodes ? fabricToStore() : ""});
     return true;
 }
 

@@ -31,6 +31,8 @@ public:
     // Whether all that is typed in the panel is now in the draft. If not, the banner says why.
     bool commitDraft();
 
+    std::function<std::string()> fabricToStore = [] { return ""; };
+
 signals:
     void fabricGathered(const rdmascope::Result<std::string>& text);
     void findingsWanted();

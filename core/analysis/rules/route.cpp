@@ -18,10 +18,7 @@ std::string askedAndObserved(const Reading& reading) {
 }
 
 bool hasActivePort(const Side& side) {
-    return side.node && side.node->rdma == RdmaSupport::Present &&
-           std::ranges::any_of(side.node->devices, [](const Device& device) {
-               return std::ranges::any_of(device.ports, &Port::active);
-           });
+    return side.node && side.node->rdma == RdmaSupport::Present && side.node->fastestPort().first != nullptr;
 }
 
 bool tcpOnPurpose(const Step& step) {
@@ -132,6 +129,30 @@ void checkMarking(const Reading& reading, const Side& side, Notes& notes) {
         });
 }
 
+// Ports that share a subnet are chosen first, since they are sure to talk. Routed rails share none.
+void checkUnusedPorts(const Reading& reading, Notes& notes) {
+    std::vector<End> faster;
+    for (const auto& side : reading.sides) {
+        if (!side.port || !side.end->reasons.contains("device")) return;
+        const auto settings = reading.step.settingsOf(*side.end);
+        const auto [device, port] = side.node->fastestPort();
+        if (settings.has("gid") || settings.has("iface") || settings.has("port") || !port ||
+            device->software || (!side.isSoftware() && !(port->rate > side.port->rate)))
+            return;
+        faster.push_back({.node = side.name(), .device = device->name, .port = port->number});
+    }
+    notes.raise({"wrong-path", Severity::Warning, reading.nodes(), "unused port"}, [&] {
+        const auto& first = reading.sides[0];
+        const auto [device, port] = first.node->fastestPort();
+        return Account{
+            "Every end has a faster port than the one that was chosen for it.",
+            fmt::format("{} used {}, which best matches its peer's subnet, and also has {}.", first.name(),
+                        describe(*first.device, *first.port), describe(*device, *port)),
+            fmt::format("If those ports are routed to each other, use {}.", flagsFor(faster)),
+            rerunBetween(reading, "Rerun on the fastest ports", faster)};
+    });
+}
+
 void checkRateAgainstLink(const Reading& reading, const Side& side, Notes& notes) {
     const auto* point = reading.step.isLatency() ? nullptr : leadingPoint(reading.series);
     const auto nominal = side.port ? side.port->rate : wireRate(side);
@@ -201,6 +222,7 @@ void checkWrongPath(const Reading& reading, Notes& notes) {
         checkMarking(reading, side, notes);
         checkRateAgainstLink(reading, side, notes);
     }
+    checkUnusedPorts(reading, notes);
     if (reading.sides[0].path.confirmed)
         notes.passed("wrong-path");
     else if (reading.series.status != Status::Running)

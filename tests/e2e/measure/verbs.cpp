@@ -78,15 +78,15 @@ TEST_F(Verbs, WhatTheDeviceGrantedIsRecorded) {
                                "17",
                                "--retries",
                                "5",
-                               "--relaxed-ordering",
+                               "--relaxed-ordering=on",
                                "--huge-pages",
                                "--memory-node",
                                "0",
                                "--cpu",
                                "1"});
-    const nlohmann::json expected{{"srq", "on"},    {"immediate", "on"}, {"inline", "64"},
-                                  {"mtu", "1024"},  {"pkey", "0xffff"},  {"qp-timeout", "17"},
-                                  {"retries", "5"}, {"memory-node", "0"}};
+    const nlohmann::json expected{{"srq", "on"},    {"immediate", "on"},  {"inline", "64"},
+                                  {"mtu", "1024"},  {"pkey", "0xffff"},   {"qp-timeout", "17"},
+                                  {"retries", "5"}, {"memory-node", "0"}, {"relaxed-ordering", "on"}};
     for (const auto& series : all) {
         const auto& granted = series.at("ends").at(0).at("granted");
         for (const auto& [name, value] : expected.items()) EXPECT_EQ(granted.at(name), value) << name;

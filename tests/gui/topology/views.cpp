@@ -8,6 +8,7 @@
 #include "tests/unit/topology/listings.h"
 
 #include <QApplication>
+#include <QComboBox>
 #include <QHelpEvent>
 #include <QSignalSpy>
 #include <QTest>
@@ -89,7 +90,7 @@ TEST(NodeView, MarksTheChosenCpuAndPortAndReportsClicksOnOthers) {
     present(page);
     page.setNodes(run.nodes);
     page.setEnds(run.series[0].step.ends);
-    page.showNode("n2");
+    page.findChild<QComboBox*>()->setCurrentText("n2");
     auto& view = *page.view();
     EXPECT_EQ(view.diagram().boxAt(placeOf(view, "0"))->fill, Ink::Chosen);
     EXPECT_EQ(outlineOf(view, "mlx5_0:1"), Ink::Chosen);

@@ -5,6 +5,7 @@
 #include "core/store/journal.h"
 #include "tests/gui/desk/desk.h"
 
+#include <QAbstractButton>
 #include <QAbstractItemModelTester>
 #include <QClipboard>
 #include <QComboBox>
@@ -121,6 +122,24 @@ TEST(Measuring, AStoppedMatrixResumesAndAClickOpensAPair) {
     EXPECT_EQ(std::set({desk.bench.view.series()->step.from(), desk.bench.view.series()->step.to()}),
               (std::set<std::string>{"host2", "host3"}));
     EXPECT_TRUE(desk.charts().readout().contains("host3"));
+}
+
+TEST(Measuring, AnOpenedFabricIsStoredWithRunsOfItsNodes) {
+    REQUIRE_LAB();
+    const Scratch scratch;
+    const std::string listing = R"(Switch 36 "S-0000000000000010" # "leaf" enhanced port 0 lid 1 lmc 0
+[1] "H-0000000000000001"[1](1) # "host1 mlx5_0" lid 2 4xHDR
+[2] "H-0000000000000002"[1](2) # "host2 mlx5_0" lid 3 4xHDR
+)";
+    Desk desk;
+    desk.set("sizes", "8");
+    desk.set("iters", "20");
+    desk.pick("Transport", "TCP");
+    desk.window.fileCommands().open({QString::fromStdString(scratch.write("fabric.txt", listing))});
+    named<QAbstractButton>(desk.window, "Show subnets");
+    EXPECT_EQ(desk.runToEnd().fabric, "");
+    desk.addNodes("host1,host2");
+    EXPECT_EQ(desk.runToEnd().fabric, listing);
 }
 
 TEST(Measuring, ClosingInMidRunKeepsWhatWasMeasuredAndLeavesNothingRunning) {

@@ -246,6 +246,15 @@ std::vector<Case> machineCases() {
          [](Run& run) {
              run.nodes[1].clock = {"hpet", false, Nanoseconds(1100)};
          }},
+        {"AFasterPortThatWasPassedOver", "wrong-path", warning, both, "also has mlx5_1:1 · Active · 400 Gb/s",
+         [](Run& run) {
+             for (auto& node : run.nodes) {
+                 node.devices.push_back(node.devices[0]);
+                 node.devices[1].name = "mlx5_1";
+                 node.devices[1].ports[0].rate = Rate::fromGigabits(400);
+             }
+             for (auto& end : only(run).step.ends) end.reasons["device"] = "it matches";
+         }},
         {"WaitingOnTheRunQueue", "noisy-core", warning, second, "55%",
          [](Run& run) { only(run).facts[1].processes[0].runQueueShare = 0.55; }},
         {"AFallingFrequency", "noisy-core", warning, second, "3000 to 1800 MHz",

@@ -26,6 +26,13 @@ TEST(MpiPath, PickersBecomeEachNodesOwnUcxSettings) {
                                              {"UCX_IB_TRAFFIC_CLASS", "104"}}));
 }
 
+TEST(MpiPath, AChosenPathHoldsForCollectivesToo) {
+    auto nodes = rocePair();
+    for (auto& node : nodes) node.mpi->components["coll"] = {"tuned", "hcoll"};
+    EXPECT_EQ(parametersFor(nodes, "mpi-path=tcp").mca.at("coll_hcoll_enable"), "0");
+    EXPECT_TRUE(parametersFor(nodes, "").mca.empty());
+}
+
 TEST(MpiPath, AnExpertsSettingsWin) {
     const auto parameters = parametersFor(rocePair(), "mpi-path=tcp mca=btl_tcp_if_include=eno1 n2:env=A=1");
     EXPECT_EQ(parameters.mca.at("btl_tcp_if_include"), "eno1");

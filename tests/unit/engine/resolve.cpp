@@ -43,6 +43,62 @@ TEST(Resolve, InfinibandGoesByLidUnlessAHeaderIsNeeded) {
     EXPECT_THAT(refusalFor(infinibandPair(), "connect=cm").cause, HasSubstr("needs an IP address"));
 }
 
+TEST(Resolve, APartitionIsChosenOnlyWhereThePortsFirstKeysCannotTalk) {
+    auto nodes = infinibandPair();
+    const auto chosen = [&](const std::map<int, int>& first, const std::map<int, int>& second) {
+        nodes[0].devices[0].ports[0].pkeys = first;
+        nodes[1].devices[0].ports[0].pkeys = second;
+        return stepFor(nodes, "").settings.integer("pkey");
+    };
+    EXPECT_EQ(chosen({{0, 0xffff}, {1, 0x8005}}, {{0, 0x7fff}, {1, 0x8005}}), std::nullopt);
+    EXPECT_EQ(chosen({{0, 0x7fff}, {1, 0x8004}, {2, 0x0005}}, {{0, 0x7fff}, {1, 0x8005}}), 0x8005);
+    EXPECT_EQ(stepFor(nodes, "pkey=7").settings.integer("pkey"), 7);
+}
+
+TEST(Resolve, AnIpoibPartitionsInterfaceOrSubnetChoosesThatPartition) {
+    auto nodes = infinibandPair();
+    for (auto& node : nodes) {
+        auto& port = node.devices[0].ports[0];
+        port.netdev = "ib0";
+        port.pkeys = {{0, 0xffff}, {1, 0x8005}};
+        node.interfaces.push_back({.name = "ib0", .up = true, .infiniband = true});
+        node.interfaces.push_back({.name = "ib0.8005",
+                                   .up = true,
+                                   .infiniband = true,
+                                   .pkey = 0x8005,
+                                   .parent = "ib0",
+                                   .addresses = {{"10.5.0." + node.bootId, 24}}});
+    }
+    EXPECT_FALSE(stepFor(nodes, "").settings.has("pkey"));
+    EXPECT_EQ(stepFor(nodes, "iface=ib0.8005").settings.integer("pkey"), 0x8005);
+    EXPECT_EQ(stepFor(nodes, "gid=10.5.0.0/24 connect=cm").ends[1].address, "10.5.0.2");
+    EXPECT_EQ(stepFor(nodes, "test=mpi.lat iface=ib0.8005").mpiPath, "ucx");
+}
+
+TEST(Resolve, BandwidthRelaxesPcieOrderingAsPerftestDoes) {
+    EXPECT_TRUE(stepFor(rocePair(), "test=verbs.write.bw").relaxesOrdering());
+    EXPECT_FALSE(stepFor(rocePair(), "test=verbs.write.lat").relaxesOrdering());
+    EXPECT_THAT(peerCommand(stepFor(rocePair(), "test=verbs.write.bw relaxed-ordering=off")),
+                HasSubstr("--disable_pcie_relaxed"));
+}
+
+TEST(Resolve, FarLeavesThePackageAndAnIsolatedCpuCanBeNamed) {
+    auto nodes = rocePair();
+    for (auto& node : nodes) {
+        for (auto& cpu : node.cpus) cpu.numa = cpu.id / 2; // two NUMA nodes in each package
+        node.cpus[7].allowed = false;
+    }
+    EXPECT_EQ(stepFor(nodes, "cpu=far").ends[0].cpus, std::vector{4});
+    EXPECT_EQ(stepFor(nodes, "cpu=7").ends[0].cpus, std::vector{7});
+}
+
+TEST(Resolve, MpiLeftToItselfRunsNearTheFastestPort) {
+    auto nodes = rocePair();
+    nodes[0].devices[0].attachment.numa = 0;
+    nodes[0].devices[0].ports[0].rate = Rate::fromGigabits(25);
+    EXPECT_GE(stepFor(nodes, "test=mpi.lat").ends[0].cpus.at(0), 4);
+}
+
 TEST(Resolve, DifferentLinkLayersAndDownPortsAreNamed) {
     auto nodes = infinibandPair();
     nodes[1] = rocePair()[1];

@@ -1,0 +1,37 @@
+// The flags with which run and show choose how a run is printed.
+#pragma once
+
+#include "app/cli/runtext.h"
+#include "core/report/results.h"
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+namespace rdmascope {
+
+class RunPrinter {
+public:
+    explicit RunPrinter(CLI::App& app)
+        : m_json(app.add_flag("--json")->description("Print JSON")),
+          m_csv(app.add_flag("--csv")->description("Print CSV")->excludes(m_json)),
+          m_bytes(app.add_flag("--bytes")->description("Print bandwidth in GB/s, not Gb/s")),
+          m_all(app.add_flag("--all")->description("Print every pair of a matrix")) {}
+
+    void print(const Run& run) const {
+        fmt::print("{}",
+                   *m_json  ? resultsJson(run)
+                   : *m_csv ? resultsCsv(run)
+                            : runText(run, *m_bytes ? RateUnit::Bytes : RateUnit::Bits, m_all->count() != 0));
+        std::fflush(stdout);
+    }
+
+    bool isJson() const { return m_json->count() != 0; }
+
+private:
+    CLI::Option* m_json;
+    CLI::Option* m_csv;
+    CLI::Option* m_bytes;
+    CLI::Option* m_all;
+};
+
+} // namespace rdmascope
