@@ -4,7 +4,8 @@ function(rdmascope_unit_tests area)
   set_target_properties(unit-${area} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_compile_options(unit-${area} PRIVATE -O0)
   target_compile_definitions(unit-${area} PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
-  gtest_discover_tests(unit-${area} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit ENVIRONMENT RC_PARAMS=seed=1)
+  gtest_discover_tests(unit-${area} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+                       PROPERTIES LABELS unit ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
 rdmascope_add_folders(.)

@@ -51,7 +51,9 @@ ComparePages::ComparePages(QWidget* parent)
       m_size(new QComboBox) {
     setAccessibleName("Comparison");
     setDocumentMode(true);
+    tabBar()->setAccessibleName("Views of the comparison");
     tabBar()->setDrawBase(false);
+    m_paths->setAccessibleName("Both paths");
     m_paths->setWidgetResizable(true);
     m_paths->setFrameShape(QFrame::NoFrame);
     m_size->setAccessibleName("Message size");
