@@ -143,14 +143,14 @@ bench_mpi() {
       command -v osu_latency >/dev/null && osu=$(mpirun_with $path ./osu_latency -m 8:8 -i 30000 | awk '$1 == 8 {print $2 * 1000}')
       echo "$(ours mean_ns $nodes --test mpi.lat "${settings[@]}" --sizes 8 --time 0.5)" \
         "$(mpirun_with $path NPopenmpi -l 8 -u 8 -p 0 -n 10000 -o np.out >/dev/null && on host1 cat np.out | awk '{print 8 * 8 / $2 / 1.048576 * 1000}')" \
-        "$osu" >>"$work/$path.lat"
+        "$osu" >>"$work/mpi-$path.lat"
       [[ -z $osu ]] || echo "$(ours bytes_per_s $nodes --test mpi.bw "${settings[@]}" --sizes 1M --time 0.5)" \
-        "$(mpirun_with $path ./osu_bw -m 1048576:1048576 | awk '$1 == 1048576 {print $2 * 1e6}')" >>"$work/$path.bw"
+        "$(mpirun_with $path ./osu_bw -m 1048576:1048576 | awk '$1 == 1048576 {print $2 * 1e6}')" >>"$work/mpi-$path.bw"
     done
-    report "mpi.lat $path 8 B mean, ns / NetPIPE's best trial" '' "$work/$path.lat"
+    report "mpi.lat $path 8 B mean, ns / NetPIPE's best trial" '' "$work/mpi-$path.lat"
     [[ -n $osu ]] || continue
-    report "mpi.lat $path 8 B mean, ns / OSU" "at most $([[ $path == tcp ]] && echo 1.00 || echo 1.03)" "$work/$path.lat" 1 3
-    report "mpi.bw $path 1 MiB, B/s / OSU" 'at least 1.00' "$work/$path.bw"
+    report "mpi.lat $path 8 B mean, ns / OSU" "at most $([[ $path == tcp ]] && echo 1.00 || echo 1.03)" "$work/mpi-$path.lat" 1 3
+    report "mpi.bw $path 1 MiB, B/s / OSU" 'at least 1.00' "$work/mpi-$path.bw"
   done
 }
 
