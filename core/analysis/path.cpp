@@ -160,9 +160,10 @@ std::vector<SizeLimit> sizeLimitsOf(const Series& series) {
         for (const auto& [component, usual] :
              {std::pair{"tcp", "64K"}, {"openib", "12K"}, {"vader", "4K"}, {"sm", "4K"}}) {
             if (std::ranges::count(split(btl->second), component) == 0) continue;
-            const auto set = series.mpiParameters.find(fmt::format("btl_{}_eager_limit", component));
+            const auto parameter = fmt::format("btl_{}_eager_limit", component);
+            const auto set = series.mpiParameters.find(parameter);
             if (const auto size = parseBytes(set == series.mpiParameters.end() ? usual : set->second))
-                limits.push_back({*size, "eager limit"});
+                limits.push_back({*size, "eager limit", parameter});
             break;
         }
     std::ranges::sort(limits, {}, &SizeLimit::bytes);

@@ -46,7 +46,8 @@ std::string headline(const Run& run, const Series& series, RateUnit unit = RateU
 // A size above which the transport works differently, so that a small step in a curve is normal there.
 struct SizeLimit {
     Bytes bytes;
-    std::string name; // "inline limit", "MTU", "eager limit"
+    std::string name;         // "inline limit", "MTU", "eager limit"
+    std::string mcaParameter; // the one that moves it, if any
 };
 
 std::vector<SizeLimit> sizeLimitsOf(const Series& series);

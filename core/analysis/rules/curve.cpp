@@ -50,6 +50,14 @@ std::string limitsInWords(const Series& series, Bytes from, Bytes to) {
     return join(words, " and ");
 }
 
+std::string cliffRemedy(const Reading& reading) {
+    if (!reading.is(Family::Mpi)) return "Look for a rate limiter or a small buffer on the path.";
+    for (const auto& limit : sizeLimitsOf(reading.series))
+        if (!limit.mcaParameter.empty())
+            return fmt::format("Try moving the eager limit, with --mca {}=N.", limit.mcaParameter);
+    return "Try moving the transport's eager limit. For UCX, that is --env UCX_RNDV_THRESH=N.";
+}
+
 Account cliffAccount(const Reading& reading, const Point& before, const Point& after) {
     const auto low = *typicalLatency(before), high = *typicalLatency(after);
     const auto limits = limitsInWords(reading.series, before.bytes, after.bytes);
@@ -59,9 +67,7 @@ Account cliffAccount(const Reading& reading, const Point& before, const Point& a
         fmt::format(
             "It goes from {} to {}, and no larger size recovers.{}", formatTime(low), formatTime(high),
             limits.empty() ? "" : fmt::format(" There lies {}, where only a small step is normal.", limits)),
-        reading.is(Family::Mpi)
-            ? "Try moving the eager limit, with --env UCX_RNDV_THRESH=N or --mca btl_tcp_eager_limit=N."
-            : "Look for a rate limiter or a small buffer on the path."};
+        cliffRemedy(reading)};
     if (reading.sides.empty()) return account;
     std::vector<std::string> sizes;
     for (std::uint64_t part = 0; part <= 8; ++part)

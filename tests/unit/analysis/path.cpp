@@ -152,8 +152,8 @@ TEST(Headline, HoldsLatencyUnderLoadAgainstItsIdleTwin) {
 TEST(SizeLimits, NameTheInlineLimitAndTheMtu) {
     auto run = pair();
     run.series[0].facts[0].granted["mtu"] = "4096";
-    EXPECT_THAT(sizeLimitsOf(run.series[0]), ElementsAre(testing::FieldsAre(Bytes{256}, "inline limit"),
-                                                         testing::FieldsAre(Bytes{4096}, "MTU")));
+    EXPECT_THAT(sizeLimitsOf(run.series[0]), ElementsAre(testing::FieldsAre(Bytes{256}, "inline limit", ""),
+                                                         testing::FieldsAre(Bytes{4096}, "MTU", "")));
 }
 
 } // namespace

@@ -392,6 +392,16 @@ TEST(Rules, AnotherToolsCurveIsCheckedForCliffsAndNothingElse) {
     EXPECT_THAT(diagnosis.passed, IsEmpty());
 }
 
+TEST(Rules, ACliffsRemedyNamesTheEagerLimitOfTheObservedTransport) {
+    auto run = mpiOverTcp();
+    only(run).points.push_back(latencyPoint(2048, 400000));
+    for (const std::string btl : {"tcp", "vader"}) {
+        only(run).facts[0].granted["btl"] = btl;
+        EXPECT_EQ(findingsOf(run, "cliff").at(0).remedy,
+                  "Try moving the eager limit, with --mca btl_" + btl + "_eager_limit=N.");
+    }
+}
+
 TEST(Rules, SoftwareRdmaIsNotItsOwnNoisyNeighbour) {
     const auto noisy = [](const std::string& test, double share) {
         auto run = pair(test);
