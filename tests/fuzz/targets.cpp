@@ -1,10 +1,14 @@
 // libFuzzer's entry point. $FUZZ_TARGET names the parser to feed.
 #include "core/import/open.h"
 #include "core/link/nodelist.h"
-#include "core/model/event.h"
 #include "core/model/planfile.h"
 #include "core/model/text.h"
+#include "core/report/document.h"
+#include "core/store/journal.h"
 #include "core/wire/message.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <map>
@@ -16,10 +20,12 @@ void require(bool truth) {
     if (!truth) std::abort();
 }
 
+// Whatever opens must also bear the findings and the report.
 void fuzzRunFile(std::string_view text) {
-    Run run;
-    for (const auto& line : split(text, "\n"))
-        if (auto event = decodeEvent(line)) reduce(run, std::move(*event));
+    const Descriptor file(memfd_create("run", 0));
+    require(write(file.get(), text.data(), text.size()) == std::ssize(text));
+    if (auto run = readRun("/proc/self/fd/" + std::to_string(file.get())))
+        makeReport({std::make_shared<const Run>(std::move(*run))});
 }
 
 void fuzzPlan(std::string_view text) {
