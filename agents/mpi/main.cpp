@@ -91,6 +91,14 @@ int rankMain(const std::vector<std::string>& words) {
 } // namespace
 } // namespace rdmascope
 
+#ifdef __SANITIZE_ADDRESS__
+// Open MPI leaks from components that it has unloaded by the time of the check, so no suppression can name
+// them.
+extern "C" int __lsan_is_turned_off() {
+    return 1;
+}
+#endif
+
 int main(int argc, char** argv) {
     try {
         return rdmascope::rankMain({argv + 1, argv + argc});

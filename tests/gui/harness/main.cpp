@@ -24,6 +24,13 @@ class FreshFolders : public testing::EmptyTestEventListener {
 
 } // namespace rdmascope::test
 
+#ifdef __SANITIZE_ADDRESS__
+// libdbus leaks a buffer while Qt looks for a session bus.
+extern "C" const char* __lsan_default_suppressions() {
+    return "leak:libdbus-1.so";
+}
+#endif
+
 int main(int argc, char** argv) {
     std::signal(SIGPIPE, SIG_IGN);
     testing::InitGoogleTest(&argc, argv);
