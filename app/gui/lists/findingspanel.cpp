@@ -6,10 +6,12 @@
 #include "app/gui/theme/theme.h"
 #include "core/analysis/path.h"
 
+#include <QCoreApplication>
 #include <QLabel>
 #include <QPainter>
 #include <QPushButton>
 #include <QScrollArea>
+#include <QScrollBar>
 #include <QTimer>
 #include <QToolButton>
 
@@ -171,10 +173,11 @@ void FindingsPanel::addNotes(const QString& title, const std::vector<CheckNote>&
 }
 
 void FindingsPanel::reveal(int finding) {
-    // Once the cards have been laid out.
+    // The first may have the pass marks above it. The others have no place until they have been laid out.
     QTimer::singleShot(0, this, [this, finding] {
-        if (finding >= 0 && finding < std::ssize(m_cards))
-            m_scroll->ensureWidgetVisible(m_cards[finding], 0, 0);
+        QCoreApplication::sendPostedEvents();
+        const bool below = finding > 0 && finding < std::ssize(m_cards);
+        m_scroll->verticalScrollBar()->setValue(below ? m_cards[finding]->y() : 0);
     });
 }
 

@@ -251,9 +251,8 @@ private:
         std::size_t adapters = 0;
         for (const auto& some : m_adapters) adapters += some.size();
         const auto switches = std::ranges::count_if(m_fabric.devices, &FabricDevice::isSwitch);
-        return qt(fmt::format(
-            "{} switches · {} adapters · a route is one of the shortest; the subnet manager may use another",
-            switches, formatCount(adapters)));
+        return qt(fmt::format("{} switches · {} adapters · real routes may differ from the shortest",
+                              switches, formatCount(adapters)));
     }
 
     void note(const QString& text, Ink ink) {

@@ -199,6 +199,9 @@ void RunCommands::reportOutcome(const SnapshotPtr& snapshot) {
     if (run.status == Status::Cancelled) return;
     if (!run.failures.empty())
         m_banner.say(run.failures.front());
+    else if (failed != run.series.end() &&
+             failed->failure->cause.find(failed->step.test) != std::string::npos)
+        m_banner.say(*failed->failure);
     else if (failed != run.series.end())
         m_banner.say(Tone::Error, qt(failed->step.test + ": " + failed->failure->message()));
     if ((!findings.empty() && findings.front().severity != Severity::Info) || !snapshot->marks.empty())

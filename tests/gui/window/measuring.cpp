@@ -1,6 +1,7 @@
 // The window against real nodes.
 #include "app/gui/charts/chartpane.h"
 #include "app/gui/charts/heatmapview.h"
+#include "app/gui/lists/findingspanel.h"
 #include "core/model/text.h"
 #include "core/store/journal.h"
 #include "tests/gui/desk/desk.h"
@@ -10,6 +11,9 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QGuiApplication>
+#include <QPlainTextEdit>
+#include <QScrollArea>
+#include <QScrollBar>
 
 namespace rdmascope::test {
 namespace {
@@ -195,6 +199,23 @@ TEST(Measuring, ManyRunsLeakNoThreadDescriptorWidgetOrRun) {
     EXPECT_LT(holdings().widgets, before.widgets + 25);
     EXPECT_TRUE(early.expired());
     EXPECT_EQ(desk.bench.runs.rowCount(), 28);
+}
+
+TEST(Findings, AreShownFromTheTopWhenARunEnds) {
+    Desk desk;
+    desk.set("sizes", "8");
+    desk.set("iters", "20");
+    auto& marks = named<QPlainTextEdit>(desk.window, "require");
+    marks.setFocus();
+    QTest::keyClicks(&marks, "median<1ns");
+    marks.clearFocus();
+    desk.showTab("Findings");
+    desk.runToEnd();
+    QTest::qWait(200);
+    ASSERT_TRUE(desk.shownRun()->plan.settings.has("require"));
+    const auto* bar = desk.window.findChild<FindingsPanel*>()->findChild<QScrollArea*>()->verticalScrollBar();
+    ASSERT_GT(bar->maximum(), 0);
+    EXPECT_EQ(bar->value(), 0);
 }
 
 } // namespace
