@@ -43,8 +43,11 @@ Task<Plan> Fleet::gather(Plan plan) {
         const auto& [node, member] = entry;
         return std::ranges::count(nodes, node) == 0 || member.failure || (member.agent && member.agent->lost);
     });
-    for (const auto& node : nodes)
-        if (auto& member = m_members[node]; !member.login) member.login.emplace(logIn(member, node));
+    for (const auto& node : nodes) {
+        auto& member = m_members[node];
+        member.mpi.clear(); // it may have been upgraded or configured since
+        if (!member.login) member.login.emplace(logIn(member, node));
+    }
     co_return plan;
 }
 

@@ -19,7 +19,7 @@ public:
     // These throw Error for a node that cannot be reached.
     Task<std::shared_ptr<Agent>> agentOn(std::string node);
     Task<Inventory> probe(std::string node, Settings settings);
-    Task<MpiInstallation> probeMpi(std::string node, Settings settings); // remembered while connected
+    Task<MpiInstallation> probeMpi(std::string node, Settings settings); // remembered until the next gather
     Task<std::string> outputOf(std::string node, std::vector<std::string> command, Settings settings);
 
 private:

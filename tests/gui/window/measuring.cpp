@@ -181,6 +181,21 @@ TEST(Measuring, APresetWaitsForTheProbeAndLeavesThePanelAlone) {
     EXPECT_FALSE(desk.plan().settings.has("sizes"));
 }
 
+TEST(Measuring, EachRunRecordsTheSitesMpiSettingsAsTheyAreThen) {
+    REQUIRE_LAB();
+    Desk desk;
+    desk.addNodes("host1,host2");
+    desk.set("test", "mpi.lat");
+    desk.set("sizes", "8");
+    desk.set("iters", "20");
+    const auto site = [&] { return desk.runToEnd().inventory("host1")->mpi.value().siteParameters; };
+    EXPECT_FALSE(site().contains("btl_tcp_sndbuf"));
+    const std::string file = "/etc/openmpi/openmpi-mca-params.conf";
+    const Fault changed(Lab::shared(), "host1", "sed -i 1ibtl_tcp_sndbuf=65536 " + file,
+                        "sed -i /^btl_tcp_sndbuf=/d " + file);
+    EXPECT_EQ(site()["btl_tcp_sndbuf"], "65536");
+}
+
 TEST(Measuring, ManyRunsLeakNoThreadDescriptorWidgetOrRun) {
     Desk desk;
     desk.pick("Transport", "TCP");
