@@ -21,8 +21,12 @@ inside() {
 }
 
 # shellcheck disable=SC2016 # apt fills it in
-mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' | sed -n 1p)
-debootstrap --variant=minbase --include=ca-certificates bookworm "$root" "$mirror" >/dev/null
+mirror_of() { apt-get indextargets --format '$(REPO_URI)' "Codename: $1" | sed -n 1p; }
+
+debootstrap --variant=minbase --include=ca-certificates bookworm "$root" "$(mirror_of bookworm)" >/dev/null
+# Debian's installer adds these two, and the lab needs both.
+echo "deb $(mirror_of bookworm-security) bookworm-security main" >>"$root/etc/apt/sources.list"
+echo '127.0.0.1 localhost' >"$root/etc/hosts"
 printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$root/usr/sbin/policy-rc.d" # start no services
 
 if [[ $1 == packages ]]; then

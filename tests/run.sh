@@ -29,6 +29,7 @@ if ! "${as_root[@]}" tests/lab/lab up 2 4 >>"$log" 2>&1; then
   cat "$log" >&2
   LAB_FAILURE="$(tail -n 1 "$log") (tests/lab/lab up 2 4)"
   export LAB_FAILURE
+  "${as_root[@]}" tests/lab/lab down 2>/dev/null || true
 fi
 
 "${as_root[@]}" ctest --preset "$preset" "$@" | tee "$log"
