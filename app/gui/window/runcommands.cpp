@@ -199,8 +199,7 @@ void RunCommands::reportOutcome(const SnapshotPtr& snapshot) {
     if (run.status == Status::Cancelled) return;
     if (!run.failures.empty())
         m_banner.say(run.failures.front());
-    else if (failed != run.series.end() &&
-             failed->failure->cause.find(failed->step.test) != std::string::npos)
+    else if (failed != run.series.end() && contains(failed->failure->cause, failed->step.test))
         m_banner.say(*failed->failure);
     else if (failed != run.series.end())
         m_banner.say(Tone::Error, qt(failed->step.test + ": " + failed->failure->message()));
