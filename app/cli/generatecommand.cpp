@@ -76,7 +76,7 @@ std::string settingsPage() {
         "Each setting is a flag of `rdmascope run`, a field in the window and a key in a plan. Those marked\n"
         "\"per node\" also go with `--on NODE:NAME=VALUE`. All but those marked \"whole run\" go with "
         "`--vary NAME=A,B`\n"
-        "(or `A|B`, where the values hold commas). A setting for none of the chosen families of tests is "
+        "(or `A|B`, where the values hold commas). A setting for none of the chosen tests is "
         "refused.\n";
     std::string_view group;
     for (const auto& spec : settingTable()) {
@@ -86,6 +86,7 @@ std::string settingsPage() {
         for (const auto family : {Family::Verbs, Family::Tcp, Family::Mpi})
             if (spec.appliesTo(family)) uses.emplace_back(nameOf(family));
         if (uses.size() == 3) uses = {"all"};
+        if (spec.has(SettingSpec::Streams)) uses.emplace_back("bandwidth");
         if (spec.has(SettingSpec::PerNode)) uses.emplace_back("per node");
         if (spec.has(SettingSpec::WholeRun)) uses.emplace_back("whole run");
         const auto values =

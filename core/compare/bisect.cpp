@@ -65,7 +65,7 @@ Variant narrowed(Variant variant, const Series& series, const std::vector<PointR
     if (variant.settings.text("device") == "all")
         for (const auto& end : series.step.ends)
             if (!end.device.empty()) valueOrThrow(variant.perNode[end.node].set("device", end.device));
-    return variant;
+    return variant.forTest(*findTest(series.step.test));
 }
 
 // A setting's value on each node in turn, once if it is the same on all.

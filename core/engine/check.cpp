@@ -101,12 +101,8 @@ void checkWholePlan(const Plan& plan) {
             series += test->isCollective() ? 1
                                            : pairCountOf(patternOf(variant), variant.nodes.size(),
                                                          test->metric == Metric::Bandwidth);
-        for (const auto& name : chosenSettings(variant)) {
-            chosen.insert(name);
-            if (std::ranges::any_of(
-                    tests, [&](const TestSpec* test) { return findSetting(name)->appliesTo(test->family); }))
-                used.insert(name);
-        }
+        chosen.merge(chosenSettings(variant));
+        for (const auto* test : tests) used.merge(chosenSettings(variant.forTest(*test)));
     }
     for (const auto& name : chosen)
         if (!used.contains(name))

@@ -46,6 +46,12 @@ Settings Variant::settingsOf(const std::string& node) const {
     return own == perNode.end() ? settings : settings.with(own->second);
 }
 
+Variant Variant::forTest(const TestSpec& test) const {
+    Variant kept{.label = label, .nodes = nodes, .settings = settings.forTest(test)};
+    for (const auto& [node, own] : perNode) kept.perNode[node] = own.forTest(test);
+    return kept;
+}
+
 Result<void> Plan::setOnNode(std::string_view assignment) {
     const auto [target, value] = splitAssignment(assignment);
     const auto colon = target.rfind(':');

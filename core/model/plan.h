@@ -24,6 +24,7 @@ struct Variant {
     std::map<std::string, Settings> perNode;
 
     Settings settingsOf(const std::string& node) const;
+    Variant forTest(const TestSpec& test) const; // without the settings that have no effect on it
     bool operator==(const Variant&) const = default;
 };
 

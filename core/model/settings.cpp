@@ -80,6 +80,18 @@ void Settings::erase(std::string_view name) {
     m_values.erase(std::string(name));
 }
 
+Settings Settings::forTest(const TestSpec& test) const {
+    const bool latency = test.metric == Metric::Latency;
+    const bool streams = !latency || flag("load");
+    auto kept = *this;
+    std::erase_if(kept.m_values, [&](const auto& entry) {
+        const auto& spec = *findSetting(entry.first);
+        return !spec.appliesTo(test.family) || (spec.has(SettingSpec::Streams) && !streams) ||
+               (spec.name == "load" && !latency);
+    });
+    return kept;
+}
+
 Settings Settings::with(const Settings& other) const {
     Settings both = *this;
     for (const auto& [name, entries] : other.m_values)

@@ -29,6 +29,7 @@ struct SettingSpec {
         PerNode = 8,   // may differ between nodes
         WholeRun = 16, // cannot differ between the variants of a run
         RunsCode = 32, // makes a node or this machine run something that the plan names
+        Streams = 64,  // shapes a stream of messages, which a latency test has only as its --load
     };
 
     std::string_view name;
@@ -60,6 +61,9 @@ public:
 
     // These settings, with the other's on top.
     Settings with(const Settings& other) const;
+
+    // These settings, without those that have no effect on the test.
+    Settings forTest(const TestSpec& test) const;
 
     bool has(std::string_view name) const { return m_values.contains(name); }
     std::string text(std::string_view name) const; // a List's entries are joined by spaces

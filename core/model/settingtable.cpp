@@ -94,7 +94,7 @@ std::vector<SettingSpec> makeSettingTable() {
                 "Exactly this many timed round trips or messages for each size"),
         duration("timeout", sweep, "5", 0.1, 3600, "Seconds without progress before a size is given up"),
         integer(
-            "window", sweep, ForVerbs | ForMpi, "", 1, 8192,
+            "window", sweep, ForVerbs | ForMpi | Streams, "", 1, 8192,
             "Messages in flight, for each queue pair. Default: 128 for verbs, 64 for MPI, and fewer where "
             "the path needs over 0.25 s for them"),
         flag("verify", sweep, ForVerbs | ForTcp, "off",
@@ -137,14 +137,15 @@ std::vector<SettingSpec> makeSettingTable() {
         integer("pkey", verbs, ForVerbs | ForMpi, "", 1, 0xffff,
                 "Partition key, such as 0x8001. Default: that of the chosen IPoIB interface, else the first "
                 "that the ports can share"),
-        integer("qps", verbs, ForVerbs, "1", 1, 256, "Queue pairs that share a bandwidth test"),
+        integer("qps", verbs, ForVerbs | Streams, "1", 1, 256, "Queue pairs that share a bandwidth test"),
         integer("inline", verbs, ForVerbs, "", 0, 4096,
                 "Largest message sent inline. Default: perftest's for latency, as the device allows; 0 for "
                 "bandwidth"),
-        integer("cq-mod", verbs, ForVerbs, "", 1, 1024,
+        integer("cq-mod", verbs, ForVerbs | Streams, "", 1, 1024,
                 "Ask for a completion every this many messages. Default: half the window, and at most 1 MiB "
                 "apart"),
-        integer("post-list", verbs, ForVerbs, "1", 1, 1024, "Work requests handed over in one call"),
+        integer("post-list", verbs, ForVerbs | Streams, "1", 1, 1024,
+                "Work requests handed over in one call"),
         flag("srq", verbs, ForVerbs, "off", "Receive through a shared receive queue"),
         flag("immediate", verbs, ForVerbs, "off", "Write with immediate data; UC writes always do"),
         choice("atomic", verbs, ForVerbs, "fetch-add", "fetch-add compare-swap", "The atomic operation"),

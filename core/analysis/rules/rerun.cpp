@@ -46,8 +46,10 @@ Rerun rerunOf(const Reading& reading, std::string title, const Changes& changes)
     const bool everyRail = plan.settings.text("device") == "all";
     if (everyRail) plan.settings.erase("device");
     applyChanges(plan.settings, changes);
+    const auto* test = findTest(plan.settings.text("test"));
+    if (test) plan.settings = plan.settings.forTest(*test);
     for (const auto& end : reading.step.ends) {
-        auto own = end.own;
+        auto own = test ? end.own.forTest(*test) : end.own;
         if (everyRail) applyChanges(own, {{"device", end.device}});
         for (const auto& [name, value] : changes) own.erase(name);
         if (!own.empty()) plan.perNode[end.node] = own;
@@ -63,14 +65,15 @@ Rerun rerunBetween(const Reading& reading, std::string title, const std::vector<
 
 std::optional<Rerun> everyGidPair(const Reading& reading) {
     if (reading.sides.size() != 2 || !reading.sides[0].node || !reading.sides[1].node) return std::nullopt;
-    auto rerun = rerunOf(reading, "Try every GID pair", noPathChoices());
-    applyChanges(rerun.plan.settings, {{"test", "verbs.send.lat"},
-                                       {"sizes", "8"},
-                                       {"iters", "10"},
-                                       {"time", ""},
-                                       {"timeout", "1"},
-                                       {"rounds", "1"},
-                                       {"diagnose", "off"}});
+    auto changes = noPathChoices();
+    changes.insert(changes.end(), {{"test", "verbs.send.lat"},
+                                   {"sizes", "8"},
+                                   {"iters", "10"},
+                                   {"time", ""},
+                                   {"timeout", "1"},
+                                   {"rounds", "1"},
+                                   {"diagnose", "off"}});
+    auto rerun = rerunOf(reading, "Try every GID pair", changes);
     const auto theirs = gidsOn(reading.sides[1]);
     for (const auto& from : gidsOn(reading.sides[0]))
         for (const auto& to : theirs) {

@@ -72,9 +72,10 @@ TEST_F(CommandLine, RequirementsSetTheExitStatus) {
 }
 
 TEST_F(CommandLine, BadInputExitsWithTwoAndStillPrintsJson) {
-    for (const auto& settings : {Words{"--sizes", "2G"}, Words{"--test", "verbs.read.lat", "--qp", "ud"},
-                                 Words{"--connect", "cm", "--sl", "1"}, Words{"n[1-5000]"},
-                                 Words{"--vary", "sl"}, Words{"--test", "tcp.lat", "--qps", "2"}}) {
+    for (const auto& settings :
+         {Words{"--sizes", "2G"}, Words{"--test", "verbs.read.lat", "--qp", "ud"},
+          Words{"--connect", "cm", "--sl", "1"}, Words{"n[1-5000]"}, Words{"--vary", "sl"},
+          Words{"--test", "tcp.lat", "--qps", "2"}, Words{"--test", "verbs.send.lat", "--qps", "2"}}) {
         const auto outcome = workstation.json(Words{"run"} + settings);
         EXPECT_EQ(outcome.status, 2) << outcome;
         EXPECT_EQ(outcome.json.at("status"), "failed");

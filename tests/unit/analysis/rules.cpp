@@ -428,6 +428,16 @@ TEST(Rules, ARerunChangesOnlyWhatItsTitleSays) {
     EXPECT_EQ(findingsOf(run, "unreachable").at(0).rerun.value().plan.variants.size(), 4);
 }
 
+TEST(Rules, ARerunLeavesOutTheSettingsOfTheRunsOtherTests) {
+    auto run = pair();
+    set(only(run).step.settings, "mca", "pml=ucx");
+    set(only(run).step.settings, "qps", "4");
+    set(only(run).step.ends[1].own, "mpi-prefix", "/opt/ompi");
+    bindTo(run, 1, 2);
+    EXPECT_EQ(commandLine(findingsOf(run, "far-from-nic").at(0).rerun.value().plan),
+              "rdmascope run n1,n2 --test verbs.send.lat --cpu near");
+}
+
 TEST(Rules, AFaultOfEveryNodeOfAClusterIsAFewFindingsThatNameThemAll) {
     auto run = cluster("verbs.send.lat", 40, [](int, int) { return 1500; });
     for (auto& own : run.nodes) own.clock.kernelSource = "hpet";

@@ -10,6 +10,11 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+Plan mpiPlan(std::vector<std::string> assignments, std::vector<std::string> nodes = {"n01", "n02"}) {
+    assignments.emplace_back("test=mpi.lat");
+    return planWith(assignments, std::move(nodes));
+}
+
 BisectOutcome bisect(const rdmascope::Run& a, const rdmascope::Run& b, const Truth& today,
                      const Noise& noise = quiet, unsigned seed = 3) {
     const auto bisection = valueOrThrow(Bisection::of(compare(sidesOf({&a, &b}))));
@@ -33,9 +38,9 @@ TEST(Bisect, NamesTheOneHarmfulEntryAmongSeveralThoughTheMachineFlips) {
     };
     int right = 0;
     for (unsigned seed = 0; seed < 40; ++seed)
-        right += bisectPlans(planWith({}), planWith({"env=SLOW=1", "env=OTHER=1", "tclass=4"}), truth,
-                             Noise(), seed)
-                     .causes == std::vector<std::string>{"env SLOW"};
+        right +=
+            bisectPlans(mpiPlan({}), mpiPlan({"env=SLOW=1", "env=OTHER=1", "tclass=4"}), truth, Noise(), seed)
+                .causes == std::vector<std::string>{"env SLOW"};
     EXPECT_GE(right, 38);
 }
 
@@ -43,15 +48,27 @@ TEST(Bisect, NamesEachOfTwoCauses) {
     const Truth truth = [](const Variant& variant, Bytes) {
         return 1000 * (sets(variant, "sl", "3") ? 1.3 : 1) * (sets(variant, "cpu", "far") ? 1.4 : 1);
     };
-    EXPECT_THAT(bisectPlans(planWith({}), planWith({"sl=3", "cpu=far", "tclass=4"}), truth).causes,
+    EXPECT_THAT(bisectPlans(mpiPlan({}), mpiPlan({"sl=3", "cpu=far", "tclass=4"}), truth).causes,
                 ElementsAre("cpu", "sl"));
+}
+
+TEST(Bisect, TriesOnlyTheSettingsThatBearOnTheChangedTest) {
+    const Truth truth = [](const Variant& variant, Bytes) {
+        return sets(variant, "tclass", "4") ? 2000 : 1000;
+    };
+    const auto a = simulate(planWith({}), truth);
+    const auto b = simulate(planWith({"tclass=4", "qps=4", "mca=tuned=1"}), truth, quiet, 2);
+    const auto plan = valueOrThrow(Bisection::of(compare(sidesOf({&a, &b})))).plan();
+    for (const auto& variant : variantsOf(plan))
+        EXPECT_FALSE(variant.settings.has("qps") || variant.settings.has("mca"));
+    EXPECT_THAT(bisect(a, b, truth).causes, ElementsAre("tclass"));
 }
 
 TEST(Bisect, FindsSettingsThatHarmOnlyTogether) {
     const Truth truth = [](const Variant& variant, Bytes) {
         return sets(variant, "sl", "3") && sets(variant, "tclass", "4") ? 2000 : 1000;
     };
-    const auto outcome = bisectPlans(planWith({}), planWith({"sl=3", "cpu=far", "tclass=4"}), truth);
+    const auto outcome = bisectPlans(mpiPlan({}), mpiPlan({"sl=3", "cpu=far", "tclass=4"}), truth);
     EXPECT_THAT(outcome.causes, ElementsAre("sl", "tclass"));
     EXPECT_THAT(outcome.summary, HasSubstr("together"));
 }
@@ -60,13 +77,13 @@ TEST(Bisect, FindsASettingThatWasTakenAwayOneOnANodeAndAChangeOfNodes) {
     const Truth needsTuning = [](const Variant& variant, Bytes) {
         return sets(variant, "mca", "tuned=1") ? 1000 : 2000;
     };
-    EXPECT_THAT(bisectPlans(planWith({"mca=tuned=1"}), planWith({"sl=1"}), needsTuning).causes,
+    EXPECT_THAT(bisectPlans(mpiPlan({"mca=tuned=1"}), mpiPlan({"sl=1"}), needsTuning).causes,
                 ElementsAre("mca tuned"));
 
-    auto far = planWith({"sl=1"});
+    auto far = mpiPlan({"sl=1"});
     valueOrThrow(far.setOnNode("n02:cpu=far"));
     EXPECT_THAT(
-        bisectPlans(planWith({}), far,
+        bisectPlans(mpiPlan({}), far,
                     [](const Variant& variant, Bytes) { return sets(variant, "cpu", "far") ? 2000 : 1000; })
             .causes,
         ElementsAre("cpu"));
@@ -74,26 +91,26 @@ TEST(Bisect, FindsASettingThatWasTakenAwayOneOnANodeAndAChangeOfNodes) {
     const Truth slowNode = [](const Variant& variant, Bytes) {
         return variant.nodes.back() == "n03" ? 2000 : 1000;
     };
-    EXPECT_THAT(bisectPlans(planWith({}), planWith({"sl=1"}, {"n01", "n03"}), slowNode).causes,
+    EXPECT_THAT(bisectPlans(mpiPlan({}), mpiPlan({"sl=1"}, {"n01", "n03"}), slowNode).causes,
                 ElementsAre("nodes"));
 }
 
 TEST(Bisect, ExplainsAGainAndAHangToo) {
-    const auto changed = planWith({"sl=3", "tclass=4"});
+    const auto changed = mpiPlan({"sl=3", "tclass=4"});
     EXPECT_THAT(
-        bisectPlans(planWith({}), changed,
+        bisectPlans(mpiPlan({}), changed,
                     [](const Variant& variant, Bytes) { return sets(variant, "sl", "3") ? 500 : 1000; })
             .causes,
         ElementsAre("sl"));
     const Truth hangs = [](const Variant& variant, Bytes size) {
         return sets(variant, "tclass", "4") && size.count > 1000 ? std::nullopt : std::optional(1000.0);
     };
-    EXPECT_THAT(bisectPlans(planWith({}), changed, hangs).causes, ElementsAre("tclass"));
+    EXPECT_THAT(bisectPlans(mpiPlan({}), changed, hangs).causes, ElementsAre("tclass"));
 }
 
 TEST(Bisect, SaysWhenTheChangeIsGoneAndWhenNoSettingMakesIt) {
-    auto a = simulate(planWith({}), always(1000));
-    auto b = simulate(planWith({"sl=3", "tclass=4"}), always(1500));
+    auto a = simulate(mpiPlan({}), always(1000));
+    auto b = simulate(mpiPlan({"sl=3", "tclass=4"}), always(1500));
     a.nodes = {{.node = "n01", .kernel = "6.1"}};
     b.nodes = {{.node = "n01", .kernel = "6.12"}};
     EXPECT_EQ(bisect(a, b, always(1000)).result, BisectResult::NotReproduced);
@@ -104,8 +121,8 @@ TEST(Bisect, SaysWhenTheChangeIsGoneAndWhenNoSettingMakesIt) {
 }
 
 TEST(Bisect, AfterAnUpgradeItExcludesTheComponentThatNobodyAskedFor) {
-    auto before = simulate(planWith({"test=mpi.lat"}), always(1160));
-    auto after = simulate(planWith({"test=mpi.lat"}), always(1480));
+    auto before = simulate(mpiPlan({}), always(1160));
+    auto after = simulate(mpiPlan({}), always(1480));
     before.series[0].facts = {{.granted = {{"pml", "ob1"}}}, {}};
     after.series[0].facts = {{.granted = {{"pml", "cm"}, {"mtl", "ofi"}}}, {}};
     after.nodes = {{.node = "n01", .mpi = MpiInstallation{.siteParameters = {{"mtl", "^psm"}}}}};
@@ -116,8 +133,8 @@ TEST(Bisect, AfterAnUpgradeItExcludesTheComponentThatNobodyAskedFor) {
 }
 
 TEST(Bisect, TheMpiInstallationCountsThoughNoPlanNamesIt) {
-    auto before = simulate(planWith({"test=mpi.lat"}), always(1160));
-    auto after = simulate(planWith({"test=mpi.lat", "cpu=none"}), always(1480));
+    auto before = simulate(mpiPlan({}), always(1160));
+    auto after = simulate(mpiPlan({"cpu=none"}), always(1480));
     before.nodes = {{.node = "n01", .mpi = MpiInstallation{.mpirun = "/opt/old/bin/mpirun"}}};
     after.nodes = {{.node = "n01", .mpi = MpiInstallation{.mpirun = "/opt/new/bin/mpirun"}}};
     const auto outcome = bisect(before, after, [](const Variant& variant, Bytes) {
