@@ -71,6 +71,16 @@ std::optional<Ceiling> ceilingOfSide(const Side& side) {
     return sum;
 }
 
+// A rank's own variable goes before mpirun's --mca, and both before the site's files.
+std::optional<std::string> mcaValue(const Run& run, const Series& series, const std::string& parameter) {
+    for (const auto& name : {"OMPI_MCA_" + parameter, parameter})
+        if (series.mpiParameters.contains(name)) return series.mpiParameters.at(name);
+    const auto* node = run.inventory(series.step.from());
+    if (node && node->mpi && node->mpi->siteParameters.contains(parameter))
+        return node->mpi->siteParameters.at(parameter);
+    return std::nullopt;
+}
+
 } // namespace
 
 ObservedPath observedPath(const Run& run, const Series& series) {
@@ -148,7 +158,7 @@ std::optional<Ceiling> ceilingOf(const Run& run, const Series& series) {
     return ceilingOf(Reading(run, series));
 }
 
-std::vector<SizeLimit> sizeLimitsOf(const Series& series) {
+std::vector<SizeLimit> sizeLimitsOf(const Run& run, const Series& series) {
     std::vector<SizeLimit> limits;
     if (series.facts.empty()) return limits;
     const auto& granted = series.facts[0].granted;
@@ -161,8 +171,7 @@ std::vector<SizeLimit> sizeLimitsOf(const Series& series) {
              {std::pair{"tcp", "64K"}, {"openib", "12K"}, {"vader", "4K"}, {"sm", "4K"}}) {
             if (std::ranges::count(split(btl->second), component) == 0) continue;
             const auto parameter = fmt::format("btl_{}_eager_limit", component);
-            const auto set = series.mpiParameters.find(parameter);
-            if (const auto size = parseBytes(set == series.mpiParameters.end() ? usual : set->second))
+            if (const auto size = parseBytes(mcaValue(run, series, parameter).value_or(usual)))
                 limits.push_back({*size, "eager limit", parameter});
             break;
         }

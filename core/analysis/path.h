@@ -50,6 +50,6 @@ struct SizeLimit {
     std::string mcaParameter; // the one that moves it, if any
 };
 
-std::vector<SizeLimit> sizeLimitsOf(const Series& series);
+std::vector<SizeLimit> sizeLimitsOf(const Run& run, const Series& series);
 
 } // namespace rdmascope

@@ -146,7 +146,7 @@ Plot latencyPlot(const std::vector<Trace>& traces, Statistic statistic) {
                                 : "statistics differ");
     for (const auto& trace : traces)
         if (trace.series->step.isLatency() && (trace.emphasised || plot.curves.size() == 1))
-            for (const auto& limit : sizeLimitsOf(*trace.series))
+            for (const auto& limit : sizeLimitsOf(*trace.run, *trace.series))
                 plot.landmarks.push_back({static_cast<double>(limit.bytes.count), qt(limit.name)});
     if (bands) plot.subtitle += ", band to p99";
     if (bars) plot.subtitle += ", bars span the passes";

@@ -42,9 +42,9 @@ bool isSettled(const Point& point) {
     return point.reported || point.samples >= 20;
 }
 
-std::string limitsInWords(const Series& series, Bytes from, Bytes to) {
+std::string limitsInWords(const Reading& reading, Bytes from, Bytes to) {
     std::vector<std::string> words;
-    for (const auto& limit : sizeLimitsOf(series))
+    for (const auto& limit : sizeLimitsOf(reading.run, reading.series))
         if (limit.bytes >= from && limit.bytes <= to)
             words.push_back(fmt::format("the {} ({})", limit.name, formatBytes(limit.bytes)));
     return join(words, " and ");
@@ -52,7 +52,7 @@ std::string limitsInWords(const Series& series, Bytes from, Bytes to) {
 
 std::string cliffRemedy(const Reading& reading) {
     if (!reading.is(Family::Mpi)) return "Look for a rate limiter or a small buffer on the path.";
-    for (const auto& limit : sizeLimitsOf(reading.series))
+    for (const auto& limit : sizeLimitsOf(reading.run, reading.series))
         if (!limit.mcaParameter.empty())
             return fmt::format("Try moving the eager limit, with --mca {}=N.", limit.mcaParameter);
     return "Try moving the transport's eager limit. For UCX, that is --env UCX_RNDV_THRESH=N.";
@@ -60,7 +60,7 @@ std::string cliffRemedy(const Reading& reading) {
 
 Account cliffAccount(const Reading& reading, const Point& before, const Point& after) {
     const auto low = *typicalLatency(before), high = *typicalLatency(after);
-    const auto limits = limitsInWords(reading.series, before.bytes, after.bytes);
+    const auto limits = limitsInWords(reading, before.bytes, after.bytes);
     Account account{
         fmt::format("{} jumps {:.1f}× between {} and {}, far more than the size explains.", reading.step.test,
                     high / low, formatBytes(before.bytes), formatBytes(after.bytes)),
@@ -98,7 +98,7 @@ void checkCliff(const Reading& reading, Notes& notes) {
                                 fmt::format("{} {}", reading.step.test, after.bytes.count)},
                                [&] { return cliffAccount(reading, before, after); });
     }
-    const auto limits = limitsInWords(reading.series, points.front().bytes, points.back().bytes);
+    const auto limits = limitsInWords(reading, points.front().bytes, points.back().bytes);
     notes.passed("cliff", limits.empty() ? "" : fmt::format("A small step is normal at {}.", limits));
 }
 

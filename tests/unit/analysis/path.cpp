@@ -152,8 +152,23 @@ TEST(Headline, HoldsLatencyUnderLoadAgainstItsIdleTwin) {
 TEST(SizeLimits, NameTheInlineLimitAndTheMtu) {
     auto run = pair();
     run.series[0].facts[0].granted["mtu"] = "4096";
-    EXPECT_THAT(sizeLimitsOf(run.series[0]), ElementsAre(testing::FieldsAre(Bytes{256}, "inline limit", ""),
-                                                         testing::FieldsAre(Bytes{4096}, "MTU", "")));
+    EXPECT_THAT(sizeLimitsOf(run, run.series[0]),
+                ElementsAre(testing::FieldsAre(Bytes{256}, "inline limit", ""),
+                            testing::FieldsAre(Bytes{4096}, "MTU", "")));
+}
+
+TEST(SizeLimits, TakeTheEagerLimitFromThePlanThenTheSiteThenOpenMpi) {
+    auto run = pair();
+    auto& series = run.series[0];
+    series.facts[0].granted = {{"btl", "tcp"}};
+    const auto limit = [&] { return sizeLimitsOf(run, series).at(0).bytes.count; };
+    EXPECT_EQ(limit(), 65536);
+    run.nodes[0].mpi = MpiInstallation{.siteParameters = {{"btl_tcp_eager_limit", "8192"}}};
+    EXPECT_EQ(limit(), 8192);
+    series.mpiParameters["btl_tcp_eager_limit"] = "16384";
+    EXPECT_EQ(limit(), 16384);
+    series.mpiParameters["OMPI_MCA_btl_tcp_eager_limit"] = "32768";
+    EXPECT_EQ(limit(), 32768);
 }
 
 } // namespace
