@@ -45,7 +45,6 @@ Task<Plan> Fleet::gather(Plan plan) {
     });
     for (const auto& node : nodes) {
         auto& member = m_members[node];
-        member.mpi.clear(); // it may have been upgraded or configured since
         if (!member.login) member.login.emplace(logIn(member, node));
     }
     co_return plan;
@@ -114,12 +113,8 @@ Task<Inventory> Fleet::probe(std::string node, Settings settings) {
 
 Task<MpiInstallation> Fleet::probeMpi(std::string node, Settings settings) {
     const Message request = ProbeMpi{settings.text("mpi-prefix"), settings.has("mca")};
-    const auto key =
-        fmt::format("{}\n{}\n{}", encodeMessage(0, request), settings.text("env"), settings.text("setup"));
-    auto& known = m_members.at(node).mpi;
-    if (known.contains(key) && !known[key].version.empty()) co_return known[key];
     const auto inventory = co_await ask(node, settings, request);
-    co_return known[key] = inventory.mpi.value_or(MpiInstallation{});
+    co_return inventory.mpi.value_or(MpiInstallation{});
 }
 
 Task<std::string> Fleet::outputOf(std::string node, std::vector<std::string> command, Settings settings) {

@@ -19,14 +19,13 @@ public:
     // These throw Error for a node that cannot be reached.
     Task<std::shared_ptr<Agent>> agentOn(std::string node);
     Task<Inventory> probe(std::string node, Settings settings);
-    Task<MpiInstallation> probeMpi(std::string node, Settings settings); // remembered until the next gather
+    Task<MpiInstallation> probeMpi(std::string node, Settings settings);
     Task<std::string> outputOf(std::string node, std::vector<std::string> command, Settings settings);
 
 private:
     struct Member {
         std::shared_ptr<Agent> agent;
         std::optional<Failure> failure;
-        std::map<std::string, MpiInstallation> mpi; // by surroundings
         std::optional<Task<>> login;
     };
 
