@@ -44,7 +44,7 @@ Outlets keeping(Outlets outlets, Wanted wanted) {
 }
 
 std::string subnetOf(const std::string& address, int prefix) {
-    const auto subnet = Subnet::parse(fmt::format("{}/{}", address, prefix));
+    const auto subnet = Subnet::around(address, prefix);
     return subnet ? subnet->text() : "";
 }
 

@@ -34,6 +34,13 @@ const Interface* Inventory::interface(std::string_view name) const {
     return findBy(interfaces, name, &Interface::name);
 }
 
+std::optional<Subnet> Inventory::subnetOf(const Gid& gid) const {
+    if (const auto* owner = interface(gid.netdev))
+        for (const auto& [address, prefix] : owner->addresses)
+            if (address == gid.address) return Subnet::around(address, prefix);
+    return std::nullopt;
+}
+
 const Device* Inventory::device(std::string_view name) const {
     return findBy(devices, name, &Device::name);
 }

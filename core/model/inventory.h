@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/names.h"
+#include "core/model/subnet.h"
 #include "core/model/units.h"
 
 #include <map>
@@ -166,6 +167,7 @@ struct Inventory {
     const Interface* interface(std::string_view name) const;
     const Device* device(std::string_view name) const;
     const Port* port(std::string_view deviceName, int number) const;
+    std::optional<Subnet> subnetOf(const Gid& gid) const; // as the GID's interface has it
 
     // Of the active ports: hardware before software, then by rate, then InfiniBand. Nulls where there is
     // none.

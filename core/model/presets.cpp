@@ -68,12 +68,9 @@ std::set<std::string> gidSubnetsOf(const Inventory& node) {
     for (const auto& device : node.devices)
         for (const auto& port : device.ports)
             for (const auto& gid : port.gids)
-                if (const auto* interface = node.interface(gid.netdev);
-                    interface && port.active() && !isLinkLocal(gid.address))
-                    for (const auto& [address, prefix] : interface->addresses)
-                        if (const auto subnet = Subnet::parse(fmt::format("{}/{}", address, prefix));
-                            subnet && address == gid.address)
-                            subnets.insert(subnet->text());
+                if (const auto subnet = node.subnetOf(gid);
+                    subnet && port.active() && !isLinkLocal(gid.address))
+                    subnets.insert(subnet->text());
     return subnets;
 }
 

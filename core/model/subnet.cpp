@@ -28,6 +28,10 @@ std::optional<Subnet> Subnet::parse(std::string_view text) {
     return subnet;
 }
 
+std::optional<Subnet> Subnet::around(std::string_view address, int prefix) {
+    return parse(fmt::format("{}/{}", address, prefix));
+}
+
 bool Subnet::holds(std::string_view address) const {
     return parse(fmt::format("{}/{}", address, m_prefix)) == *this;
 }

@@ -13,6 +13,7 @@ class Subnet {
 public:
     // "10.1.0.0/16" or "fd00::/64". A bare address is a subnet of one.
     static std::optional<Subnet> parse(std::string_view text);
+    static std::optional<Subnet> around(std::string_view address, int prefix);
 
     bool holds(std::string_view address) const;
     std::string text() const; // with the host bits cleared

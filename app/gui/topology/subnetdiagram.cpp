@@ -58,7 +58,7 @@ void addInterface(Networks& networks, const Inventory& node, const Interface& in
     if (interface.loopback || interface.addresses.empty() || isLinkLocal(interface.addresses[0].address))
         return;
     const auto& ip = interface.addresses[0];
-    const auto subnet = Subnet::parse(fmt::format("{}/{}", ip.address, ip.prefix));
+    const auto subnet = Subnet::around(ip.address, ip.prefix);
     if (!subnet) return;
     Member member{&node, "", interface.name, ip.address, describe(interface)};
     for (const auto& device : node.devices)

@@ -20,14 +20,6 @@ struct GidDifference {
     bool routable = false;
 };
 
-std::optional<Subnet> subnetOfGid(const Side& side) {
-    const auto& gid = *side.end->gid;
-    if (const auto* interface = side.node ? side.node->interface(gid.netdev) : nullptr)
-        for (const auto& ip : interface->addresses)
-            if (ip.address == gid.address) return Subnet::parse(fmt::format("{}/{}", ip.address, ip.prefix));
-    return std::nullopt;
-}
-
 bool hasGids(const Reading& reading) {
     return reading.sides.size() == 2 && reading.sides[0].end->gid && reading.sides[1].end->gid;
 }
@@ -38,7 +30,8 @@ std::optional<GidDifference> gidDifference(const Reading& reading) {
     if (a.type != b.type) return GidDifference{"of different RoCE versions"};
     if (isIpv4(a.address) != isIpv4(b.address)) return GidDifference{"of different address families"};
     if (a.vlan != b.vlan) return GidDifference{"on different VLANs"};
-    if (const auto subnet = subnetOfGid(reading.sides[0]); subnet && !subnet->holds(b.address))
+    const auto* node = reading.sides[0].node;
+    if (const auto subnet = node ? node->subnetOf(a) : std::nullopt; subnet && !subnet->holds(b.address))
         return GidDifference{"on different subnets", true};
     return std::nullopt;
 }
