@@ -6,6 +6,7 @@
 #include "core/analysis/path.h"
 #include "core/analysis/requirements.h"
 #include "core/model/text.h"
+#include "core/report/pointrows.h"
 
 #include <fmt/format.h>
 
@@ -19,31 +20,9 @@ constexpr std::size_t widestGrid = 12;
 constexpr std::size_t worstPairsShown = 10;
 constexpr std::size_t mostChecksShown = 40;
 
-std::string countOrBlank(std::uint64_t count) {
-    return count == 0 ? "" : formatCount(count);
-}
-
 std::string pointsText(const Series& series, RateUnit unit) {
-    constexpr std::array statistics{Statistic::Min, Statistic::Median, Statistic::Mean,
-                                    Statistic::P99, Statistic::P999,   Statistic::Max};
-    TableRow header{"size"};
-    for (const auto statistic : statistics) header.emplace_back(nameOf(statistic));
-    header.insert(header.end(), {"slowest rank", "bandwidth", "messages", "window", "samples", "lost"});
-    std::vector<TableRow> rows{header};
-    for (const auto& point : series.points) {
-        TableRow row{point.sizeKnown() ? formatBytes(point.bytes) : "?"};
-        for (const auto statistic : statistics) {
-            const auto latency = point.latency(statistic);
-            row.push_back(latency ? formatTime(*latency) : "");
-        }
-        const auto rate = point.rate();
-        const auto messages = point.messagesPerSecond();
-        row.insert(row.end(),
-                   {point.slowestRank() ? formatTime(*point.slowestRank()) : "",
-                    rate ? formatRate(*rate, unit) : "", messages ? formatPerSecond(*messages) : "",
-                    countOrBlank(point.window), countOrBlank(point.samples), countOrBlank(point.lost)});
-        rows.push_back(std::move(row));
-    }
+    auto rows = pointRows(series, unit);
+    for (auto& heading : rows.front()) heading = lowerCase(heading);
     return series.points.empty() ? "" : "\n" + formatTable(rows);
 }
 

@@ -4,11 +4,13 @@
 #include "core/analysis/path.h"
 #include "core/model/text.h"
 #include "core/report/comparisontables.h"
+#include "core/report/pointrows.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 namespace rdmascope {
 namespace {
@@ -42,23 +44,9 @@ void addFailures(Report& report, const Run& run) {
 }
 
 block::Table pointTable(const Series& series, RateUnit unit) {
-    using enum Statistic;
-    block::Table table{.header = {"Size", "Samples", "Min", "Median", "Mean", "p99", "p99.9", "Max",
-                                  "Slowest rank", "Bandwidth", "Messages", "Window", "Lost"},
-                       .textColumns = 0};
-    const auto count = [](std::uint64_t number) { return number == 0 ? "" : formatCount(number); };
-    for (const auto& point : series.points) {
-        std::vector<std::string> row{point.sizeKnown() ? formatBytes(point.bytes) : "not stated",
-                                     count(point.samples)};
-        for (const auto statistic : {Min, Median, Mean, P99, P999, Max})
-            row.push_back(point.latency(statistic) ? formatTime(*point.latency(statistic)) : "");
-        row.insert(row.end(), {point.slowestRank() ? formatTime(*point.slowestRank()) : "",
-                               point.rate() ? formatRate(*point.rate(), unit) : "",
-                               point.messagesPerSecond() ? formatPerSecond(*point.messagesPerSecond()) : "",
-                               series.step.isLatency() ? "" : count(static_cast<std::uint64_t>(point.window)),
-                               count(point.lost)});
-        table.add(row);
-    }
+    const auto rows = pointRows(series, unit);
+    block::Table table{.header = rows.front(), .textColumns = 0};
+    for (const auto& row : std::span(rows).subspan(1)) table.add(row);
     return table;
 }
 
