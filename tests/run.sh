@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the tests need, builds, starts the lab and runs every test. Usage: tests/run.sh [CTEST OPTIONS]
-# PRESET chooses the build: test (the default), dev, asan or tsan.
+# PRESET chooses the build: test (the default), ci, dev, asan or tsan.
 # Where the lab cannot start, its tests are skipped with the reason; with CI=true they fail.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
@@ -9,6 +9,13 @@ preset=${PRESET:-test}
 installers/dependencies.sh build test
 cmake --preset "$preset" --log-level=WARNING
 cmake --build --preset "$preset"
+
+# ThreadSanitizer is there for the engine. In an agent it slows the clock enough for a finding, and crashes UCX.
+if [[ $preset == tsan ]]; then
+  cmake --preset release -B build/tsan/plain -DRDMASCOPE_AGENTS_ONLY=ON --log-level=WARNING
+  cmake --build build/tsan/plain --target programs
+  cp build/tsan/plain/bin/rdmascope-*agent build/tsan/bin
+fi
 
 # The lab is made of network namespaces, and only root can make or enter them.
 export LAB=suite$$
