@@ -19,7 +19,7 @@ ChartPane::ChartPane(QWidget* parent)
       m_readout(new Readout),
       m_unzoom(new QPushButton("Reset zoom")) {
     auto* scroll = scrolling(m_readout);
-    scroll->setFixedWidth(236);
+    scroll->setFixedWidth(Readout::fullWidth);
     m_readout->setAccessibleName("Values at the crosshair");
     setAccessibleName("Charts");
     m_unzoom->hide();

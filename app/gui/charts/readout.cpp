@@ -8,35 +8,75 @@
 #include <QToolTip>
 
 namespace rdmascope {
+namespace {
+
+constexpr int labelWidth = Readout::fullWidth - 20; // inside the margins and a scroll bar
+constexpr auto labelSeparator = " · ";
+
+bool labelsFit(const Plot& plot) {
+    const QFontMetrics metrics(drawingFont(11));
+    return std::ranges::all_of(plot.curves, [&](const Curve& curve) {
+        return metrics.horizontalAdvance(curve.label) <= labelWidth;
+    });
+}
+
+// The parts that every curve's label has, and that therefore tell none from another.
+QStringList sharedLabelParts(const Plot& plot) {
+    auto shared = plot.curves.front().label.split(labelSeparator);
+    for (const auto& curve : plot.curves)
+        shared.removeIf(
+            [own = curve.label.split(labelSeparator)](const QString& part) { return !own.contains(part); });
+    return shared;
+}
+
+QString labelWithout(const QString& label, const QStringList& shared) {
+    auto parts = label.split(labelSeparator);
+    parts.removeIf([&](const QString& part) { return shared.contains(part); });
+    return parts.isEmpty() ? label : parts.join(labelSeparator);
+}
+
+} // namespace
 
 void Readout::setValues(const std::vector<Plot>& plots, std::optional<double> x) {
     std::size_t curves = 0;
     for (const auto& plot : plots) curves += plot.curves.size();
     m_compact = curves > 8;
     m_entries.clear();
-    int top = 2;
-    const auto add = [&](int height, Entry entry) {
-        entry.box = QRect(0, std::exchange(top, top + height), QWIDGETSIZE_MAX, height);
-        m_entries.push_back(std::move(entry));
-    };
     for (const auto& plot : plots) {
         if (plot.empty()) continue;
-        add(24, {.label = plot.title, .value = x ? "at " + formatQuantity(plot.x.quantity, *x) : QString()});
+        m_entries.push_back(
+            {.label = plot.title, .value = x ? "at " + formatQuantity(plot.x.quantity, *x) : QString()});
+        const auto leftOut = !m_compact && labelsFit(plot) ? QStringList() : sharedLabelParts(plot);
         for (const auto& curve : plot.curves) {
             const auto* sample = x ? sampleAt(curve, plot.x, *x) : nullptr;
-            add(m_compact ? 18 : 36, {.curve = Curve{.colour = curve.colour,
-                                                     .style = curve.style,
-                                                     .emphasised = curve.emphasised,
-                                                     .id = curve.id},
-                                      .label = curve.label,
-                                      .value = sample ? formatQuantity(plot.y.quantity, sample->y) : "–",
-                                      .note = sample ? sample->note : QString()});
+            m_entries.push_back({.curve = Curve{.colour = curve.colour,
+                                                .style = curve.style,
+                                                .emphasised = curve.emphasised,
+                                                .id = curve.id},
+                                 .label = curve.label,
+                                 .shownLabel = labelWithout(curve.label, leftOut),
+                                 .value = sample ? formatQuantity(plot.y.quantity, sample->y) : "–",
+                                 .note = sample ? sample->note : QString()});
         }
-        top += 6;
     }
-    setMinimumHeight(top);
+    placeEntries();
     setAccessibleDescription(text());
     update();
+}
+
+void Readout::placeEntries() {
+    const QFontMetrics metrics(drawingFont(11));
+    int top = -4;
+    for (auto& entry : m_entries) {
+        int height = entry.curve ? 18 : 24;
+        if (!entry.curve)
+            top += 6;
+        else if (!m_compact)
+            height +=
+                metrics.boundingRect(0, 0, labelWidth, 0, Qt::TextWordWrap, entry.shownLabel).height() + 5;
+        entry.box = QRect(0, std::exchange(top, top + height), QWIDGETSIZE_MAX, height);
+    }
+    setMinimumHeight(top + 4);
 }
 
 QString Readout::text() const {
@@ -77,11 +117,12 @@ void Readout::paintEntry(QPainter& painter, const Entry& entry) const {
     const int taken = write(first, entry.value, drawingFont(m_compact ? 11 : 13, true), theme.text,
                             m_compact ? Qt::AlignRight : Qt::AlignLeft);
     if (m_compact) {
-        write(first.adjusted(0, 0, -taken, 0), entry.label, drawingFont(11), theme.muted, Qt::AlignLeft);
+        write(first.adjusted(0, 0, -taken, 0), entry.shownLabel, drawingFont(11), theme.muted, Qt::AlignLeft);
         return;
     }
     write(first.adjusted(taken, 0, 0, 0), entry.note, drawingFont(11), theme.muted, Qt::AlignRight);
-    write(line.translated(0, 16), entry.label, drawingFont(11), theme.muted, Qt::AlignLeft);
+    painter.drawText(QRect(line.left(), line.top() + 18, labelWidth, box.height() - 18), Qt::TextWordWrap,
+                     entry.shownLabel);
 }
 
 void Readout::paintEvent(QPaintEvent* event) {

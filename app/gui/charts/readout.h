@@ -10,6 +10,8 @@ namespace rdmascope {
 class Readout : public QWidget {
     Q_OBJECT
 public:
+    static constexpr int fullWidth = 236;
+
     using QWidget::QWidget;
 
     void setValues(const std::vector<Plot>& plots, std::optional<double> x);
@@ -28,10 +30,12 @@ private:
         QRect box;
         std::optional<Curve> curve; // without its samples; nothing for a heading
         QString label;
+        QString shownLabel; // shorter, where the plot's labels would not fit on a line
         QString value;
         QString note;
     };
 
+    void placeEntries();
     const Entry* entryAt(const QPoint& point) const;
     void paintEntry(QPainter& painter, const Entry& entry) const;
 

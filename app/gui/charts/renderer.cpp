@@ -37,9 +37,12 @@ void paintTitles(QPainter& painter, const QRectF& whole, const Plot& plot, const
         line.setLeft(line.left() + metrics.horizontalAdvance(text) + 10);
     };
     write(plot.title, drawingFont(13, true), theme.text);
-    write(plot.y.title.isEmpty() || plot.subtitle.isEmpty() ? plot.y.title + plot.subtitle
-                                                            : plot.y.title + " · " + plot.subtitle,
-          drawingFont(11), theme.muted);
+    auto subtitle = plot.y.title.isEmpty() || plot.subtitle.isEmpty() ? plot.y.title + plot.subtitle
+                                                                      : plot.y.title + " · " + plot.subtitle;
+    const auto small = drawingFont(11);
+    while (subtitle.contains(", ") && QFontMetricsF(small).horizontalAdvance(subtitle) > line.width())
+        subtitle.truncate(subtitle.lastIndexOf(", "));
+    write(subtitle, small, theme.muted);
 }
 
 void paintAxes(QPainter& painter, const Plot& plot, const Viewport& viewport, const Colours& theme) {

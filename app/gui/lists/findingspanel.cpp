@@ -99,7 +99,8 @@ FindingsPanel::FindingsPanel(ViewState& view) : ViewPage(view), m_column(new QVB
 void FindingsPanel::refresh() {
     const auto* current = view().currentRun();
     const Diagnosis none{.verdict = "What is wrong with a run, and what to do about it, appears here."};
-    const auto& diagnosis = current ? current->snapshot->diagnosis : none;
+    const bool anything = current && !wordsOf(current->snapshot->diagnosis).empty();
+    const auto& diagnosis = anything ? current->snapshot->diagnosis : none;
     auto words = std::to_string(current ? static_cast<int>(current->id) : 0) + wordsOf(diagnosis) +
                  std::to_string(current ? current->snapshot->marks.size() : 0);
     if (words != m_listed) rebuild(diagnosis);

@@ -89,7 +89,7 @@ RunsPanel::RunsPanel(RunsModel& runs)
     m_table->setSortingEnabled(true);
     m_table->sortByColumn(RunsModel::Started, Qt::DescendingOrder);
     m_table->setEditTriggers(QAbstractItemView::DoubleClicked);
-    for (int column = 0; const int characters : {28, 18, 19, 30, 11, 12})
+    for (int column = 0; const int characters : {32, 18, 19, 30, 11, 12})
         m_table->setColumnWidth(column++, characters * fontMetrics().horizontalAdvance('n') * 9 / 10);
     m_table->setColumnWidth(RunsModel::Notes, 60);
     new TickGuard(m_table);

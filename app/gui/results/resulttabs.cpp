@@ -50,6 +50,12 @@ ResultTabs::ResultTabs(Workbench& bench, PathPanel& path)
     connect(&bench.view, &ViewState::changed, this, &ResultTabs::showSwitches);
     connect(this, &QTabWidget::currentChanged, this, &ResultTabs::showSwitches);
     connect(this, &QTabWidget::currentChanged, this, &ResultTabs::showTopology);
+    // Out of sight, this tallest of the pages must not keep the findings below it from having their room.
+    compare->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
+    connect(this, &QTabWidget::currentChanged, compare, [this, compare] {
+        compare->setSizePolicy(QSizePolicy::Preferred,
+                               currentWidget() == compare ? QSizePolicy::Preferred : QSizePolicy::Ignored);
+    });
     connect(m_fabric, &FabricView::fabricChanged, &path, [this] { m_path.setFabric(m_fabric->fabric()); });
     connect(&path, &PathPanel::subjectChanged, this, &ResultTabs::showTopology);
     showSwitches();
