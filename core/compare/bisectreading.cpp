@@ -56,19 +56,32 @@ Effect effectOf(const Series* from, const Series* to, bool worse, bool failing) 
             .words = differs ? describeChange(std::exp(change->value), isLatency) : "no clear change"};
 }
 
+std::string tooNoisy(const std::string& focus) {
+    return fmt::format("The rounds differ too much to tell what changes {}. Try more of them.", focus);
+}
+
 } // namespace
 
 // The plans measure alike today. Either both are as A was, or both as B was.
 void Bisection::explainAbsence(const Series& today, BisectOutcome& outcome) const {
-    std::vector<double> changes;
+    std::vector<double> changes, clearChanges;
     for (const auto& point : ratioOf(m_storedA, today, false).points) {
         const bool moved = point.verdict == (m_worse ? Verdict::Worse : Verdict::Better);
-        changes.push_back(!moved ? 0 : point.ratio ? std::abs(std::log(*point.ratio)) : INFINITY);
+        const double direction = m_worse == today.step.isLatency() ? 1 : -1;
+        changes.push_back(point.ratio ? direction * std::log(*point.ratio) : moved ? INFINITY : 0);
+        clearChanges.push_back(moved ? changes.back() : 0);
     }
-    if (changes.empty() || medianOf(changes) == 0 || medianOf(changes) < m_storedChange * shareThatExplains) {
+    const auto remains = [&](const std::vector<double>& sizes) {
+        return !sizes.empty() && medianOf(sizes) > 0 && medianOf(sizes) >= m_storedChange * shareThatExplains;
+    };
+    if (!remains(changes)) {
         outcome.result = BisectResult::NotReproduced;
-        outcome.summary =
-            fmt::format("The change in {} does not reproduce: both plans now measure alike.", m_focus);
+        outcome.summary = fmt::format(
+            "The change in {} does not reproduce: both plans now measure much as {} did.", m_focus, m_nameA);
+        return;
+    }
+    if (!remains(clearChanges)) {
+        outcome.summary = tooNoisy(m_focus);
         return;
     }
     outcome.result = BisectResult::Elsewhere;
@@ -103,10 +116,10 @@ BisectOutcome Bisection::read(const Run& rerun, const BisectOutcome& earlier) co
         const auto* tried = seriesOfVariant(rerun, trial.variant);
         const auto effect = effectOf(trial.fromB ? b : a, tried, m_worse != trial.fromB, failing);
         // An excluded component can undo a change that A's plan no longer escapes.
-        const bool cause =
-            effect.clear() &&
-            effect.size() >= toExplain * (whole.clear() ? leastShareOfACause : shareThatExplains) &&
-            (whole.clear() || trial.fromB || whole.size() >= effect.size() * shareThatExplains);
+        const bool shown = whole.clear() || trial.fromB;
+        const bool cause = effect.clear() &&
+                           effect.size() >= toExplain * (shown ? leastShareOfACause : shareThatExplains) &&
+                           (shown || whole.size() >= effect.size() * shareThatExplains);
         if (tried != b)
             outcome.trials.push_back(
                 {describe(trial.variant.label), trial.fromB ? m_nameB : m_nameA, effect.words, effect.ratio});
@@ -129,8 +142,7 @@ BisectOutcome Bisection::read(const Run& rerun, const BisectOutcome& earlier) co
                         second && outcome.causes.size() > 1 ? " together" : "", join(culprits, "; "));
     } else if (whole.clear() || (a != b && !whole.towards) ||
                whole.size() >= std::max(toExplain * shareThatExplains, leastEffect)) {
-        outcome.summary =
-            fmt::format("The rounds differ too much to tell what changes {}. Try more of them.", m_focus);
+        outcome.summary = tooNoisy(m_focus);
     } else {
         explainAbsence(*a, outcome);
     }

@@ -132,6 +132,23 @@ TEST(Bisect, AfterAnUpgradeItExcludesTheComponentThatNobodyAskedFor) {
     EXPECT_THAT(outcome.causes, ElementsAre("mca mtl"));
 }
 
+TEST(Bisect, AnExcludedComponentIsACauseThoughTheStoredChangeWasOverstated) {
+    auto before = simulate(mpiPlan({}), always(1000));
+    auto after = simulate(mpiPlan({}), always(1650));
+    before.series[0].facts = {{.granted = {{"pml", "ob1"}}}, {}};
+    after.series[0].facts = {{.granted = {{"pml", "cm"}}}, {}};
+    const auto outcome = bisect(before, after, [](const Variant& variant, Bytes) {
+        return sets(variant, "mca", "pml=^cm") ? 1000 : 1200;
+    });
+    EXPECT_THAT(outcome.causes, ElementsAre("mca pml"));
+}
+
+TEST(Bisect, AChangeThatNoiseHidesIsNotCalledGone) {
+    const auto a = simulate(mpiPlan({}), always(1000), {.flip = 1, .pass = 0.5});
+    const auto b = simulate(mpiPlan({}), always(1500));
+    EXPECT_NE(bisect(a, b, always(1500), {.flip = 1, .connection = 0.3}).result, BisectResult::NotReproduced);
+}
+
 TEST(Bisect, TheMpiInstallationCountsThoughNoPlanNamesIt) {
     auto before = simulate(mpiPlan({}), always(1160));
     auto after = simulate(mpiPlan({"cpu=none"}), always(1480));
