@@ -11,6 +11,13 @@
 namespace rdmascope {
 namespace {
 
+// Such as "mtl=^ofi", which a bisection tries. It can load nothing that would not load anyway.
+bool onlyExcludesComponents(const std::string& mcaEntry) {
+    const auto [name, value] = splitAssignment(mcaEntry);
+    return (name == "pml" || name == "mtl" || name == "btl" || name == "osc") && value.starts_with('^') &&
+           value.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_,", 1) == std::string::npos;
+}
+
 std::vector<std::string> withBothEnds(const std::vector<std::string>& nodes) {
     if (nodes.empty() || nodes == std::vector<std::string>{"local"})
         return {localNodes.begin(), localNodes.end()};
@@ -152,7 +159,9 @@ std::vector<std::string> codeToApprove(const Plan& plan) {
     const auto collect = [&](const Settings& settings) {
         for (const auto& [name, values] : settings.values())
             if (findSetting(name)->has(SettingSpec::RunsCode))
-                for (const auto& value : values) lines.insert(fmt::format("--{} {}", name, shellWord(value)));
+                for (const auto& value : values)
+                    if (name != "mca" || !onlyExcludesComponents(value))
+                        lines.insert(fmt::format("--{} {}", name, shellWord(value)));
     };
     for (const auto& variant : variantsOf(plan)) {
         collect(variant.settings);

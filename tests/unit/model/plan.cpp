@@ -71,6 +71,17 @@ TEST(Plan, SurvivesItsFile) {
     EXPECT_THAT(codeToApprove(plan), testing::SizeIs(2));
 }
 
+TEST(Plan, OfMcaParametersOnlyTheExclusionOfComponentsNeedsNoApproval) {
+    const auto toApprove = [](const char* entry) {
+        Plan plan;
+        valueOrThrow(plan.settings.set("mca", entry));
+        return codeToApprove(plan).size();
+    };
+    EXPECT_EQ(toApprove("pml=^ucx,cm"), 0);
+    for (const auto* entry : {"pml=ucx", "pml=^$(id)", "plm_rsh_agent=^x", "mca_base_component_path=/tmp"})
+        EXPECT_EQ(toApprove(entry), 1) << entry;
+}
+
 TEST(Plan, ReadsAsPeopleTypeIt) {
     const auto typed = decodePlan(
         "\xef\xbb\xbf{\r\n// mine\r\n\"nodes\": \"a\", \"settings\": {\"QP\": \"UD\", \"sl\": 3, \"srq\": "
