@@ -52,8 +52,12 @@ QString RunsModel::Entry::name() const {
     if (!stored.annotation.name.empty()) return qt(stored.annotation.name);
     if (stored.file.empty()) return "Pasted results";
     if (!inLibrary()) return qt(stored.file.filename().string());
+    return "Run " + startTime();
+}
+
+QString RunsModel::Entry::startTime() const {
     const auto start = startOf(stored);
-    return start.toString(start.date() == QDate::currentDate() ? "'Run' HH:mm:ss" : "'Run' d MMM HH:mm:ss");
+    return start.toString(start.date() == QDate::currentDate() ? "HH:mm:ss" : "d MMM HH:mm:ss");
 }
 
 bool RunsModel::Entry::inLibrary() const {

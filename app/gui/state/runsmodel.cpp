@@ -52,8 +52,12 @@ std::vector<ShownRun> RunsModel::shown() const {
     std::ranges::stable_sort(entries, {}, [](const Entry* entry) { return entry->stored.startedAt; });
     std::vector<ShownRun> runs;
     runs.reserve(entries.size());
-    for (const auto* entry : entries)
-        runs.push_back({entry->id, entry->name(), entry->colour.value_or(0), entry->snapshot});
+    for (const auto* entry : entries) {
+        auto name = entry->name();
+        if (std::ranges::count(entries, name, &Entry::name) > 1)
+            name = (name + " " + entry->startTime()).trimmed();
+        runs.push_back({entry->id, name, entry->colour.value_or(0), entry->snapshot});
+    }
     return runs;
 }
 

@@ -36,6 +36,7 @@ public:
         SnapshotPtr snapshot;
 
         QString name() const;
+        QString startTime() const; // with the day, unless that is today
         bool inLibrary() const;
     };
 
