@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace rdmascope {
 namespace {
@@ -227,7 +228,9 @@ std::optional<Estimate> overallChange(const Series& baseline, const Series& othe
                 rounds[round].push_back(difference);
     std::vector<double> differences;
     differences.reserve(rounds.size());
-    for (const auto& [round, ofSizes] : rounds) differences.push_back(medianOf(ofSizes));
+    for (const auto& [round, ofSizes] : rounds)
+        differences.push_back(std::reduce(ofSizes.begin(), ofSizes.end()) /
+                              static_cast<double>(ofSizes.size()));
     return pairedEstimate(differences);
 }
 

@@ -37,7 +37,7 @@ struct SeriesRatio {
 // `interleaved` says that the two are variants of one run.
 SeriesRatio ratioOf(const Series& baseline, const Series& other, bool interleaved);
 
-// The logarithm of other over baseline, over all the sizes that they share, from interleaved rounds.
+// The logarithm of other over baseline, averaged over the sizes that they share, from interleaved rounds.
 std::optional<Estimate> overallChange(const Series& baseline, const Series& other);
 
 // "27% slower", "3.9 times faster".

@@ -143,6 +143,15 @@ TEST(Bisect, AnExcludedComponentIsACauseThoughTheStoredChangeWasOverstated) {
     EXPECT_THAT(outcome.causes, ElementsAre("mca pml"));
 }
 
+TEST(Bisect, FindsACauseThatTodayShowsAtOnlyOneOfTheSizes) {
+    const auto outcome =
+        bisect(simulate(mpiPlan({}), always(1000)), simulate(mpiPlan({"sl=3"}), always(2000)),
+               [](const Variant& variant, Bytes size) {
+                   return sets(variant, "sl", "3") && size.count == 256 ? 2000 : 1000;
+               });
+    EXPECT_THAT(outcome.causes, ElementsAre("sl"));
+}
+
 TEST(Bisect, AChangeThatNoiseHidesIsNotCalledGone) {
     const auto a = simulate(mpiPlan({}), always(1000), {.flip = 1, .pass = 0.5});
     const auto b = simulate(mpiPlan({}), always(1500));
