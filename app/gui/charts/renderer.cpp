@@ -1,6 +1,7 @@
 #include "app/gui/charts/renderer.h"
 
 #include "app/gui/charts/scale.h"
+#include "app/gui/theme/elidedlabel.h"
 
 #include <QAreaSeries>
 #include <QChart>
@@ -32,17 +33,13 @@ void paintTitles(QPainter& painter, const QRectF& whole, const Plot& plot, const
         const QFontMetricsF metrics(font);
         painter.setFont(font);
         painter.setPen(colour);
-        painter.drawText(QPointF(line.left(), line.top() + 14),
-                         metrics.elidedText(text, Qt::ElideRight, line.width()));
+        painter.drawText(QPointF(line.left(), line.top() + 14), shortenedToFit(text, font, line.width()));
         line.setLeft(line.left() + metrics.horizontalAdvance(text) + 10);
     };
     write(plot.title, drawingFont(13, true), theme.text);
-    auto subtitle = plot.y.title.isEmpty() || plot.subtitle.isEmpty() ? plot.y.title + plot.subtitle
-                                                                      : plot.y.title + " · " + plot.subtitle;
-    const auto small = drawingFont(11);
-    while (subtitle.contains(", ") && QFontMetricsF(small).horizontalAdvance(subtitle) > line.width())
-        subtitle.truncate(subtitle.lastIndexOf(", "));
-    write(subtitle, small, theme.muted);
+    write(plot.y.title.isEmpty() || plot.subtitle.isEmpty() ? plot.y.title + plot.subtitle
+                                                            : plot.y.title + " · " + plot.subtitle,
+          drawingFont(11), theme.muted);
 }
 
 void paintAxes(QPainter& painter, const Plot& plot, const Viewport& viewport, const Colours& theme) {

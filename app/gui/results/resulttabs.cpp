@@ -115,6 +115,9 @@ void ResultTabs::followRun() {
     if (!current || current->snapshot->run.series.empty()) return;
     const std::pair followed(current->id, !current->snapshot->matrices.empty());
     if (std::exchange(m_followed, followed) == followed || m_bench.view.runs().size() > 1) return;
+    const auto& run = current->snapshot->run;
+    const bool nothingToCompare = run.status == Status::Running && variantsOf(run.plan).size() < 2;
+    if (nothingToCompare && currentIndex() == Compare) setCurrentIndex(Curves);
     if (followed.second && currentIndex() == Curves) setCurrentIndex(Pairs);
     if (!followed.second && currentIndex() == Pairs) setCurrentIndex(Curves);
 }

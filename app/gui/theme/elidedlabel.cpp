@@ -7,6 +7,19 @@
 
 namespace rdmascope {
 
+QString shortenedToFit(QString text, const QFont& font, double width) {
+    const QFontMetricsF metrics(font);
+    auto shown = text;
+    while (metrics.horizontalAdvance(shown) > width) {
+        const auto sentenceEnd = text.lastIndexOf(". ");
+        const auto end = sentenceEnd >= 0 ? sentenceEnd + 1 : text.lastIndexOf(", ");
+        if (end < 0) return metrics.elidedText(shown, Qt::ElideRight, width);
+        text.truncate(end);
+        shown = text + " …";
+    }
+    return shown;
+}
+
 ElidedLabel::ElidedLabel(const char* look) {
     setTextFormat(Qt::PlainText);
     setProperty("role", look);
@@ -22,7 +35,7 @@ void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     const bool fits = sizeHint().width() <= width();
     painter.drawText(rect(), static_cast<int>(alignment()),
-                     fits ? text() : fontMetrics().elidedText(text(), Qt::ElideRight, width()));
+                     fits ? text() : shortenedToFit(text(), font(), width()));
 }
 
 } // namespace rdmascope

@@ -5,6 +5,9 @@
 
 namespace rdmascope {
 
+// The text without as many of its last sentences and clauses as it takes to fit. Only the first is cut short.
+QString shortenedToFit(QString text, const QFont& font, double width);
+
 class ElidedLabel : public QLabel {
 public:
     explicit ElidedLabel(const char* look = "");

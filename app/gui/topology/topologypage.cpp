@@ -25,13 +25,14 @@ TopologyPage::TopologyPage(const QString& title, QWidget* parent)
     auto* fit = addButton("Fit", "fit");
     fit->setToolTip("Show all of it. The wheel zooms, and dragging pans.");
     connect(fit, &QToolButton::clicked, m_view, &DiagramView::fit);
-    auto* exporter = addButton("Export", "export");
+    auto* exporter = addButton("Export ▾", "export");
     exporter->setPopupMode(QToolButton::InstantPopup);
     exporter->setMenu(new QMenu(exporter));
     addPictureActions(*exporter->menu(), [this] { return m_view->picture(); });
 
     auto* bar = new QHBoxLayout;
     bar->setContentsMargins(6, 4, 6, 4);
+    bar->setSpacing(4);
     bar->addLayout(m_controls);
     bar->addSpacing(8);
     bar->addWidget(m_hint, 1);
