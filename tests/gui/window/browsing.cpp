@@ -15,6 +15,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QMimeData>
+#include <QRegularExpression>
 #include <QTabBar>
 #include <QTableView>
 
@@ -52,6 +53,15 @@ TEST(Browsing, TickedRunsOverlayAndKeepTheirColours) {
             EXPECT_EQ(curve.colour == colour, curve.label.startsWith("before"));
     clickRun(desk, "after", true);
     EXPECT_TRUE(soon([&] { return desk.samplesDrawn() == 46; }));
+}
+
+TEST(Browsing, ShownRunsOfOneNameAlsoBearTheirTime) {
+    Desk desk;
+    desk.open({store("baseline"), writeSweep(runsFolder() / "again.rdmarun", {"baseline"}), store("other")});
+    QStringList names;
+    for (const auto& run : desk.bench.runs.shown()) names << run.name;
+    EXPECT_EQ(names.filter(QRegularExpression("^baseline .*:00$")).size(), 2);
+    EXPECT_TRUE(names.contains("other"));
 }
 
 TEST(Browsing, RunsAreNamedSearchedAndMovedToTheTrash) {

@@ -216,6 +216,16 @@ TEST(Measuring, ManyRunsLeakNoThreadDescriptorWidgetOrRun) {
     EXPECT_EQ(desk.bench.runs.rowCount(), 28);
 }
 
+TEST(Measuring, ARunWithNothingToCompareLeavesThatPageForItsCurves) {
+    Desk desk;
+    desk.pick("Transport", "TCP");
+    desk.set("sizes", "8");
+    desk.set("time", "0.5");
+    desk.showTab("Compare");
+    desk.runToEnd();
+    EXPECT_TRUE(desk.charts().isVisible());
+}
+
 TEST(Findings, AreShownFromTheTopWhenARunEnds) {
     Desk desk;
     desk.set("sizes", "8");
