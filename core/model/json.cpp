@@ -11,7 +11,7 @@ void to_json(Json& json, const Bytes& value) {
     json = value.count;
 }
 void from_json(const Json& json, Bytes& value) {
-    json.get_to(value.count);
+    readValue(json, value.count);
 }
 void to_json(Json& json, const Rate& value) {
     json = value.bytesPerSecond;
@@ -100,7 +100,9 @@ std::string encodeEvent(const Event& event) {
 
 Result<Event> decodeEvent(std::string_view line) {
     return fromText<Event>(line, [](const Json& json, Event& event) {
-        if (const int format = json.value("format", runFormat); format > runFormat)
+        int format = runFormat;
+        getField(json, "format", format);
+        if (format > runFormat)
             throw Error(
                 FailureKind::Usage,
                 fmt::format("The run has format {}, from rdmascope {}; this is rdmascope {}, which reads up "

@@ -6,6 +6,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <ranges>
+#include <utility>
+
 namespace nlohmann {
 
 template <class Period>
@@ -47,14 +50,37 @@ void putField(Json& json, const char* key, const T& value) {
     }
 }
 
+// The library would cast any number to an integer, whether it fits or not.
+template <class T>
+void requireFittingIntegers(const Json& json) {
+    if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+        const bool fits = json.is_number_unsigned()
+                              ? std::in_range<T>(json.get<std::uint64_t>())
+                              : json.is_number_integer() && std::in_range<T>(json.get<std::int64_t>());
+        if (!fits && json.is_number())
+            throw Error(FailureKind::Usage,
+                        json.dump() + " is not a whole number within the range of its field.");
+    } else if constexpr (requires { typename T::mapped_type; }) {
+        for (const auto& each : json) requireFittingIntegers<typename T::mapped_type>(each);
+    } else if constexpr (std::ranges::range<T> && !std::is_same_v<T, std::string>) {
+        for (const auto& each : json) requireFittingIntegers<std::ranges::range_value_t<T>>(each);
+    }
+}
+
+template <class T>
+void readValue(const Json& json, T& value) {
+    requireFittingIntegers<T>(json);
+    json.get_to(value);
+}
+
 template <class T>
 void getField(const Json& json, const char* key, T& value) {
     const auto found = json.find(key);
     if (found == json.end()) return;
     if constexpr (requires { value.has_value(); })
-        value = found->get<typename T::value_type>();
+        readValue(*found, value.emplace());
     else
-        found->get_to(value);
+        readValue(*found, value);
 }
 
 #define RDMASCOPE_PUT(member) putField(json, #member, value.member);

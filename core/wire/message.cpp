@@ -39,7 +39,7 @@ std::string encodeMessage(JobId job, const Message& message) {
 
 Result<Envelope> decodeMessage(std::string_view line) {
     return fromText<Envelope>(line, [](const Json& json, Envelope& envelope) {
-        json.at("job").get_to(envelope.job);
+        readValue(json.at("job"), envelope.job);
         readTagged(json, envelope.message);
     });
 }

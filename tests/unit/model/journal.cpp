@@ -64,6 +64,15 @@ TEST_F(RunFile, FromANewerVersionIsRefusedByName) {
                                testing::HasSubstr(RDMASCOPE_VERSION)));
 }
 
+TEST_F(RunFile, ANumberThatDoesNotFitItsFieldIsRefused) {
+    for (const std::string step : {R"({"sizes":[8,4.1e87]})", R"({"sizes":[-8]})", R"({"mtu":4294968320})",
+                                   R"({"ends":[{"cpus":[1.5]}]})"}) {
+        const auto event = decodeEvent(R"({"type":"series","step":)" + step + "}");
+        ASSERT_FALSE(event) << step;
+        EXPECT_THAT(event.error().cause, testing::HasSubstr("not a whole number")) << step;
+    }
+}
+
 TEST_F(RunFile, DamageInTheMiddleIsNamedByLine) {
     auto text = smallRun();
     text.insert(text.find('\n') + 1, "{\"type\":\"ended\",\"series\":4}\n");
