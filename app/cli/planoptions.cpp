@@ -72,15 +72,32 @@ Plan PlanOptions::plan() const {
     if (!m_nodes.empty()) plan.nodes = m_nodes;
     expandNodes(plan.nodes);
     for (auto& variant : plan.variants) expandNodes(variant.nodes);
+    return onTopOf(std::move(plan));
+}
+
+Plan PlanOptions::onTopOf(Plan plan) const {
+    for (const auto& assignment : m_varied) valueOrThrow(plan.addVaried(assignment));
+    const auto refuseIfOverridden = [&](std::string_view name) {
+        if (everyVariantSets(plan, name))
+            throw Error(
+                FailureKind::Usage,
+                fmt::format("--{} is given one value, but each variant of the run has its own.", name),
+                "Leave out that value, or the --vary, --preset or --plan that makes the variants.");
+    };
     for (const auto& [name, values] : m_values) {
+        if (!values.empty()) refuseIfOverridden(name);
         // Repeating these adds to them, as their commas do.
         if (!values.empty() && (name == "test" || name == "sizes"))
             valueOrThrow(plan.settings.set(name, join(values, ",")));
         else
             for (const auto& value : values) valueOrThrow(plan.settings.set(name, value));
     }
-    for (const auto& assignment : m_onNode) valueOrThrow(plan.setOnNode(assignment));
-    for (const auto& assignment : m_varied) valueOrThrow(plan.addVaried(assignment));
+    Plan typed;
+    for (const auto& assignment : m_onNode) valueOrThrow(typed.setOnNode(assignment));
+    for (const auto& [node, settings] : typed.perNode) {
+        for (const auto& [name, values] : settings.values()) refuseIfOverridden(name);
+        plan.perNode[node] = plan.perNode[node].with(settings);
+    }
     return plan;
 }
 

@@ -15,6 +15,10 @@ public:
     // The stored plan, if one was named, with the command line on top. Throws Error for bad input.
     Plan plan() const;
 
+    // The plan with the command line's settings on top. Throws Error for one that its variants would
+    // override.
+    Plan onTopOf(Plan plan) const;
+
 private:
     std::vector<std::string> m_nodes;
     std::string m_file;

@@ -66,7 +66,8 @@ Exit runWith(RunOptions& options) {
         throw Error(FailureKind::Usage, "--resume goes on with the run's own nodes and settings.",
                     "Leave them out.");
     if (request.resume) announceCode(valueOrThrow(readRun(options.resumed)).plan);
-    if (!options.preset.empty()) request.plan = withPreset(options.preset, request.plan, console);
+    if (!options.preset.empty())
+        request.plan = options.plan.onTopOf(withPreset(options.preset, request.plan, console));
     valueOrThrow(checkPlan(request.plan));
     if (!options.planFile.empty()) {
         if (!request.overwrite && std::filesystem::is_regular_file(options.planFile) &&
@@ -94,7 +95,8 @@ std::function<Exit()> runCommand(CLI::App& app) {
     std::vector<std::string> presets;
     for (const auto& preset : presetTable()) presets.emplace_back(preset.name);
     auto& note = options->request.annotation;
-    app.add_option("--preset", options->preset, "A ready-made plan: " + join(presets))
+    app.add_option("--preset", options->preset,
+                   "A ready-made plan, which other options go on top of: " + join(presets))
         ->check(CLI::IsMember(presets).description(""))
         ->type_name("NAME");
     app.add_option("--save-plan", options->planFile, "Store the plan, and do not run it")->type_name("FILE");

@@ -127,6 +127,14 @@ std::vector<std::string> nodesOf(const Plan& plan) {
     return nodes;
 }
 
+bool everyVariantSets(const Plan& plan, std::string_view name) {
+    if (findSetting(name)->type == SettingType::List) return false; // their entries add up
+    return std::ranges::count(plan.vary, name, &Varied::name) != 0 ||
+           (!plan.variants.empty() && std::ranges::all_of(plan.variants, [&](const Variant& variant) {
+               return variant.settings.has(name);
+           }));
+}
+
 std::string commandLine(const Plan& plan) {
     if (!plan.variants.empty()) return shellCommand({"rdmascope", "run", "--plan", encodePlan(plan, false)});
     std::vector<std::string> words{"rdmascope", "run"};
@@ -134,6 +142,7 @@ std::string commandLine(const Plan& plan) {
         words.push_back(plan.nodes.empty() ? "local" : join(plan.nodes, ","));
     for (const auto& spec : settingTable())
         for (const auto& value : plan.settings.list(spec.name)) {
+            if (everyVariantSets(plan, spec.name)) continue;
             const auto option = fmt::format("--{}", spec.name);
             if (spec.type == SettingType::Flag && value == "on")
                 words.push_back(option);
@@ -145,7 +154,8 @@ std::string commandLine(const Plan& plan) {
     for (const auto& [node, settings] : plan.perNode)
         for (const auto& [name, values] : settings.values())
             for (const auto& value : values)
-                words.insert(words.end(), {"--on", fmt::format("{}:{}={}", node, name, value)});
+                if (!everyVariantSets(plan, name))
+                    words.insert(words.end(), {"--on", fmt::format("{}:{}={}", node, name, value)});
     for (const auto& varied : plan.vary) {
         const auto separator = contains(join(varied.values, ""), ",") ? "|" : ",";
         words.insert(words.end(),

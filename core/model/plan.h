@@ -56,6 +56,9 @@ std::vector<std::string> nodesOf(const Plan& plan);
 // The same plan as a command line. One with `variants` is named as --plan, with its JSON inline.
 std::string commandLine(const Plan& plan);
 
+// Whether every variant has a value of its own for the setting, so that the plan's has no effect.
+bool everyVariantSets(const Plan& plan, std::string_view name);
+
 // The settings that run something which the plan names, as "--setup 'module load x'", for approval.
 std::vector<std::string> codeToApprove(const Plan& plan);
 

@@ -82,6 +82,22 @@ TEST_F(CommandLine, BadInputExitsWithTwoAndStillPrintsJson) {
     }
 }
 
+TEST_F(CommandLine, FlagsGoOnTopOfAPresetUnlessEveryVariantOverridesThem) {
+    const auto outcome =
+        workstation.json(quick + Words{"--preset", "upgrade", "--rounds", "2", "--vary", "wait=poll,events"});
+    Words seen;
+    for (const auto& series : outcome.json.at("series"))
+        seen.push_back(series.at("test").get<std::string>() + " " +
+                       series.at("variant").at("wait").get<std::string>());
+    EXPECT_EQ(seen, (Words{"tcp.lat poll", "tcp.lat events"})) << outcome;
+
+    for (const auto& flags :
+         {Words{"--preset", "near-far", "--cpu", "0"}, Words{"--on", "local-1:cpu=0", "--vary", "cpu=0,1"}}) {
+        const auto refused = workstation.run(quick + flags);
+        EXPECT_TRUE(refused.status == 2 && mentions(refused, "each variant")) << refused;
+    }
+}
+
 TEST_F(CommandLine, AFailingSetupIsQuoted) {
     const auto outcome = workstation.run(quick + Words{"--setup", "module load nonesuch"});
     EXPECT_TRUE(outcome.status == 1 && mentions(outcome, "--setup failed")) << outcome;

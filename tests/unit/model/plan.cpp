@@ -82,6 +82,12 @@ TEST(Plan, OfMcaParametersOnlyTheExclusionOfComponentsNeedsNoApproval) {
         EXPECT_EQ(toApprove(entry), 1) << entry;
 }
 
+TEST(Plan, ItsCommandLeavesOutWhatTheVariantsOverride) {
+    Plan plan{.nodes = {"a", "b"}};
+    ASSERT_TRUE(plan.settings.set("cpu", "1") && plan.setOnNode("a:cpu=2") && plan.addVaried("cpu=near,far"));
+    EXPECT_EQ(commandLine(plan), "rdmascope run a,b --vary cpu=near,far");
+}
+
 TEST(Plan, ReadsAsPeopleTypeIt) {
     const auto typed = decodePlan(
         "\xef\xbb\xbf{\r\n// mine\r\n\"nodes\": \"a\", \"settings\": {\"QP\": \"UD\", \"sl\": 3, \"srq\": "
