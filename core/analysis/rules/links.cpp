@@ -74,7 +74,7 @@ Account belowCeilingAccount(const Reading& reading, const Point& point, const Ce
         account.remedy =
             "Try --qps 4: if that fills the link, one queue pair is the limit, and if not, look between the "
             "switches.";
-        account.rerun = rerunOf(reading, "Rerun with 4 queue pairs", {{"qps", "4"}});
+        account.rerun = rerunOf(reading, "Rerun with 4 queue pairs", {{"qps", "4"}, {"verify", ""}});
     }
     return account;
 }

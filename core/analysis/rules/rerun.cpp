@@ -42,7 +42,7 @@ Rerun rerunOf(const Reading& reading, std::string title, const Changes& changes)
     Plan plan{.nodes = reading.nodes(), .settings = reading.step.settings};
     if (reading.run.plan.variants.empty() && reading.run.plan.nodes.size() < 2)
         plan.nodes = reading.run.plan.nodes; // one name stands for both ends
-    applyChanges(plan.settings, {{"pairs", ""}, {"test", reading.step.test}});
+    applyChanges(plan.settings, {{"pairs", ""}, {"require", ""}, {"test", reading.step.test}});
     const bool everyRail = plan.settings.text("device") == "all";
     if (everyRail) plan.settings.erase("device");
     applyChanges(plan.settings, changes);

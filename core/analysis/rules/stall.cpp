@@ -97,7 +97,8 @@ Account blackHoleAccount(const Reading& reading, const Boundary& boundary, int m
         fmt::format("Raise the MTU of the switch ports between them, or lower the ends' to {}.", mtu)};
     if (const int frame = largestFrame(reading.sides[0]))
         account.evidence += fmt::format(" The ends send up to {} B.", frame);
-    if (reading.is(Family::Verbs)) {
+    if (reading.is(Family::Verbs) &&
+        reading.step.settings.text("connect") != "cm") { // which sets its own MTU
         account.remedy += fmt::format(" Until then, use --mtu {}.", fitting);
         account.rerun =
             rerunOf(reading, fmt::format("Rerun with MTU {}", fitting), {{"mtu", std::to_string(fitting)}});

@@ -432,6 +432,7 @@ TEST(Rules, ARerunLeavesOutTheSettingsOfTheRunsOtherTests) {
     auto run = pair();
     set(only(run).step.settings, "mca", "pml=ucx");
     set(only(run).step.settings, "qps", "4");
+    set(only(run).step.settings, "require", "bw>90%");
     set(only(run).step.ends[1].own, "mpi-prefix", "/opt/ompi");
     bindTo(run, 1, 2);
     EXPECT_EQ(commandLine(findingsOf(run, "far-from-nic").at(0).rerun.value().plan),
