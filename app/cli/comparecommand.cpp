@@ -43,6 +43,7 @@ void printComparison(const Comparison& comparison, const std::vector<std::string
     fmt::print("\n");
     for (const auto* lines : {&comparison.notes, &comparison.summary})
         for (const auto& line : *lines) fmt::print("{}\n", printable(line));
+    if (comparison.empty()) return;
     fmt::print(
         "{}{}\n", printable(comparison.standing()),
         comparison.confirmed() || !confirmPlan(comparison) ? "" : " --confirm runs them again, interleaved.");
@@ -69,8 +70,7 @@ Exit runCompare(const CompareOptions& options) {
         printComparison(comparison, options.files);
     if (options.failOnWorse && comparison.any(Verdict::Worse)) return Exit::Unmet;
     if (rerun && rerun->status != Status::Complete) return Exit::Failed;
-    if (std::ranges::all_of(comparison.pairings,
-                            [](const Pairing& pairing) { return pairing.ratio.points.empty(); }))
+    if (comparison.empty())
         throw Error(FailureKind::Usage, "No figure of one side has a counterpart on the other.",
                     "Compare latency with latency or bandwidth with bandwidth, at sizes that both have.");
     return Exit::Done;

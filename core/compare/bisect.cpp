@@ -53,8 +53,8 @@ Variant narrowed(Variant variant, const Series& series, const std::vector<PointR
     for (const auto& point : points) sizes += fmt::format("{},", point.bytes.count);
     sizes.pop_back();
     variant.label.clear();
-    for (const auto* name : {"time", "iters", "pairs", "load", "rounds", "require"})
-        variant.settings.erase(name);
+    for (const auto* name : {"time", "iters", "pairs", "rounds", "require"}) variant.settings.erase(name);
+    if (series.step.purpose != Purpose::UnderLoad) variant.settings.erase("load");
     valueOrThrow(variant.settings.set("test", series.step.test));
     valueOrThrow(variant.settings.set("diagnose", "off"));
     if (series.step.test != "mpi.barrier.lat") valueOrThrow(variant.settings.set("sizes", sizes));
@@ -185,11 +185,13 @@ Result<Bisection> Bisection::of(const Comparison& comparison, std::optional<int>
     if (const auto confirmable = confirmPlan(comparison); !confirmable)
         return tl::unexpected(confirmable.error());
     const Pairing* focus = nullptr;
-    for (const auto& pairing : comparison.pairings)
-        if (!pairing.ratio.points.empty() && !pairing.ratio.unlike &&
-            comparison.seriesOf(pairing).step.purpose == Purpose::Measure &&
-            (!focus || weightOf(pairing) > weightOf(*focus)))
+    for (const auto& pairing : comparison.pairings) {
+        const auto purpose = comparison.seriesOf(pairing).step.purpose;
+        const bool alike = !pairing.ratio.unlike && purpose == comparison.baselineOf(pairing).step.purpose;
+        if (alike && (purpose == Purpose::Measure || purpose == Purpose::UnderLoad) &&
+            !pairing.ratio.points.empty() && (!focus || weightOf(pairing) > weightOf(*focus)))
             focus = &pairing;
+    }
     if (!focus)
         return fail(FailureKind::Usage,
                     "The two have no test and size in common, so there is no change to explain.");
@@ -221,7 +223,9 @@ Result<Bisection> Bisection::of(const Comparison& comparison, std::optional<int>
         sizes.push_back(formatBytes(point.bytes));
     }
     bisection.m_storedChange = medianOf(changes);
-    bisection.m_focus = fmt::format("{} at {}", seriesB.step.test, join(sizes));
+    bisection.m_focus =
+        fmt::format("{}{} at {}", seriesB.step.test,
+                    seriesB.step.purpose == Purpose::UnderLoad ? " under load" : "", join(sizes));
     // Where each side has an installation of its own, the reruns try all that differs in MPI.
     const bool triesMpi = valueIn(bisection.m_a, "mpi-prefix") != valueIn(bisection.m_b, "mpi-prefix");
     for (const auto& difference : comparison.differences)

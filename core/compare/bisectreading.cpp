@@ -17,8 +17,9 @@ constexpr double shareThatExplains = 0.5;
 constexpr double leastEffect = 0.03;
 
 const Series* seriesOfVariant(const Run& run, const Variant& variant) {
+    const auto purpose = run.plan.settings.flag("load") ? Purpose::UnderLoad : Purpose::Measure;
     const auto found = std::ranges::find_if(run.series, [&](const Series& series) {
-        return std::ranges::includes(series.step.variant, variant.label);
+        return series.step.purpose == purpose && std::ranges::includes(series.step.variant, variant.label);
     });
     return found == run.series.end() ? nullptr : &*found;
 }
@@ -129,6 +130,7 @@ BisectOutcome Bisection::read(const Run& rerun, const BisectOutcome& earlier) co
         if (std::ranges::count(outcome.causes, trial.setting) == 0) outcome.causes.push_back(trial.setting);
         culprits.push_back(
             fmt::format("{} {}{}", describe(trial.variant.label), failing ? "" : "is ", effect.words));
+        if (culprits.back().ends_with('.')) culprits.back().pop_back(); // a failure's cause is a sentence
     }
 
     if (whole.clear() && explained < toExplain * shareThatExplains && !second && !m_second.empty()) {

@@ -204,11 +204,16 @@ std::string Comparison::standing() const {
         return fmt::format("Confirmed against {} by {} interleaved rounds, each on a fresh connection.",
                            sides.front().name, rounds);
     }
-    return fmt::format(
-        "Unconfirmed against {}: {}", sides.front().name,
-        std::ranges::any_of(sides, &ComparedSide::imported)
-            ? "another tool's figures carry no spread, and separate runs cannot rule out drift."
-            : "separate runs cannot rule out drift.");
+    const auto* reason = "separate runs cannot rule out drift.";
+    if (std::ranges::any_of(sides, &ComparedSide::imported))
+        reason = "another tool's figures carry no spread, and separate runs cannot rule out drift.";
+    else if (std::ranges::count(sides, sides.front().run, &ComparedSide::run) == std::ssize(sides))
+        reason = "it takes two or more interleaved rounds of each series to rule out drift.";
+    return fmt::format("Unconfirmed against {}: {}", sides.front().name, reason);
+}
+
+bool Comparison::empty() const {
+    return std::ranges::all_of(pairings, [](const Pairing& pairing) { return pairing.ratio.points.empty(); });
 }
 
 bool Comparison::any(Verdict verdict) const {
@@ -217,6 +222,9 @@ bool Comparison::any(Verdict verdict) const {
 
 Comparison compare(std::vector<ComparedSide> sides) {
     Comparison comparison{.sides = std::move(sides)};
+    for (const auto& side : comparison.sides)
+        if (side.run->status == Status::Cancelled)
+            addNote(comparison, side.name + " was stopped early. Sizes that it did not reach are left out.");
     for (std::size_t index = 1; index < comparison.sides.size(); ++index) addPairings(comparison, index);
     comparison.differences = differencesOf(pairedParts(comparison));
     comparison.summary = summaryOf(comparison);

@@ -31,6 +31,7 @@ struct Comparison {
 
     bool confirmed() const;       // all of it by interleaved rounds
     std::string standing() const; // a sentence on how far the verdict can be trusted
+    bool empty() const;           // no figure has a counterpart
     bool any(Verdict verdict) const;
 };
 

@@ -24,7 +24,8 @@ std::vector<std::pair<const Run*, Variant>> namedSetUps(const ComparedSide& side
         std::set<std::string> devices;
         for (const auto index : side.series) {
             const auto& step = side.seriesAt(index).step;
-            if (!std::ranges::includes(step.variant, variant.label)) continue;
+            if (!std::ranges::includes(step.variant, variant.label) || step.purpose == Purpose::Load)
+                continue;
             tests += step.test + ",";
             if (!step.ends.empty()) devices.insert(step.ends.front().device);
         }

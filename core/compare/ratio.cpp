@@ -106,7 +106,8 @@ bool hasStatistic(const Series& series, Statistic statistic) {
 // A figure that was meant to be measured, and is missing because the series broke down.
 bool failedAt(const Series& series, Bytes size) {
     if (!series.failure || series.pointAt(size)) return false;
-    if (series.tool.empty()) return std::ranges::count(series.step.sizes, size) != 0;
+    const auto& meant = series.step.sizes; // none yet, if its path was refused
+    if (series.tool.empty()) return meant.empty() || std::ranges::count(meant, size) != 0;
     return series.points.empty() || size > series.points.back().bytes;
 }
 

@@ -45,6 +45,15 @@ TEST(Compare, ASlowerRailIsWorseAtFirstUnconfirmedAndThenConfirmed) {
     EXPECT_GT(confirmed.json["points"][0]["interval"][0], 1);
 }
 
+TEST(Compare, ConfirmingUnderLoadDoesNotJudgeTheLoad) {
+    REQUIRE_LAB();
+    const Workstation workstation(Lab::shared());
+    const auto file = measured(workstation, "loaded", {"--load", "--vary", "tclass=0,8", "--rounds", "2"});
+    const auto confirmed = workstation.json({"compare", file, "--confirm", "--rounds", "2"});
+    ASSERT_EQ(confirmed.json.at("points").size(), 2) << confirmed;
+    for (const auto& point : confirmed.json.at("points")) EXPECT_EQ(point.at("test"), "tcp.lat");
+}
+
 TEST(Bisect, FindsTheOneHarmfulChangeAmongThree) {
     REQUIRE_LAB();
     const auto fault = slowSecondRail();

@@ -152,6 +152,21 @@ TEST(Bisect, FindsACauseThatTodayShowsAtOnlyOneOfTheSizes) {
     EXPECT_THAT(outcome.causes, ElementsAre("sl"));
 }
 
+TEST(Bisect, AChangeUnderLoadIsTriedUnderLoad) {
+    const auto loaded = [](const std::string& window, double nanoseconds) {
+        const auto plan = mpiPlan({"load=on", window});
+        auto run = simulate(plan, always(1000));
+        run.series.push_back(simulate(plan, always(nanoseconds)).series[0]);
+        run.series[1].step.purpose = Purpose::UnderLoad;
+        return run;
+    };
+    const auto a = loaded("window=1", 2000), b = loaded("window=64", 9000);
+    const auto bisection = valueOrThrow(Bisection::of(compare(sidesOf({&a, &b}))));
+    EXPECT_THAT(bisection.focus(), HasSubstr("under load"));
+    EXPECT_TRUE(bisection.plan().settings.flag("load"));
+    EXPECT_TRUE(sets(variantsOf(bisection.plan()).back(), "window", "64"));
+}
+
 TEST(Bisect, AChangeThatNoiseHidesIsNotCalledGone) {
     const auto a = simulate(mpiPlan({}), always(1000), {.flip = 1, .pass = 0.5});
     const auto b = simulate(mpiPlan({}), always(1500));

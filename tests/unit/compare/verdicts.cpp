@@ -155,6 +155,24 @@ TEST(Confirm, RerunsEachSideWithItsOwnNodesAndSettings) {
     EXPECT_THAT(confirmed.summary, ElementsAre("tcp.lat: B is 50% slower at every size."));
 }
 
+TEST(Compare, ASeriesThatCouldNotStartIsWorseAtEverySize) {
+    const auto a = simulate(planWith({}), always(1000));
+    auto b = simulate(planWith({}), [](const Variant&, Bytes) { return std::nullopt; });
+    b.series[0].step.sizes.clear();
+    const auto points = compare(sidesOf({&a, &b})).pairings.at(0).ratio.points;
+    EXPECT_EQ(std::ranges::count(points, Verdict::Worse, &PointRatio::verdict), 3);
+}
+
+TEST(Compare, SaysWhatAStoppedRunOrASingleRoundCannotShow) {
+    auto plan = planWith({"rounds=1"});
+    valueOrThrow(plan.addVaried("tclass=0,4"));
+    auto run = simulate(plan, always(1000));
+    run.status = Status::Cancelled;
+    const auto comparison = compare(sidesOf({&run}));
+    EXPECT_THAT(comparison.standing(), HasSubstr("two or more interleaved rounds"));
+    EXPECT_THAT(comparison.notes, Contains(HasSubstr("stopped early")));
+}
+
 TEST(Confirm, SaysThatEqualPlansCannotBringBackAChange) {
     const auto a = simulate(planWith({}), always(1000));
     const auto b = simulate(planWith({}), always(1500));
