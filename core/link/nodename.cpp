@@ -41,7 +41,7 @@ Result<NodeName> parseNodeName(std::string_view text) {
     if (const auto at = host.rfind('@'); at != std::string_view::npos) {
         name.user = host.substr(0, at);
         host.remove_prefix(at + 1);
-        if (!isPlainName(name.user, "._-@"))
+        if (!isPlainName(name.user, "._-@") || name.user.starts_with('@')) // which would name a hostfile
             return badNodeName(text, "a user name has only letters, digits, dots, hyphens and underscores");
     }
     if (std::ranges::count(host, ':') == 1 || contains(host, "]:")) {

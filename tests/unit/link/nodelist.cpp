@@ -81,7 +81,7 @@ TEST(NodeList, RefusesMoreThanTheLimitWithoutExpandingIt) {
 
 TEST(NodeList, RefusesOptionsAndShellCode) {
     for (const char* text : {"-oProxyCommand", "me@-v", "-l@n1", "n1$(id)", "n1`id`", "a|b", "a&b", "a/b",
-                             "n1:0", "n1:ssh", "me@", "n1 username=$x", "n1 username=-l"})
+                             "n1:0", "n1:ssh", "me@", "n1 username=$x", "n1 username=-l", "n1 username=@z"})
         EXPECT_THAT(refusalOf(text), HasSubstr("not a node name")) << text;
 }
 
