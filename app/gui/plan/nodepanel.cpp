@@ -1,6 +1,7 @@
 #include "app/gui/plan/nodepanel.h"
 
 #include "app/gui/theme/banner.h"
+#include "app/gui/theme/layouts.h"
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/theme/theme.h"
 #include "core/link/nodelist.h"
@@ -124,10 +125,7 @@ NodePanel::NodePanel(Workbench& bench)
     m_groupName->hide();
     m_problem->hide();
 
-    auto* more = new QToolButton;
-    more->setText("…");
-    more->setAccessibleName("Hostfiles, groups, aliases and Slurm jobs");
-    more->setToolTip(more->accessibleName());
+    auto* more = makeMoreButton("Hostfiles, groups, aliases and Slurm jobs");
 
     auto* heading = new QHBoxLayout;
     heading->addWidget(plainLabel("NODES", TextRole::Heading), 1);

@@ -23,10 +23,7 @@ VaryPanel::VaryPanel(Workbench& bench)
     m_entry->setToolTip(
         "A setting and its values; then Enter. Each gets a curve, and they are measured in turns.");
     m_problem->hide();
-    auto* more = new QToolButton;
-    more->setText("…");
-    more->setAccessibleName("Common comparisons");
-    more->setToolTip(more->accessibleName());
+    auto* more = makeMoreButton("Common comparisons");
 
     auto* entry = new QHBoxLayout;
     entry->setSpacing(3);

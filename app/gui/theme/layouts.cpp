@@ -36,6 +36,14 @@ QToolButton* makeDisclosure(const QString& title) {
     return button;
 }
 
+QToolButton* makeMoreButton(const QString& name) {
+    auto* button = new QToolButton;
+    button->setText("…");
+    button->setAccessibleName(name);
+    button->setToolTip(name);
+    return button;
+}
+
 void fillWithCanvas(QWidget& widget) {
     widget.setBackgroundRole(QPalette::Base);
     widget.setAutoFillBackground(true);

@@ -17,6 +17,9 @@ QScrollArea* scrolling(QWidget* content);
 // A heading with an arrow, which is checked while what it heads is open.
 QToolButton* makeDisclosure(const QString& title);
 
+// The "…" beside a field.
+QToolButton* makeMoreButton(const QString& name);
+
 // For a widget in a tab, which stands on the canvas.
 void fillWithCanvas(QWidget& widget);
 
