@@ -24,9 +24,9 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-std::shared_ptr<const rdmascope::Run> slowerOnLevelThree(const Plan& plan) {
+std::shared_ptr<const rdmascope::Run> slowerInClassThree(const Plan& plan) {
     return std::make_shared<const rdmascope::Run>(simulate(plan, [](const Variant& variant, Bytes) {
-        return variant.settings.text("sl") == "3" ? 1500 : 1000;
+        return variant.settings.text("tclass") == "3" ? 1500 : 1000;
     }));
 }
 
@@ -45,12 +45,13 @@ protected:
     void SetUp() override {
         view.resize(1000, 600);
         view.show();
-        view.setRuns({{slowerOnLevelThree(planWith({"test=tcp.lat,mpi.lat"})), 2},
-                      {slowerOnLevelThree(planWith({"test=tcp.lat,mpi.lat", "sl=3", "env=X=<b>y</b>"})), 5}});
+        view.setRuns(
+            {{slowerInClassThree(planWith({"test=tcp.lat,mpi.lat"})), 2},
+             {slowerInClassThree(planWith({"test=tcp.lat,mpi.lat", "tclass=3", "env=X=<b>y</b>"})), 5}});
         ASSERT_TRUE(bannerSays(view, "verdict", "tcp.lat: B is 50% slower at every size."));
         QObject::connect(
             &view, &CompareView::rerunRequested, &view,
-            [this](const Plan& plan) { view.runFinished(slowerOnLevelThree(plan)); }, Qt::QueuedConnection);
+            [this](const Plan& plan) { view.runFinished(slowerInClassThree(plan)); }, Qt::QueuedConnection);
     }
 
     CompareView view;
@@ -83,14 +84,14 @@ TEST_F(Comparing, ConfirmAndBisectShowTheirOutcomes) {
     named<QPushButton>(view, "Confirm").click();
     EXPECT_TRUE(bannerSays(view, "verdict", "Confirmed against A"));
     named<QPushButton>(view, "Bisect").click();
-    EXPECT_TRUE(bannerSays(view, "outcome", "comes from sl:"));
+    EXPECT_TRUE(bannerSays(view, "outcome", "comes from tclass:"));
     EXPECT_EQ(named<BlockTable>(view, "Bisection").rowCount(), 3);
 }
 
 TEST_F(Comparing, AnotherToolsOutputCannotBeRunAgain) {
     const auto theirs =
         std::make_shared<const rdmascope::Run>(valueOrThrow(openRun(FIXTURES "/peers/qperf.txt")));
-    view.setRuns({{slowerOnLevelThree(planWith({})), 0}, {theirs, 1}});
+    view.setRuns({{slowerInClassThree(planWith({})), 0}, {theirs, 1}});
     EXPECT_TRUE(bannerSays(view, "verdict", "another tool"));
     EXPECT_FALSE(named<QPushButton>(view, "Confirm").isEnabled());
     EXPECT_FALSE(named<QPushButton>(view, "Bisect").isEnabled());
@@ -121,7 +122,7 @@ TEST(ComparingInTheWindow, ConfirmRerunsTwoStoredPlansOnThisMachine) {
 
 TEST(Exporting, ThePreviewTheClipboardAndTheFileAreAnonymizedAlike) {
     const Scratch scratch;
-    ExportDialog dialog({slowerOnLevelThree(planWith({}))}, RateUnit::Bits);
+    ExportDialog dialog({slowerInClassThree(planWith({}))}, RateUnit::Bits);
     dialog.show();
     auto& format = named<QComboBox>(dialog, "Format");
     format.setCurrentText("Markdown");
