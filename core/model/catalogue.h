@@ -21,13 +21,14 @@ enum class Operation {
 enum class Metric { Latency, Bandwidth, TwoWayBandwidth };
 
 // What a figure covers. Figures of different definitions are not comparable as they stand.
-enum class Definition { HalfRoundTrip, WholeOperation, OneWay, BothWays };
+enum class Definition { HalfRoundTrip, WholeOperation, UntilLastRank, OneWay, BothWays };
 
 constexpr auto namesOf(Family) {
     return std::array{"verbs", "tcp", "mpi"};
 }
 constexpr auto namesOf(Definition) {
-    return std::array{"half round trip", "whole operation", "one way", "sum of both ways"};
+    return std::array{"half round trip", "whole operation", "until the last rank", "one way",
+                      "sum of both ways"};
 }
 
 struct TestSpec {

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace rdmascope {
 namespace {
 
 PassFigures figuresOf(const Visit& visit) {
-    PassFigures figures{.round = visit.round, .at = visit.at, .samples = visit.messages};
+    PassFigures figures{
+        .round = visit.round, .at = visit.at, .elapsed = visit.elapsed, .samples = visit.messages};
     if (const auto& latency = visit.latency; latency.count != 0) {
         figures.median = latency.quantile(0.5);
         figures.mean = latency.mean();
@@ -45,20 +47,36 @@ struct Reducer {
         run.status = Status::Running;
         run.failures.clear();
         run.trials.clear();
-        for (auto& series : run.series)
-            if (series.status != Status::Complete) series = Series{.step = std::move(series.step)};
     }
+
     void operator()(NodeProbed& event) const {
-        const auto known = std::ranges::find(run.nodes, event.inventory.node, &Inventory::node);
-        (known == run.nodes.end() ? run.nodes.emplace_back() : *known) = std::move(event.inventory);
+        auto& nodes = event.variant ? run.variantNodes[*event.variant] : run.nodes;
+        const auto known = std::ranges::find(nodes, event.inventory.node, &Inventory::node);
+        if (known == nodes.end())
+            nodes.push_back(std::move(event.inventory));
+        else
+            *known = std::move(event.inventory);
     }
+
     void operator()(SeriesPlanned& event) const {
-        (event.replaces ? seriesAt(*event.replaces) : run.series.emplace_back()) =
-            Series{.step = std::move(event.step)};
+        if (!event.replaces) {
+            run.series.push_back({.step = std::move(event.step)});
+            return;
+        }
+        auto& series = seriesAt(*event.replaces);
+        auto attempts = std::exchange(series.earlierAttempts, {});
+        if (!series.points.empty()) {
+            if (series.status != Status::Complete) series.status = Status::Partial;
+            attempts.push_back(std::move(series));
+        }
+        series = {.step = std::move(event.step), .earlierAttempts = std::move(attempts)};
     }
+
     void operator()(SeriesStarted& event) const {
         auto& series = seriesAt(event.series);
         series.status = Status::Running;
+        if (series.failure && !series.points.empty()) series.interruptions.push_back(*series.failure);
+        series.failure.reset();
         series.launchCommand = std::move(event.launchCommand);
         series.mpiParameters = std::move(event.mpiParameters);
     }
@@ -71,6 +89,7 @@ struct Reducer {
         point->samples += visit.messages;
         point->lost += visit.lost;
         point->elapsed += visit.elapsed;
+        point->osuTime += visit.osuTime;
         point->window = visit.window;
         point->histogram.merge(visit.latency);
         point->slowest.merge(visit.slowest);

@@ -7,7 +7,7 @@
 
 namespace rdmascope {
 
-inline constexpr int runFormat = 1;
+inline constexpr int runFormat = 2;
 
 // Always the first line.
 struct RunStarted {
@@ -18,25 +18,30 @@ struct RunStarted {
     Plan plan;
 };
 
-// The run goes on after an interruption. Series that are not complete start afresh.
+// The run goes on after an interruption. It states its format, since the file may have begun in an older one.
 struct RunResumed {
     static constexpr std::string_view tag = "resumed";
     std::string at;
+    int format = runFormat;
 };
 
 struct NodeProbed {
     static constexpr std::string_view tag = "node";
     Inventory inventory;
+    std::optional<VariantLabel> variant; // where only that variant sees the node so
 };
 
 // Series are numbered from 0, in the order of these events.
 struct SeriesPlanned {
     static constexpr std::string_view tag = "series";
     Step step;
-    std::optional<std::size_t> replaces; // on resuming, since the choices are made afresh
+    std::optional<std::size_t>
+        replaces; // on resuming: that series starts again, and keeps its earlier attempt
+    std::optional<std::size_t>
+        number; // of a new series, so that a damaged line shifts no other; not in format 1
 };
 
-// A round of the series has connected.
+// A round of the series has connected. A series that had ended goes on.
 struct SeriesStarted {
     static constexpr std::string_view tag = "started";
     std::size_t series = 0;

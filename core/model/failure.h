@@ -42,6 +42,7 @@ struct Failure {
     std::string call;           // the call that failed, if one did
     std::optional<int> code;    // its errno, or the completion status
     std::optional<Bytes> bytes; // the message size in progress
+    std::string jumpHost;       // the jump host or login node, where that failed and not the node behind it
 
     std::string message() const; // node, cause and next step
     bool operator==(const Failure&) const = default;

@@ -85,6 +85,7 @@ struct Port {
     LinkLayer linkLayer = LinkLayer::Ethernet;
     std::optional<Rate> rate;
     std::optional<int> width; // lanes
+    std::string speed;        // of a lane, as the kernel names it: "FDR10", "HDR"; not in format 1
     int mtu = 0;              // active, in bytes; 0 without the verbs library
     int lid = 0;
     bool needsGrh = false;

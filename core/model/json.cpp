@@ -50,7 +50,7 @@ void from_json(const Json& json, Histogram& value) {
     }
 }
 
-RDMASCOPE_JSON(Failure, kind, node, cause, nextStep, call, code, bytes)
+RDMASCOPE_JSON(Failure, kind, node, cause, nextStep, call, code, bytes, jumpHost)
 
 RDMASCOPE_JSON(Cpu, id, package, core, numa, allowed)
 RDMASCOPE_JSON(NumaNode, id, memory)
@@ -60,8 +60,8 @@ RDMASCOPE_JSON(IpAddress, address, prefix)
 RDMASCOPE_JSON(Interface, name, up, loopback, software, infiniband, defaultRoute, mtu, rate, vlan, pkey,
                parent, addresses, attachment)
 RDMASCOPE_JSON(Gid, index, type, address, netdev, vlan)
-RDMASCOPE_JSON(Port, number, state, physicalState, linkLayer, rate, width, mtu, lid, needsGrh, maxMessage,
-               forcedTrafficClass, netdev, gids, pkeys, counters)
+RDMASCOPE_JSON(Port, number, state, physicalState, linkLayer, rate, width, speed, mtu, lid, needsGrh,
+               maxMessage, forcedTrafficClass, netdev, gids, pkeys, counters)
 RDMASCOPE_JSON(Device, name, driver, model, firmware, guid, software, iwarp, attachment, ports)
 RDMASCOPE_JSON(Gpu, model, attachment)
 RDMASCOPE_JSON(MpiInstallation, version, other, mpirun, libraryFolder, ucxVersion, components, siteParameters,
@@ -72,7 +72,7 @@ RDMASCOPE_JSON(Inventory, node, hostname, bootId, user, architecture, kernel, sy
 
 RDMASCOPE_JSON(End, node, device, port, gid, iface, address, cpus, own, reasons)
 RDMASCOPE_JSON(Step, test, definition, purpose, variant, ends, settings, sizes, budget, mpiPath, mtu)
-RDMASCOPE_JSON(Visit, bytes, round, pass, at, elapsed, messages, lost, window, latency, slowest)
+RDMASCOPE_JSON(Visit, bytes, round, pass, at, elapsed, messages, lost, window, latency, slowest, osuTime)
 RDMASCOPE_JSON(ProcessFacts, hostname, cpus, numa, runQueueShare, megahertzBefore, megahertzAfter)
 RDMASCOPE_JSON(EndFacts, processes, counters, countersRead, granted)
 RDMASCOPE_JSON(Trial, series, test, bytes, ends, arrived)
@@ -80,9 +80,9 @@ RDMASCOPE_JSON(LogLine, at, node, text)
 RDMASCOPE_JSON(Annotation, name, tags, notes)
 
 RDMASCOPE_JSON(RunStarted, format, version, startedAt, plan)
-RDMASCOPE_JSON(RunResumed, at)
-RDMASCOPE_JSON(NodeProbed, inventory)
-RDMASCOPE_JSON(SeriesPlanned, step, replaces)
+RDMASCOPE_JSON(RunResumed, at, format)
+RDMASCOPE_JSON(NodeProbed, inventory, variant)
+RDMASCOPE_JSON(SeriesPlanned, step, replaces, number)
 RDMASCOPE_JSON(SeriesStarted, series, launchCommand, mpiParameters)
 RDMASCOPE_JSON(Visited, series, visit)
 RDMASCOPE_JSON(Observed, series, facts)

@@ -164,6 +164,19 @@ std::string commandLine(const Plan& plan) {
     return shellCommand(words);
 }
 
+bool mayHoldSecrets(const Plan& plan) {
+    const auto holdsAny = [](const Settings& settings) {
+        return settings.has("env") || settings.has("setup") || settings.has("mca") ||
+               settings.has("slurm-options");
+    };
+    for (const auto& variant : variantsOf(plan)) {
+        if (holdsAny(variant.settings)) return true;
+        for (const auto& [node, own] : variant.perNode)
+            if (holdsAny(own)) return true;
+    }
+    return false;
+}
+
 std::vector<std::string> codeToApprove(const Plan& plan) {
     std::set<std::string> lines;
     const auto collect = [&](const Settings& settings) {

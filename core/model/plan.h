@@ -59,6 +59,10 @@ std::string commandLine(const Plan& plan);
 // Whether every variant has a value of its own for the setting, so that the plan's has no effect.
 bool everyVariantSets(const Plan& plan, std::string_view name);
 
+// Whether it holds commands, variables or launcher options, which may be secrets. A file with such a plan is
+// readable by its owner alone.
+bool mayHoldSecrets(const Plan& plan);
+
 // The settings that run something which the plan names, as "--setup 'module load x'", for approval.
 std::vector<std::string> codeToApprove(const Plan& plan);
 

@@ -48,9 +48,19 @@ std::optional<Rate> Point::rate() const {
     return messages ? std::optional(Rate{*messages * static_cast<double>(bytes.count)}) : std::nullopt;
 }
 
+std::optional<Nanoseconds> Point::osuLatency() const {
+    if (osuTime <= Seconds(0) || histogram.count == 0) return std::nullopt;
+    return osuTime / static_cast<double>(histogram.count);
+}
+
+std::optional<Rate> Point::osuRate() const {
+    if (osuTime <= Seconds(0) || histogram.count != 0) return std::nullopt;
+    return Rate{static_cast<double>(samples * bytes.count) / osuTime.count()};
+}
+
 const Point* Series::pointAt(Bytes bytes) const {
-    const auto found = std::ranges::find(points, bytes, &Point::bytes);
-    return found == points.end() ? nullptr : &*found;
+    const auto found = std::ranges::lower_bound(points, bytes, {}, &Point::bytes);
+    return found == points.end() || found->bytes != bytes ? nullptr : &*found;
 }
 
 std::string Series::definitionText() const {
@@ -60,6 +70,15 @@ std::string Series::definitionText() const {
 const Inventory* Run::inventory(std::string_view node) const {
     const auto found = std::ranges::find(nodes, node, &Inventory::node);
     return found == nodes.end() ? nullptr : &*found;
+}
+
+const Inventory* Run::inventory(std::string_view node, const VariantLabel& variant) const {
+    for (const auto& [label, inventories] : variantNodes) {
+        if (!std::ranges::includes(variant, label)) continue; // a rail adds to its variant's label
+        const auto found = std::ranges::find(inventories, node, &Inventory::node);
+        if (found != inventories.end()) return &*found;
+    }
+    return inventory(node);
 }
 
 Status outcomeOf(const Run& run) {

@@ -24,14 +24,16 @@ struct Visit {
     std::uint64_t lost = 0;
     int window = 0;    // messages in flight, after the cap for slow paths
     Histogram latency; // as the step's definition says, so already halved
-    Histogram
-        slowest; // collectives: the slowest rank of each call, where `latency` has the mean of the ranks
+    // Only in format 1, whose collectives have the mean of the ranks in `latency`: each call's slowest rank.
+    Histogram slowest;
+    Seconds osuTime{}; // of these messages or calls as OSU counts it, where that differs from our definition
 };
 
 // What is kept of a visit once its samples are merged: for error bars, comparisons and the timeline.
 struct PassFigures {
     int round = 0;
     Seconds at{};
+    Seconds elapsed{};
     std::uint64_t samples = 0;
     Nanoseconds median{};
     Nanoseconds mean{};
@@ -48,6 +50,9 @@ struct ReportedFigures {
     bool sizeKnown = true; // some tools print none; `bytes` is then 0
 };
 
+// A figure from fewer samples is marked wherever it is shown.
+inline constexpr std::uint64_t enoughSamples = 30;
+
 struct Point {
     Bytes bytes;
     std::uint64_t samples = 0; // timed round trips or messages; 0 where another tool does not say
@@ -56,6 +61,7 @@ struct Point {
     int window = 0;
     Histogram histogram;
     Histogram slowest;
+    Seconds osuTime{};
     std::vector<PassFigures> passes;
     std::optional<ReportedFigures> reported;
 
@@ -64,6 +70,11 @@ struct Point {
     std::optional<Nanoseconds> slowestRank() const;  // of collectives: its median
     std::optional<Rate> rate() const;                // of bandwidth tests only
     std::optional<double> messagesPerSecond() const; // likewise
+    // OSU's figures, where its definition differs from ours: for a collective the mean of the ranks' own
+    // times, and for several pairs of ranks their bytes over the senders' mean time.
+    std::optional<Nanoseconds> osuLatency() const;
+    std::optional<Rate> osuRate() const;
+    bool hasFewSamples() const { return !reported && samples < enoughSamples; }
     bool sizeKnown() const { return !reported || reported->sizeKnown; }
 };
 
@@ -100,7 +111,9 @@ struct Series {
     std::vector<Point> points;   // ascending by size
     std::vector<EndFacts> facts; // one for each of the step's ends, once it has connected
     std::optional<Failure> failure;
-    std::string launchCommand;                        // the exact mpirun line
+    std::vector<Failure> interruptions;  // earlier failures, after which it went on and kept its samples
+    std::vector<Series> earlierAttempts; // what it had each time that resuming started it again, oldest first
+    std::string launchCommand;           // the exact mpirun line
     std::map<std::string, std::string> mpiParameters; // the MCA parameters and variables that we set
     std::string tool; // the other tool and version that measured it, if one did
     std::map<std::string, std::string> toolSettings; // from that tool's banner
@@ -143,13 +156,20 @@ struct Run {
     Status status = Status::Running;
     Seconds duration{};
     std::vector<Inventory> nodes;
+    // For each variant whose --setup, --env or --mpi-prefix differs from the first one's: what its probe
+    // found.
+    std::map<VariantLabel, std::vector<Inventory>> variantNodes;
     std::vector<Series> series;
     std::vector<Failure> failures; // those that belong to no one series
     std::vector<Trial> trials;
     std::vector<LogLine> log;
     std::string fabric; // ibnetdiscover's output, where it was gathered
 
+    std::vector<std::size_t> damagedLines; // of its file, counted from 1; they were left out
+
     const Inventory* inventory(std::string_view node) const;
+    const Inventory* inventory(std::string_view node,
+                               const VariantLabel& variant) const; // as it saw the node
 };
 
 // Complete only if everything is; failed if nothing at all was measured.

@@ -42,7 +42,7 @@ struct Step {
     std::string mpiPath; // what MPI is held to: ucx, ofi, openib, tcp or shm; auto where the site decides
     int mtu = 0;         // verbs: the path MTU to use
 
-    bool isLatency() const { return definition <= Definition::WholeOperation; }
+    bool isLatency() const { return definition != Definition::OneWay && definition != Definition::BothWays; }
     // Without it, some processors' PCIe roots hold a stream to a fraction of the link.
     bool relaxesOrdering() const {
         return settings.has("relaxed-ordering") ? settings.flag("relaxed-ordering") : !isLatency();

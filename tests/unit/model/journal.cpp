@@ -56,11 +56,11 @@ TEST_F(RunFile, GoesOnAfterACutWithoutLosingAWholeEvent) {
 }
 
 TEST_F(RunFile, FromANewerVersionIsRefusedByName) {
-    EXPECT_THAT(runOf(R"({"type":"rdmarun","format":2,"version":"9.0"})"
+    EXPECT_THAT(runOf(R"({"type":"rdmarun","format":3,"version":"9.0"})"
                       "\n")
                     .error()
                     .cause,
-                testing::AllOf(testing::HasSubstr("format 2"), testing::HasSubstr("9.0"),
+                testing::AllOf(testing::HasSubstr("format 3"), testing::HasSubstr("9.0"),
                                testing::HasSubstr(RDMASCOPE_VERSION)));
 }
 
