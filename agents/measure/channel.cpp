@@ -39,6 +39,11 @@ void Channel::send(const Message& message) {
     flush();
 }
 
+bool Channel::hasMessage() const {
+    pollfd waiting{m_socket.get(), POLLIN, 0};
+    return !m_lines.empty() || poll(&waiting, 1, 0) > 0;
+}
+
 std::optional<Message> Channel::receive() {
     while (m_lines.empty()) {
         for (pollfd waiting{m_socket.get(), POLLIN, 0}; whileWaiting && poll(&waiting, 1, 2) == 0;)

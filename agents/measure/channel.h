@@ -25,6 +25,7 @@ public:
 
     // Nothing once the controller has ended the job.
     std::optional<Message> receive();
+    bool hasMessage() const; // so that receive() would not wait
 
     template <class Expected>
     Expected expect() {

@@ -11,7 +11,7 @@ using Tick = std::uint64_t;
 
 class Clock {
 public:
-    Clock(); // takes 2 ms to calibrate
+    Clock(); // takes 0.5 ms to calibrate
 
     Tick now() const { return m_counter ? readCounter() : readKernel(); }
 

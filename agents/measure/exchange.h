@@ -14,12 +14,15 @@ struct Order {
     std::uint64_t count = 0;  // round trips, or messages in each direction; 0 dismisses the followers
     std::uint64_t window = 1;
     Seconds lossAfter{}; // of silence, on a transport that does not retransmit
+
+    // The most that one connection can have on its way, in both directions.
+    Bytes inFlight() const { return {2 * bytes.count * window}; }
 };
 
 struct Batch {
     std::span<const std::uint64_t> samples; // latency, in picoseconds; valid until the next batch
-    std::span<const std::uint64_t> slowest;
-    Seconds elapsed{}; // bandwidth
+    Seconds osuTime{};                      // as OSU counts it, where that differs
+    Seconds elapsed{};                      // bandwidth
     std::uint64_t arrived = 0;
     std::uint64_t lost = 0;
     std::uint64_t window = 0; // as it was kept; 0 where the transport has its own

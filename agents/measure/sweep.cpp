@@ -9,17 +9,23 @@
 #include <algorithm>
 #include <random>
 #include <thread>
+#include <utility>
 
 namespace rdmascope {
 namespace {
 
 constexpr Seconds longestLatencyBatch{0.02}; // so that a path which turns slow is not ordered a long wait
-constexpr Seconds longestCountedVisit{2};    // with --iters, so that results keep coming
+constexpr Seconds usualBandwidthBatch{0.25}; // so that a stop is soon heard
+constexpr Seconds longestBandwidthBatch{4};
+constexpr Seconds longestFirstVisit{0.25}; // so that a soak test shows figures at once
+constexpr Seconds longestVisit{8};         // which is what a kill can lose
+constexpr Seconds longestCountedVisit{2};  // with --iters, so that results keep coming
 constexpr Seconds countedWarmUp{0.002};
 constexpr Seconds mostInFlight{0.25};
 constexpr Seconds shortestLossWait{0.25};
 constexpr Seconds reportInterval{0.2};
 constexpr Seconds shortestSoak{5};
+constexpr Seconds stopInterval{0.05};
 
 struct SizeState {
     Bytes bytes;
@@ -32,14 +38,23 @@ std::uint64_t countIn(Seconds time, Seconds pace, std::uint64_t least, std::uint
     return std::max(static_cast<std::uint64_t>(count), least);
 }
 
+void addStream(Visit& visit, const Visit& stream) {
+    visit.elapsed += stream.elapsed;
+    visit.osuTime += stream.osuTime;
+    visit.messages += stream.messages;
+    visit.lost += stream.lost;
+    visit.window = stream.window;
+}
+
 class Sweeper {
 public:
-    Sweeper(const Measure& task, Exchange& exchange, const Clock& clock)
+    Sweeper(const Measure& task, Exchange& exchange, const Clock& clock, const SweepListener& listener)
         : m_step(task.step),
           m_sitting(task.sitting),
           m_test(*findTest(task.step.test)),
           m_exchange(exchange),
           m_clock(clock),
+          m_listener(listener),
           m_timeout(m_step.settings.duration("timeout")) {
         m_window = m_step.settings.integer("window").value_or(m_test.family == Family::Mpi ? 64 : 128);
         m_queuePairs = m_test.family == Family::Verbs ? *m_step.settings.integer("qps") : 1;
@@ -53,11 +68,15 @@ public:
         }
     }
 
-    Visit visit(SizeState& size, Seconds slice) {
-        Visit visit = m_step.isLatency() ? visitLatency(size, slice) : visitBandwidth(size, slice);
-        visit.bytes = size.bytes;
+    // Adds to the visit batch by batch, so that it keeps what came before a failure.
+    void measure(Visit& visit, SizeState& size, Seconds slice) {
+        if (m_sitting.incast)
+            sendAsIncast(visit, size);
+        else if (m_step.isLatency())
+            visitLatency(visit, size, slice);
+        else
+            visitBandwidth(visit, size, slice);
         m_previous = size;
-        return visit;
     }
 
 private:
@@ -83,7 +102,7 @@ private:
         const auto waitedForLosses = std::min(order.lossAfter * static_cast<double>(batch.lost), took * 0.99);
         size.pace = (took - waitedForLosses) / static_cast<double>(warmUp + count);
         visit.latency.merge(Histogram::of(batch.samples));
-        visit.slowest.merge(Histogram::of(batch.slowest));
+        visit.osuTime += batch.osuTime;
         visit.messages += batch.samples.size();
         visit.lost += batch.lost;
         visit.elapsed += took;
@@ -102,10 +121,9 @@ private:
         return discarded.lost;
     }
 
-    Visit visitLatency(SizeState& size, Seconds slice) {
+    void visitLatency(Visit& visit, SizeState& size, Seconds slice) {
         const auto warmUpTime =
             m_sitting.iterations ? countedWarmUp : std::min(slice / 10, longestLatencyBatch);
-        Visit visit;
         // Staying at one size needs no second warm-up, so a soak test has no blind spots.
         const bool warm = size.pace == Seconds(0) || m_previous->bytes == size.bytes;
         if (size.pace == Seconds(0)) visit.lost = findLatencyPace(size, warmUpTime);
@@ -116,19 +134,18 @@ private:
         };
         if (m_sitting.iterations) {
             for (auto wanted = std::min(size.left, share());
-                 wanted > 0 && visit.elapsed < longestCountedVisit;) {
+                 wanted > 0 && visit.elapsed < longestCountedVisit && !m_listener.stopWanted();) {
                 const auto count = std::min(wanted, batchOf(longestLatencyBatch));
                 addTrips(visit, size, std::exchange(warmUp, 0), count);
                 wanted -= count;
                 size.left -= count;
             }
-            return visit;
+            return;
         }
         do {
             const auto count = batchOf(slice - visit.elapsed - size.pace * static_cast<double>(warmUp));
             addTrips(visit, size, std::exchange(warmUp, 0), count);
-        } while (visit.elapsed < slice * 0.9);
-        return visit;
+        } while (visit.elapsed < slice * 0.9 && !m_listener.stopWanted());
     }
 
     std::uint64_t windowFor(const SizeState& size) const {
@@ -147,6 +164,7 @@ private:
             order.window = windowFor(size);
             const auto batch = m_exchange.lead(order);
             visit.elapsed += batch.elapsed;
+            visit.osuTime += batch.osuTime;
             visit.messages = batch.arrived;
             visit.lost += batch.lost;
             visit.window = static_cast<int>(batch.window);
@@ -161,9 +179,10 @@ private:
         return m_test.family == Family::Mpi ? roundedUp(count, windowFor(size)) : count;
     }
 
-    Visit visitBandwidth(SizeState& size, Seconds slice) {
+    void visitBandwidth(Visit& visit, SizeState& size, Seconds slice) {
         // Filling and draining the window costs one round trip; starting and stopping both ways costs two.
-        const auto shortest = m_roundTrip * (m_test.metric == Metric::TwoWayBandwidth ? 200 : 100);
+        const auto roundTrips = m_test.metric == Metric::TwoWayBandwidth ? 200 : 100;
+        const auto shortest = std::min(m_roundTrip * roundTrips, longestBandwidthBatch);
         const auto target = std::max(m_sitting.iterations ? countedWarmUp * 8 : slice * 0.85, shortest);
         const auto warmUpTime = std::min(target / 10, std::max(mostInFlight, shortest / 10));
         if (size.pace == Seconds(0)) {
@@ -178,12 +197,30 @@ private:
             auto count = std::max(least, std::min(share(), messagesFor(size, longestCountedVisit)));
             if (size.left < count + least) count = size.left;
             size.left -= count;
-            return stream(size, count);
+            return addStream(visit, stream(size, count));
         }
-        // A pace that was disturbed gives too short a visit, which then counts as more warm-up.
-        for (;;)
-            if (auto visit = stream(size, messagesFor(size, target * 1.05)); visit.elapsed >= shortest * 0.8)
-                return visit;
+        const auto batchTime = std::min(target, std::max(usualBandwidthBatch, shortest));
+        do {
+            // A pace that was disturbed gives too short a batch, which then counts as more warm-up.
+            const auto batch = stream(size, messagesFor(size, batchTime * 1.05));
+            if (batch.elapsed >= shortest * 0.8) addStream(visit, batch);
+        } while ((visit.messages == 0 || visit.elapsed + batchTime / 2 < target) && !m_listener.stopWanted());
+    }
+
+    // Every byte counts, and all of the time. A batch is half of what is left, since the pace changes as the
+    // other senders start, and all should end together.
+    void sendAsIncast(Visit& visit, SizeState& size) {
+        m_listener.incastStarts();
+        const auto start = m_clock.now();
+        std::uint64_t count = 1;
+        for (bool last = false;;) {
+            addStream(visit, stream(size, count));
+            visit.elapsed = m_clock.since(start);
+            const auto left = m_sitting.budget - visit.elapsed;
+            if (last || left < size.pace / 2 || m_listener.stopWanted()) return;
+            last = left < m_sitting.budget / 8;
+            count = countIn(last ? left : std::min(left / 2, Seconds(1)), size.pace, 1, count * 16);
+        }
     }
 
     std::uint64_t share() const { return (*m_sitting.iterations + m_sitting.passes - 1) / m_sitting.passes; }
@@ -193,6 +230,7 @@ private:
     const TestSpec& m_test;
     Exchange& m_exchange;
     const Clock& m_clock;
+    const SweepListener& m_listener;
     Seconds m_timeout;
     std::uint64_t m_window = 1;
     std::uint64_t m_queuePairs = 1;
@@ -200,60 +238,98 @@ private:
     std::optional<SizeState> m_previous;
 };
 
+std::vector<SizeState> sizesToMeasure(const Measure& task) {
+    const auto& sitting = task.sitting;
+    std::vector<SizeState> sizes;
+    sizes.reserve(task.step.sizes.size());
+    for (const auto bytes : task.step.sizes) {
+        const auto wanted = sitting.iterations.value_or(1);
+        const auto done = sitting.iterationsDone.empty() ? 0 : sitting.iterationsDone.at(sizes.size());
+        sizes.push_back({.bytes = bytes, .left = wanted - std::min(done, wanted)});
+    }
+    return sizes;
+}
+
+void lead(const Measure& task, Exchange& exchange, const Clock& clock, Channel& channel) {
+    // On a machine with no CPU to spare, a pause lets the report travel on this one between two visits.
+    // A soak test must have no gaps, and a single visit has no next one to disturb.
+    const bool pauses =
+        task.step.sizes.size() > 1 || (task.sitting.passes > 1 && task.sitting.budget < shortestSoak);
+    std::optional<Tick> lastReport;
+    const auto visited = [&](Visit visit) {
+        channel.queue(Measured{std::move(visit)});
+        if (lastReport && clock.since(*lastReport) < reportInterval) return;
+        channel.flush();
+        if (pauses) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+        lastReport = clock.now();
+    };
+    bool stopped = false;
+    auto lastAsked = clock.now();
+    const auto stopWanted = [&] {
+        if (stopped || clock.since(lastAsked) < stopInterval) return stopped;
+        lastAsked = clock.now();
+        stopped = channel.hasMessage();
+        if (stopped) channel.expect<Stop>();
+        return stopped;
+    };
+    sweep(task, exchange, clock, {visited, stopWanted, [&] { channel.send(Started{}); }});
+}
+
 } // namespace
 
 Failure struckAt(Failure failure, const Step& step, std::optional<Bytes> bytes) {
     if (failure.kind != FailureKind::Stalled) return failure;
     failure.bytes = bytes;
+    const auto what = findTest(step.test)->isCollective() ? step.test : step.test + " to " + step.to();
     if (bytes) {
-        failure.cause = fmt::format("{} to {} stopped at {}. {}", step.test, step.to(), formatBytes(*bytes),
-                                    failure.cause);
+        failure.cause = fmt::format("{} stopped at {}. {}", what, formatBytes(*bytes), failure.cause);
         if (failure.nextStep.empty()) failure.nextStep = "Check the link, and the MTU of every hop.";
     } else {
         failure.kind = FailureKind::Unreachable;
-        failure.cause = fmt::format("The first message of {} to {} got no answer. {}", step.test, step.to(),
-                                    failure.cause);
+        failure.cause = fmt::format("The first message of {} got no answer. {}", what, failure.cause);
         failure.nextStep =
             "Check that both ends are on the same rail and VLAN, and that the switch ports are up.";
     }
     return failure;
 }
 
-void sweep(const Measure& task, Exchange& exchange, const Clock& clock,
-           const std::function<void(Visit)>& report) {
+void sweep(const Measure& task, Exchange& exchange, const Clock& clock, const SweepListener& listener) {
     const auto& sitting = task.sitting;
     const auto start = clock.now();
-    std::vector<SizeState> sizes;
-    for (const auto bytes : task.step.sizes)
-        sizes.push_back({.bytes = bytes, .left = sitting.iterations.value_or(1)});
+    auto sizes = sizesToMeasure(task);
     const auto spent = [&] { return !sitting.iterations && clock.since(start) >= sitting.budget; };
     const auto anyLeft = [&] {
         return std::ranges::any_of(sizes, [](const SizeState& size) { return size.left > 0; });
     };
-
-    std::optional<Bytes> inProgress;
+    std::optional<Visit> visit; // in progress, or the last one
+    const auto report = [&] {
+        visit->at = clock.since(start);
+        if (visit->messages != 0) listener.visited(std::exchange(*visit, {.bytes = visit->bytes}));
+    };
     try {
-        Sweeper sweeper(task, exchange, clock);
+        Sweeper sweeper(task, exchange, clock, listener);
         sweeper.greet();
         std::mt19937_64 random(task.token);
-        for (int pass = 0; sitting.iterations ? anyLeft() : pass < sitting.passes; ++pass) {
-            const auto visitsLeft = static_cast<double>(std::max(sitting.passes - pass, 1) * sizes.size());
+        for (int pass = 0, passes = sitting.passes; sitting.iterations ? anyLeft() : pass < passes; ++pass) {
+            const auto visitsLeft = static_cast<double>(std::max(passes - pass, 1) * sizes.size());
             const auto slice =
                 std::max<Seconds>(sitting.budget - clock.since(start), Seconds(0)) / visitsLeft;
+            const auto longest = pass == 0 && passes > 1 ? longestFirstVisit : longestVisit;
+            if (slice > longestVisit && !sitting.incast) ++passes; // for the time that this pass leaves over
             for (auto& size : sizes) {
-                if (size.left == 0 || (pass > 0 && spent())) continue;
-                inProgress = size.bytes;
-                auto visit = sweeper.visit(size, slice);
-                visit.round = sitting.round;
-                visit.pass = sitting.firstPass + pass;
-                visit.at = clock.since(start);
-                report(std::move(visit));
+                if (size.left == 0 || (pass > 0 && spent()) || listener.stopWanted()) continue;
+                visit = Visit{.bytes = size.bytes, .round = sitting.round, .pass = sitting.firstPass + pass};
+                sweeper.measure(*visit, size, std::min(slice, longest));
+                report();
             }
+            if (listener.stopWanted()) break;
             std::ranges::shuffle(sizes, random);
         }
         exchange.dismiss();
     } catch (const Error& error) {
-        throw Error(struckAt(error.failure(), task.step, inProgress));
+        if (!visit) throw Error(struckAt(error.failure(), task.step, std::nullopt));
+        report();
+        throw Error(struckAt(error.failure(), task.step, visit->bytes));
     }
 }
 
@@ -264,19 +340,9 @@ void takePart(const Measure& task, bool leads, Exchange& exchange, const Clock& 
     channel.send(Connected{.pid = getpid(), .process = processFacts(), .granted = std::move(granted)});
     channel.expect<Go>();
     if (leads) {
-        // On a machine with no CPU to spare, a pause lets the report travel on this one between two visits.
-        // A soak test must have no gaps, and a single visit has no next one to disturb.
-        const bool pauses =
-            task.step.sizes.size() > 1 || (task.sitting.passes > 1 && task.sitting.budget < shortestSoak);
-        std::optional<Tick> lastReport;
-        sweep(task, exchange, clock, [&](Visit visit) {
-            channel.queue(Measured{std::move(visit)});
-            if (lastReport && clock.since(*lastReport) < reportInterval) return;
-            channel.flush();
-            if (pauses) std::this_thread::sleep_for(std::chrono::milliseconds(2));
-            lastReport = clock.now();
-        });
+        lead(task, exchange, clock, channel);
     } else {
+        channel.send(Started{});
         exchange.follow();
     }
     channel.send(Finished{});

@@ -9,10 +9,16 @@
 
 namespace rdmascope {
 
+struct SweepListener {
+    std::function<void(Visit)> visited;
+    std::function<bool()> stopWanted = [] { return false; }; // asked between batches
+    std::function<void()> incastStarts = [] {};
+};
+
 // The first pass visits every size, smallest first; later ones are shuffled, and stop when the budget is
-// spent. An Error that comes out names the size in progress, or says that the first message never arrived.
-void sweep(const Measure& task, Exchange& exchange, const Clock& clock,
-           const std::function<void(Visit)>& report);
+// spent. A stop or a failure reports the visit in progress first. An Error that comes out names the size in
+// progress, or says that the first message never arrived.
+void sweep(const Measure& task, Exchange& exchange, const Clock& clock, const SweepListener& listener);
 
 // Words a failure by where it struck: at a size, or before any message had arrived.
 Failure struckAt(Failure failure, const Step& step, std::optional<Bytes> bytes);

@@ -1,11 +1,16 @@
-// Barrier, broadcast, allreduce and all-to-all, as OSU's: each call is timed alone, after a barrier.
+// Barrier, broadcast, allreduce and all-to-all. A call lasts from the first rank's start to the last rank's
+// end.
 #include "agents/mpi/exchange.h"
 
 #include "agents/measure/payload.h"
+#include "agents/mpi/sharedclock.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <numeric>
+#include <thread>
 
 namespace rdmascope {
 namespace {
@@ -16,29 +21,75 @@ public:
         : MpiExchange(rank),
           m_parts(m_test.operation == Operation::Alltoall ? rank.world : 1),
           m_outgoing(rank.task.step.sizes.back().count * m_parts, m_settings),
-          m_incoming(rank.task.step.sizes.back().count * m_parts, m_settings) {}
+          m_incoming(rank.task.step.sizes.back().count * m_parts, m_settings),
+          m_sharedClock(rank),
+          m_yields(m_settings.text("wait") == "events") {
+        m_sharedClock.synchronize();
+    }
 
 private:
     Batch play(const Order& order) override {
         m_size = order.bytes.count;
         ++m_batch;
         fill();
-        const auto own = m_stopwatch.timeEach(
-            order,
-            [&] {
-                m_rank.watchdog.progressed();
-                MPI_Barrier(MPI_COMM_WORLD);
-            },
-            [&] { call(); });
+        const auto osuTime = timeAsOsu(order);
+        const auto samples = timeUntilLastRank(order);
         check();
+        return {.samples = samples, .osuTime = osuTime};
+    }
 
-        m_mean.resize(own.size());
-        m_slowest.resize(own.size());
-        const int count = static_cast<int>(own.size());
-        MPI_Reduce(own.data(), m_mean.data(), count, MPI_UINT64_T, MPI_SUM, 0, MPI_COMM_WORLD);
-        MPI_Reduce(own.data(), m_slowest.data(), count, MPI_UINT64_T, MPI_MAX, 0, MPI_COMM_WORLD);
-        for (auto& sum : m_mean) sum /= m_rank.world;
-        return {.samples = m_mean, .slowest = m_slowest};
+    // OSU takes the mean of each rank's own time after a barrier. A rank that leaves the barrier late finds
+    // its data waiting, so that figure can be far under the wire's delay.
+    Seconds timeAsOsu(const Order& order) {
+        const auto barrier = [&] {
+            m_rank.watchdog.progressed();
+            MPI_Barrier(MPI_COMM_WORLD);
+        };
+        const auto picoseconds = m_stopwatch.timeEach(order, barrier, [&] { call(); });
+        const double own = std::accumulate(picoseconds.begin(), picoseconds.end(), 0.0);
+        double total = 0;
+        MPI_Reduce(&own, &total, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
+        return Nanoseconds(total / 1000 / m_rank.world);
+    }
+
+    std::span<const std::uint64_t> timeUntilLastRank(const Order& order) {
+        m_readings.resize(order.warmUp + order.count);
+        for (auto& [start, end] : m_readings) {
+            awaitCommonStart();
+            start = m_rank.clock.now();
+            call();
+            end = m_rank.clock.now();
+        }
+        m_sharedClock.synchronize();
+
+        std::vector<double> starts, ends;
+        for (const auto& [start, end] : std::span(m_readings).last(order.count)) {
+            starts.push_back(m_sharedClock.earliest(start).count());
+            ends.push_back(m_sharedClock.latest(end).count());
+        }
+        const int count = static_cast<int>(order.count);
+        std::vector<double> firstStarts(count), lastEnds(count);
+        MPI_Reduce(starts.data(), firstStarts.data(), count, MPI_DOUBLE, MPI_MIN, 0, MPI_COMM_WORLD);
+        MPI_Reduce(ends.data(), lastEnds.data(), count, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
+        m_samples.resize(count);
+        for (int i = 0; i < count; ++i)
+            m_samples[i] = static_cast<std::uint64_t>((lastEnds[i] - firstStarts[i]) * 1000);
+        return m_samples;
+    }
+
+    // The ranks agree on a moment that lies twice as far ahead as agreeing usually takes. One that is late
+    // all the same makes the call longer, never shorter.
+    void awaitCommonStart() {
+        // The lesser of two, so that one hiccup does not delay the next call too.
+        const auto usual = std::min(m_timesToAgree[0], m_timesToAgree[1]);
+        const std::array own{m_sharedClock.now().count(), usual.count()};
+        std::array<double, 2> most{};
+        MPI_Allreduce(own.data(), most.data(), 2, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+        const Nanoseconds lastRankReady(most[0]);
+        m_timesToAgree = {m_timesToAgree[1], m_sharedClock.now() - lastRankReady};
+        m_rank.watchdog.progressed();
+        for (const auto start = lastRankReady + 2 * Nanoseconds(most[1]); m_sharedClock.now() < start;)
+            if (m_yields) std::this_thread::yield();
     }
 
     void call() {
@@ -93,10 +144,13 @@ private:
     std::size_t m_parts;
     Buffer m_outgoing;
     Buffer m_incoming;
+    SharedClock m_sharedClock;
+    bool m_yields; // where the ranks outnumber the CPUs
     std::size_t m_size = 0;
     std::uint32_t m_batch = 0;
-    std::vector<std::uint64_t> m_mean;
-    std::vector<std::uint64_t> m_slowest;
+    std::array<Nanoseconds, 2> m_timesToAgree{};
+    std::vector<std::pair<Tick, Tick>> m_readings; // around each call
+    std::vector<std::uint64_t> m_samples;
 };
 
 } // namespace

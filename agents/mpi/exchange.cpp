@@ -15,6 +15,11 @@ void MpiExchange::share(Order& order) const {
     MPI_Reduce(&one, &all, 1, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD);
 }
 
+void MpiExchange::watch(const Order& order) const {
+    const Bytes inFlight{order.inFlight().count * m_rank.world * m_rank.world};
+    m_rank.watchdog.watch(m_rank.task.step, order.bytes, inFlight);
+}
+
 void MpiExchange::ping() {
     m_rank.watchdog.watch(m_rank.task.step, std::nullopt);
     Order nothing{.count = 1, .window = 0};
@@ -22,8 +27,9 @@ void MpiExchange::ping() {
 }
 
 Batch MpiExchange::lead(const Order& order) {
-    m_rank.watchdog.watch(m_rank.task.step, order.bytes);
+    watch(order);
     auto shared = order;
+    m_orderedAt = m_rank.clock.now();
     share(shared);
     return play(order);
 }
@@ -37,8 +43,10 @@ void MpiExchange::dismiss() {
 void MpiExchange::follow() {
     for (Order order;;) {
         share(order);
-        if (order.count == 0) return;
-        if (order.window != 0) play(order);
+        if (order.count == 0) return m_rank.watchdog.rest();
+        if (order.window == 0) continue;
+        watch(order);
+        play(order);
     }
 }
 
@@ -56,12 +64,17 @@ Batch MpiExchange::gatherSamples(const Order& order, std::span<const std::uint64
     return {.samples = m_gathered};
 }
 
+// Several senders start and end at different times. They share one span, from before the first can start
+// until the last has said that it is done.
 Batch MpiExchange::gatherTimes(const Order& order, Seconds own) {
     const int pairs = m_rank.world / 2;
     double mine = m_rank.sends() ? own.count() : 0, total = 0;
     MPI_Reduce(&mine, &total, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
-    return {.elapsed = Seconds(total / pairs),
-            .arrived = order.count * pairs * (m_test.metric == Metric::TwoWayBandwidth ? 2 : 1),
+    const bool twoWay = m_test.metric == Metric::TwoWayBandwidth;
+    const bool likeOsuMbwMr = pairs > 1 && !twoWay && !m_test.isOneSided();
+    return {.osuTime = Seconds(likeOsuMbwMr ? total / pairs : 0),
+            .elapsed = pairs > 1 || twoWay ? Seconds(m_rank.clock.since(m_orderedAt)) : own,
+            .arrived = order.count * pairs * (twoWay ? 2 : 1),
             .window = order.window};
 }
 

@@ -50,7 +50,7 @@ protected:
         return gatherSamples(order, {});
     }
 
-    // Runs `burst` with each window of a bandwidth order. As in OSU, the time is the senders' mean.
+    // Runs `burst` with each window of a bandwidth order.
     template <class Burst>
     Batch timeWindows(const Order& order, Burst burst) {
         const auto start = m_rank.clock.now();
@@ -70,8 +70,10 @@ private:
     Batch gatherSamples(const Order& order, std::span<const std::uint64_t> own);
     Batch gatherTimes(const Order& order, Seconds own);
     void share(Order& order) const;
+    void watch(const Order& order) const;
 
     std::vector<std::uint64_t> m_gathered;
+    Tick m_orderedAt = 0;
 };
 
 std::unique_ptr<MpiExchange> twoSidedExchange(const Rank& rank);

@@ -63,7 +63,7 @@ int rankMain(const std::vector<std::string>& words) {
     const auto number = parseInteger(given ? given : "").value_or(0);
     Channel channel(words[0], static_cast<JobId>(parseInteger(words[1]).value_or(0) + number));
     channel.send(Attach{});
-    Watchdog watchdog(channel, affinity());
+    Watchdog watchdog(channel, number == 0, affinity());
     std::optional<Message> request;
     try {
         const auto cpus = split(words[2], ",");

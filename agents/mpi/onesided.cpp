@@ -15,6 +15,14 @@ std::size_t exposedBytes(const Step& step) {
     return step.isLatency() ? largest : std::max(largest, std::min<std::uint64_t>(largest * 64, 16U << 20U));
 }
 
+// On any end, since all ranks must make their window with the same call.
+bool placesBuffers(const Step& step) {
+    return std::ranges::any_of(step.ends, [&](const End& end) {
+        const auto settings = step.settingsOf(end);
+        return settings.has("memory-node") || settings.flag("huge-pages");
+    });
+}
+
 class OneSided : public MpiExchange {
 public:
     explicit OneSided(const Rank& rank)
@@ -22,14 +30,12 @@ public:
           m_sync(m_settings.text("sync")),
           m_size(exposedBytes(rank.task.step)),
           m_local(m_size, m_settings) {
-        std::byte* exposed = nullptr;
         MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-        if (MPI_Win_allocate(static_cast<MPI_Aint>(m_size), 1, MPI_INFO_NULL, MPI_COMM_WORLD, &exposed,
-                             &m_window) != MPI_SUCCESS)
-            throw Error(FailureKind::MpiEnvironment, "None of MPI's one-sided components works on this path.",
-                        "Choose one with --mpi-path ucx or --mpi-path tcp.");
+        if (placesBuffers(rank.task.step))
+            exposeOwnBuffer();
+        else
+            exposeAllocatedBuffer();
         MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
-        std::fill_n(exposed, m_size, std::byte{0});
         MPI_Group everyone = MPI_GROUP_NULL;
         const int peer = rank.peer();
         MPI_Comm_group(MPI_COMM_WORLD, &everyone);
@@ -50,10 +56,30 @@ public:
         int length = 0;
         MPI_Win_get_name(m_window, name.data(), &length);
         const auto words = split(name.data());
-        return {{"osc", words.empty() ? "sm" : words.front()}};
+        return {{"osc", words.empty() ? "sm" : words.front()},
+                {"memory-node", m_exposed ? m_exposed->numaNode() : ""}};
     }
 
 private:
+    // As OSU does.
+    void exposeAllocatedBuffer() {
+        std::byte* exposed = nullptr;
+        if (MPI_Win_allocate(static_cast<MPI_Aint>(m_size), 1, MPI_INFO_NULL, MPI_COMM_WORLD, &exposed,
+                             &m_window) != MPI_SUCCESS)
+            throw Error(FailureKind::MpiEnvironment, "None of MPI's one-sided components works on this path.",
+                        "Choose one with --mpi-path ucx or --mpi-path tcp.");
+        std::fill_n(exposed, m_size, std::byte{0});
+    }
+
+    void exposeOwnBuffer() {
+        const auto& exposed = m_exposed.emplace(m_size, m_settings);
+        if (MPI_Win_create(exposed.data(), static_cast<MPI_Aint>(m_size), 1, MPI_INFO_NULL, MPI_COMM_WORLD,
+                           &m_window) != MPI_SUCCESS)
+            throw Error(FailureKind::MpiEnvironment,
+                        "None of MPI's one-sided components can expose a buffer of ours on this path.",
+                        "Leave out --memory-node and --huge-pages, or choose another --mpi-path.");
+    }
+
     Batch play(const Order& order) override {
         const bool locks = m_sync == "flush" && m_rank.sends();
         if (locks) MPI_Win_lock(MPI_LOCK_SHARED, m_rank.peer(), 0, m_window);
@@ -130,6 +156,7 @@ private:
     std::string m_sync;
     std::size_t m_size;
     Buffer m_local;
+    std::optional<Buffer> m_exposed; // unless MPI allocates it
     MPI_Win m_window = MPI_WIN_NULL;
     MPI_Group m_peerGroup = MPI_GROUP_NULL;
 };

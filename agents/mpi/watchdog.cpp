@@ -13,15 +13,19 @@ constexpr Seconds connectionAllowance{10}; // MPI opens its connections with the
 
 } // namespace
 
-Watchdog::Watchdog(Channel& channel, std::vector<int> cpus)
+Watchdog::Watchdog(Channel& channel, bool firstRank, std::vector<int> cpus)
     : m_channel(channel),
+      m_firstRank(firstRank),
       m_cpus(std::move(cpus)),
       m_thread([this](const std::stop_token& stop) { patrol(stop); }) {}
 
-void Watchdog::watch(const Step& step, std::optional<Bytes> bytes) {
+void Watchdog::watch(const Step& step, std::optional<Bytes> bytes, Bytes inFlight) {
     const std::lock_guard lock(m_mutex);
     m_step = &step;
     m_bytes = bytes;
+    m_watchedSince = std::chrono::steady_clock::now();
+
+    m_movement.expect(inFlight);
     progressed();
 }
 
@@ -35,20 +39,25 @@ void Watchdog::patrol(const std::stop_token& stop) {
     std::unique_lock lock(m_mutex);
     std::condition_variable_any stopped;
     auto seen = m_progress.load();
-    auto since = std::chrono::steady_clock::now();
+    auto lastMoved = std::chrono::steady_clock::now();
     while (!stopped.wait_for(lock, stop, std::chrono::milliseconds(200),
                              [&] { return stop.stop_requested(); })) {
         const auto now = std::chrono::steady_clock::now();
-        if (const auto progress = m_progress.load(); !m_step || progress != seen) {
-            seen = progress;
-            since = now;
-            continue;
-        }
+        const auto progress = m_progress.load();
+        const bool progressed = !m_step || progress != seen;
+        seen = progress;
+        if (progressed) m_movement.forget();
+        const bool moved = progressed || m_movement.seen();
+        if (moved) lastMoved = now;
+        if (!m_step) continue;
         const auto timeout =
             m_step->settings.duration("timeout") + (m_bytes ? Seconds(0) : connectionAllowance);
-        if (now - since < timeout) continue;
-        m_channel.send(Failed{struckAt(stallFailure(timeout), *m_step, m_bytes)});
-        return;
+        if (m_firstRank && now - lastMoved >= timeout) {
+            m_channel.send(Quiet{struckAt(stallFailure(timeout), *m_step, m_bytes)});
+            lastMoved = now;
+        }
+        // The first rank may be done with its part of a long batch, and so see nothing of the others'.
+        if (!m_firstRank && moved && now - m_watchedSince >= timeout / 2) m_channel.send(Moving{});
     }
 }
 

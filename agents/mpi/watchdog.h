@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agents/measure/channel.h"
+#include "agents/measure/movement.h"
 
 #include <atomic>
 #include <thread>
@@ -10,11 +11,11 @@ namespace rdmascope {
 
 class Watchdog {
 public:
-    // Reports a stall on the channel; the controller then ends the job. The thread runs on `cpus`.
-    Watchdog(Channel& channel, std::vector<int> cpus);
+    // The thread runs on `cpus`. The first rank's says when all is quiet, and the others' when it is not.
+    Watchdog(Channel& channel, bool firstRank, std::vector<int> cpus);
 
     // Until the next call. No size means that no message has arrived yet.
-    void watch(const Step& step, std::optional<Bytes> bytes);
+    void watch(const Step& step, std::optional<Bytes> bytes, Bytes inFlight = {});
     void rest();
 
     void progressed() {
@@ -25,10 +26,13 @@ private:
     void patrol(const std::stop_token& stop);
 
     Channel& m_channel;
+    bool m_firstRank;
     std::vector<int> m_cpus;
     std::mutex m_mutex;
     const Step* m_step = nullptr;
     std::optional<Bytes> m_bytes;
+    std::chrono::steady_clock::time_point m_watchedSince;
+    Movement m_movement;
     std::atomic<std::uint64_t> m_progress = 0;
     std::jthread m_thread;
 };

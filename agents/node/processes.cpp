@@ -23,11 +23,15 @@ std::vector<int> numbersIn(const char* folder) {
 }
 
 // As proc(5) numbers them. The second is the program's name, which may hold anything.
-std::optional<std::int64_t> statField(int pid, std::size_t number) {
+std::string statText(int pid, std::size_t number) {
     std::string line;
     std::getline(std::ifstream(fmt::format("/proc/{}/stat", pid)), line);
     const auto fields = split(std::string_view(line).substr(line.rfind(')') + 1));
-    return number - 3 < fields.size() ? parseInteger(fields[number - 3]) : std::nullopt;
+    return number - 3 < fields.size() ? fields[number - 3] : "";
+}
+
+std::optional<std::int64_t> statField(int pid, std::size_t number) {
+    return parseInteger(statText(pid, number));
 }
 
 } // namespace
@@ -48,10 +52,11 @@ void closeOtherDescriptors() {
 }
 
 ProcessLoad loadOf(int pid) {
-    constexpr std::size_t cpuField = 39;
+    constexpr std::size_t stateField = 3, cpuField = 39;
     double ran = 0, waited = 0, kilohertz = 0;
     std::ifstream(fmt::format("/proc/{}/schedstat", pid)) >> ran >> waited;
     ProcessLoad load{Nanoseconds(ran), Nanoseconds(waited)};
+    load.stopped = lowerCase(statText(pid, stateField)) == "t";
     if (const auto cpu = statField(pid, cpuField))
         if (std::ifstream(fmt::format("/sys/devices/system/cpu/cpu{}/cpufreq/scaling_cur_freq", *cpu)) >>
             kilohertz)

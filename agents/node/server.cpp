@@ -22,7 +22,8 @@ namespace {
 
 using Instant = std::chrono::steady_clock::time_point;
 
-constexpr std::size_t mostQueuedBytes = 1U << 20U; // beyond which jobs wait for a slow link
+constexpr std::size_t mostQueuedBytes = 16U << 20U; // minutes of reports; beyond it, jobs wait for the link
+constexpr std::size_t longestOutputLine = 1U << 20U;
 
 class Scratch {
 public:
@@ -56,6 +57,19 @@ bool writeFrom(std::string& buffer, int descriptor) {
     const auto count = write(descriptor, buffer.data(), buffer.size());
     if (count > 0) buffer.erase(0, static_cast<std::size_t>(count));
     return count >= 0 || errno == EAGAIN;
+}
+
+// Its socket, which lies in a private folder, tells which process it is.
+void endAgentIn(const std::string& scratch) {
+    const Descriptor connection(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+    const auto address = agentSocketIn(scratch);
+    ucred agent{};
+    socklen_t length = sizeof agent;
+    if (connect(connection.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+        getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &agent, &length) != 0 || agent.pid <= 0)
+        return;
+    kill(agent.pid, SIGTERM);
+    kill(agent.pid, SIGCONT); // in case it is frozen
 }
 
 // A process that has called the socket. It is a job's once it has attached.
@@ -147,6 +161,8 @@ private:
             const auto [id, message] = valueOrThrow(decodeMessage(line));
             if (std::holds_alternative<Heartbeat>(message))
                 tell(0, Heartbeat{});
+            else if (const auto* earlier = std::get_if<EndAgent>(&message))
+                endAgentIn(earlier->scratch);
             else if (const auto* start = std::get_if<StartJob>(&message))
                 startJob(id, *start);
             else if (std::holds_alternative<EndJob>(message))
@@ -161,7 +177,7 @@ private:
     static Snapshot takeSnapshot(const TakeSnapshot& wanted) {
         Snapshot snapshot;
         for (const int pid : wanted.pids) snapshot.loads.push_back(loadOf(pid));
-        snapshot.counters = readCounters();
+        if (wanted.withCounters) snapshot.counters = readCounters();
         return snapshot;
     }
 
@@ -211,7 +227,7 @@ private:
         auto& job = m_jobs[id];
         const bool open = readInto(job.output, job.keeper->output().get());
         const auto whole =
-            open && job.output.size() < mostQueuedBytes ? job.output.rfind('\n') + 1 : job.output.size();
+            open && job.output.size() < longestOutputLine ? job.output.rfind('\n') + 1 : job.output.size();
         if (whole > 0) tell(id, JobOutput{job.output.substr(0, whole)});
         job.output.erase(0, whole);
         if (open) return;

@@ -8,7 +8,7 @@ namespace rdmascope {
 
 // Notes arrive in order in the first `controlDepth` slots, and leave from the others.
 Control::Control(Endpoint& endpoint, const Clock& clock, Seconds timeout)
-    : m_endpoint(endpoint), m_clock(clock), m_timeout(timeout) {
+    : m_endpoint(endpoint), m_clock(clock), m_timeout(timeout), m_movement(endpoint.context->device->name) {
     for (std::uint32_t slot = 0; slot < controlDepth; ++slot) expectNote(slot);
 }
 
@@ -45,6 +45,10 @@ std::optional<Note> Control::poll() {
     std::memcpy(&note, m_endpoint.controlSlot(slot), sizeof note);
     expectNote(slot);
     return note;
+}
+
+void Control::expect(const Order& order) {
+    m_movement.expect({order.inFlight().count * m_endpoint.options.queuePairs});
 }
 
 void Control::announce(const Order& order) {

@@ -32,7 +32,9 @@ public:
     // The follower's: sleeps until the next order.
     Order awaitOrder();
 
-    Patience patience() const { return {m_clock, m_timeout, m_endpoint.options.sleeps}; }
+    // The leader's: tells patience() how much may be on its way.
+    void expect(const Order& order);
+    Patience patience() const { return {m_clock, m_timeout, m_endpoint.options.sleeps, m_movement}; }
 
 private:
     void reap();
@@ -41,6 +43,7 @@ private:
     Endpoint& m_endpoint;
     const Clock& m_clock;
     Seconds m_timeout;
+    Movement m_movement;
     std::uint32_t m_sent = 0;
     std::uint32_t m_completed = 0;
     std::uint32_t m_received = 0;

@@ -90,7 +90,7 @@ Batch LatencyLoop::pingPong(const Order& order) {
             if (!patience.due()) continue;
             reapSends();
             const auto waited = patience.check();
-            if (!sent) sent = waited;
+            sent = std::min(sent.value_or(waited), waited); // which starts again while bytes move
             if (mayLose && waited - *sent >= order.lossAfter) {
                 ++batch.lost;
                 return false;

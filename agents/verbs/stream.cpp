@@ -149,15 +149,14 @@ StreamLoop::StreamLoop(Endpoint& endpoint, Control& control, const Clock& clock)
       m_control(control),
       m_clock(clock),
       m_sender(endpoint),
-      m_receiver(endpoint, control),
-      m_patience(control.patience()) {}
+      m_receiver(endpoint, control) {}
 
 void StreamLoop::start(const Order& order) {
     m_order = order;
     m_sender.start(order, m_nextNumber);
     m_receiver.start(order, m_nextNumber, m_sender.window());
     m_nextNumber += static_cast<std::uint32_t>(order.count);
-    m_patience.progressed();
+    m_patience.emplace(m_control.patience());
     m_lastCredit = m_quietSince = m_clock.now();
 }
 
@@ -175,14 +174,15 @@ inline std::optional<Note> StreamLoop::turn(bool sends, bool receives, bool list
         arrived = true;
     }
     // An unreliable message completes when it leaves, which says nothing of its arrival.
-    if (arrived || (completed && m_options.type == IBV_QPT_RC)) m_patience.progressed();
+    if (arrived || (completed && m_options.type == IBV_QPT_RC)) m_patience->progressed();
     if (arrived || completed) return std::nullopt;
 
     if (m_options.sleeps) m_endpoint.sleep();
-    if (!m_patience.due()) return std::nullopt;
-    m_patience.check();
+    if (!m_patience->due()) return std::nullopt;
+    const auto waited = m_patience->check();
     m_receiver.flushCredits();
-    if (sends && m_options.type != IBV_QPT_RC && m_clock.since(m_quietSince) >= m_order.lossAfter) {
+    const auto quiet = std::min<Seconds>(waited, m_clock.since(m_quietSince));
+    if (sends && m_options.type != IBV_QPT_RC && quiet >= m_order.lossAfter) {
         m_sender.writeOff();
         m_quietSince = m_clock.now();
     }

@@ -89,7 +89,7 @@ private:
     const Clock& m_clock;
     StreamSender m_sender;
     StreamReceiver m_receiver;
-    Patience m_patience;
+    std::optional<Patience> m_patience; // made anew for each order
     Order m_order;
     std::uint32_t m_nextNumber = 0;
     Tick m_lastCredit = 0;

@@ -18,7 +18,10 @@ public:
     VerbsExchange(Control& control, Loop& loop) : m_control(control), m_loop(loop) {}
 
     void ping() override { m_control.announce({.count = 1}); }
-    Batch lead(const Order& order) override { return m_loop.lead(order); }
+    Batch lead(const Order& order) override {
+        m_control.expect(order);
+        return m_loop.lead(order);
+    }
     void dismiss() override { m_control.announce({}); }
 
     void follow() override {

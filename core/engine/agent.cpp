@@ -10,8 +10,9 @@
 namespace rdmascope {
 namespace {
 
-// Counted in beats and not in seconds, so that a pause of our own is not held against the node.
+constexpr int beatsUntilSilent = 2;
 constexpr int mostUnansweredBeats = 6;
+constexpr auto longestSharedSilence = agentPatience - Seconds(3);
 constexpr std::size_t mostKeptOutput = 8U << 20U;
 
 // Open MPI frames its messages with dashes, and the first framed one is usually the cause.
@@ -28,8 +29,27 @@ std::string tellingLines(const std::string& output) {
 
 } // namespace
 
-Agent::Agent(Loop& loop, std::string name, std::unique_ptr<Link> link)
-    : node(std::move(name)), m_link(std::move(link)), m_listening(listen(loop)) {}
+Agent::Agent(Loop& loop, std::string name, std::unique_ptr<Link> link, std::function<void()> fellSilent)
+    : node(std::move(name)),
+      m_link(std::move(link)),
+      m_fellSilent(std::move(fellSilent)),
+      m_listening(listen(loop)) {}
+
+bool Agent::answers() const {
+    return !lost && m_unansweredBeats < beatsUntilSilent;
+}
+
+void Agent::abandonConnection() {
+    m_listening.reset();
+    if (!lost) lose("The connection to it was lost.", true);
+}
+
+void Agent::lose(std::string cause, bool connection) {
+    lost = Failure{FailureKind::NodeLost, node, std::move(cause),
+                   "Check that the node is up and reachable, then go on with --resume."};
+    connectionLost = connection;
+    m_link.reset();
+}
 
 void Agent::send(JobId job, const Message& message) {
     if (!lost) m_link->write(encodeMessage(job, message));
@@ -45,24 +65,45 @@ void Agent::sort(const std::string& line) {
 
 Task<> Agent::listen(Loop& loop) {
     std::string received;
-    int unanswered = 0;
-    for (auto beat = after(heartbeatInterval); unanswered <= mostUnansweredBeats;) {
-        co_await loop.until([this] { return !m_link->output.empty() || m_link->closed; }, beat);
-        if (!m_link->output.empty()) unanswered = 0;
+    bool awayTooLong = false; // this machine slept, or this process was stopped, and the agent has given up
+    for (auto lastBeat = loop.now();;) {
+        co_await loop.until([this] { return !m_link->output.empty() || m_link->closed; },
+                            lastBeat + heartbeatInterval);
+        awayTooLong = awayTooLong || loop.now() - lastBeat > longestSharedSilence;
+        if (!answers()) m_lastSilent = loop.now();
+        if (!m_link->output.empty()) {
+            m_unansweredBeats = 0;
+            m_waitsLonger = false;
+        }
         received += std::exchange(m_link->output, {});
         for (const auto& line : takeLines(received)) sort(line);
         if (m_link->closed) break;
-        if (std::chrono::steady_clock::now() < beat) continue;
+        if (loop.now() < lastBeat + heartbeatInterval) continue;
+        const auto silence = heartbeatInterval * m_unansweredBeats;
+        const auto limit =
+            m_waitsLonger && !awayTooLong ? longestSharedSilence : heartbeatInterval * mostUnansweredBeats;
+        if (silence >= limit)
+            co_return lose(fmt::format("Its agent has not answered for {:g} s.", silence.count()), true);
         send(0, Heartbeat{});
-        ++unanswered;
-        beat = after(heartbeatInterval);
+        lastBeat = loop.now();
+        if (++m_unansweredBeats == beatsUntilSilent) m_fellSilent();
     }
-    lost = Failure{FailureKind::NodeLost, node,
-                   m_link->closed
-                       ? "Its agent ended, or the connection to it closed." + tellingLines(m_link->errors)
-                       : fmt::format("Its agent has not answered for {} s.", mostUnansweredBeats),
-                   "Check that the node is up and reachable, then run again."};
-    m_link.reset();
+    if (awayTooLong || m_link->dropped())
+        lose("The connection to it was lost.", true);
+    else
+        lose("Its agent ended, or the connection to it closed." + tellingLines(m_link->errors), false);
+}
+
+Task<bool> waitWhileAnswering(Loop& loop, const Agents& agents, std::function<bool()> condition,
+                              Seconds& left) {
+    while (left > std::chrono::microseconds(1)) {
+        const auto start = loop.now();
+        const bool met = co_await loop.until(condition, start + std::min(left, heartbeatInterval));
+        if (std::ranges::all_of(agents, &Agent::answers))
+            left -= std::min(loop.now() - start, heartbeatInterval);
+        if (met) co_return true;
+    }
+    co_return false;
 }
 
 JobId newJobIds(std::size_t count) {
@@ -78,18 +119,16 @@ Job::~Job() {
     m_agent->mail.erase(m_id);
 }
 
-void Job::start(std::vector<std::string> command, const Settings& settings, std::vector<int> measuringCpus) {
-    send(
-        StartJob{std::move(command), settings.list("env"), settings.text("setup"), std::move(measuringCpus)});
-}
-
 void Job::startWorker(const Settings& settings, std::vector<int> measuringCpus) {
     const auto& hello = *m_agent->hello;
-    start({hello.folder + "/rdmascope-agent", "job", std::to_string(m_id), hello.scratch}, settings,
-          std::move(measuringCpus));
+    send(StartJob{{hello.folder + "/rdmascope-agent", "job", std::to_string(m_id), hello.scratch},
+                  settings.list("env"),
+                  settings.text("setup"),
+                  std::move(measuringCpus)});
 }
 
 std::optional<Message> Job::take() {
+    if (m_mail.empty() && m_agent->connectionLost) throw ConnectionLost(*m_agent->lost);
     if (m_mail.empty() && m_agent->lost) throw Error(*m_agent->lost);
     if (m_mail.empty()) return std::nullopt;
     auto message = std::move(m_mail.front());

@@ -11,24 +11,50 @@
 
 namespace rdmascope {
 
+// The connection to an agent was lost, and not the agent itself. Logging in again may bring the node back.
+class ConnectionLost : public Error {
+public:
+    using Error::Error;
+};
+
 class Agent {
 public:
-    Agent(Loop& loop, std::string name, std::unique_ptr<Link> link);
+    // `fellSilent` is called when it has missed its second heartbeat.
+    Agent(Loop& loop, std::string name, std::unique_ptr<Link> link, std::function<void()> fellSilent);
 
     void send(JobId job, const Message& message);
+
+    bool answers() const;
+    Deadline lastSilent() const { return m_lastSilent; } // when answers() was last false
+    // For a silence that is not the node's fault: waits about as long as the agent itself does.
+    void waitLonger() { m_waitsLonger = true; }
+    void abandonConnection();
 
     const std::string node;
     std::optional<Hello> hello;
     std::optional<Failure> lost;
+    bool connectionLost = false;               // which is why it is lost
     std::map<JobId, std::deque<Message>> mail; // of the jobs that someone holds
 
 private:
     Task<> listen(Loop& loop);
     void sort(const std::string& line);
+    void lose(std::string cause, bool connection);
 
     std::unique_ptr<Link> m_link;
-    Task<> m_listening;
+    std::function<void()> m_fellSilent;
+    // Counted in beats and not in seconds, so that a pause of our own is not held against the node.
+    int m_unansweredBeats = 0;
+    bool m_waitsLonger = false;
+    Deadline m_lastSilent;
+    std::optional<Task<>> m_listening;
 };
+
+using Agents = std::vector<std::shared_ptr<Agent>>;
+
+// As Loop::until, with a limit that it counts down only while this process runs and all the agents answer.
+Task<bool> waitWhileAnswering(Loop& loop, const Agents& agents, std::function<bool()> condition,
+                              Seconds& left);
 
 // Numbers that no job of this process has had. Gives the first.
 JobId newJobIds(std::size_t count = 1);
@@ -41,14 +67,14 @@ public:
     Job(const Job&) = delete;
     Job& operator=(const Job&) = delete;
 
-    // Starts a command, or a worker that takes requests, in the surroundings that the settings give.
-    void start(std::vector<std::string> command, const Settings& settings,
-               std::vector<int> measuringCpus = {});
+    // Starts a worker that takes requests, in the surroundings that the settings give.
     void startWorker(const Settings& settings, std::vector<int> measuringCpus = {});
     void send(const Message& message) { m_agent->send(m_id, message); }
 
-    bool hasNews() const { return !m_mail.empty() || m_agent->lost; }
-    std::optional<Message> take(); // throws Error once the node is lost and its mail is read
+    bool hasMail() const { return !m_mail.empty(); }
+    bool hasNews() const { return hasMail() || m_agent->lost; }
+    std::optional<Message>
+    take(); // throws Error, or ConnectionLost, once the node is lost and its mail is read
 
     const Agent& agent() const { return *m_agent; }
     JobId id() const { return m_id; }

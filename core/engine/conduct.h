@@ -6,7 +6,11 @@
 
 namespace rdmascope {
 
-// Records everything but the end of the run. Throws Error for a failure of the whole run.
-Task<> conduct(Loop& loop, Fleet& fleet, Recorder& recorder);
+// Every failure becomes part of the run. Once `stopWanted` holds, the visits in progress are the last.
+Task<> conduct(Loop& loop, Fleet& fleet, RunRequest request, RunListener listener,
+               std::function<bool()> stopWanted);
+
+// Of an Error its own, and of anything else an internal one.
+Failure failureOf(const std::exception& error);
 
 } // namespace rdmascope

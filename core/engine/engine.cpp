@@ -37,12 +37,6 @@ struct QueuedOrder {
     unsigned stops = 0; // how often stop() had been called when it was given
 };
 
-Failure failureOf(const std::exception& error) {
-    const auto* ours = dynamic_cast<const Error*>(&error);
-    return ours ? ours->failure()
-                : Failure{.cause = std::string("An internal error occurred: ") + error.what() + "."};
-}
-
 Task<> probeOne(Fleet& fleet, std::string node, Settings settings, const ProbeListener& listener) {
     try {
         auto inventory = co_await fleet.probe(node, settings);
@@ -103,10 +97,15 @@ private:
         return !m_queue.empty();
     }
 
+    void awaitOrder(Fleet& fleet) {
+        const auto idling = fleet.releaseWhenIdle();
+        m_loop.runUntil([&] { return m_closing || anyQueued(); });
+    }
+
     void work() {
-        Fleet fleet(m_loop, m_prompter);
+        Fleet fleet(m_loop, [this](const Settings& site) { return makeConnector(m_loop, m_prompter, site); });
         for (;;) {
-            m_loop.runUntil([&] { return m_closing || anyQueued(); });
+            awaitOrder(fleet);
             std::unique_lock lock(m_mutex);
             if (m_queue.empty()) return;
             auto order = std::move(m_queue.front());
@@ -145,19 +144,9 @@ private:
     }
 
     void serve(Fleet& fleet, RunOrder& order) {
-        Recorder recorder(std::move(order.listener));
-        bool cancelled = false;
-        try {
-            recorder.open(order.request);
-            const auto task = conduct(m_loop, fleet, recorder);
-            if (drive(task, [&] { return recorder.broken(); }))
-                task.take();
-            else
-                cancelled = !recorder.broken();
-        } catch (const std::exception& error) {
-            recorder.record(RunFailure{failureOf(error)});
-        }
-        recorder.finish(cancelled);
+        const auto task = conduct(m_loop, fleet, std::move(order.request), std::move(order.listener),
+                                  [this] { return stopped(); });
+        m_loop.runUntil([&] { return task.done(); });
     }
 
     void serve(Fleet& fleet, const FabricOrder& order) {

@@ -26,7 +26,8 @@ struct RunRequest {
     Plan plan;
     std::filesystem::path file; // the journal; see journal.h for the default
     bool overwrite = false;
-    bool resume = false; // finish the run that `file` holds; `plan` is not used
+    bool resume =
+        false; // finish the run that `file` holds; of `plan`, only other ways to reach the nodes count
     Annotation annotation;
     std::string fabric; // ibnetdiscover's output, to keep with the run
 };
@@ -58,7 +59,8 @@ public:
     void listSlurmJobs(Settings site,
                        std::function<void(const Result<std::vector<SlurmJob>>& jobs)> finished);
 
-    // Cancels all that was asked so far. A run ends as cancelled, and keeps what it measured.
+    // Cancels all that was asked so far. A run ends as cancelled, and keeps what it measured, which may take
+    // a moment.
     void stop();
 
 private:

@@ -1,16 +1,21 @@
 #include "core/engine/fleet.h"
 
+#include "core/engine/resolve.h"
 #include "core/model/text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace rdmascope {
 namespace {
 
 constexpr Seconds greetingTime{20};
 constexpr Seconds probeTime{60};
+constexpr Seconds longestIdleAllocation{300};
+
+} // namespace
 
 Settings siteOf(const Settings& settings) {
     Settings site;
@@ -19,29 +24,40 @@ Settings siteOf(const Settings& settings) {
     return site;
 }
 
-} // namespace
+Task<> Fleet::prepare() {
+    m_connector.reset();
+    auto connector = m_makeConnector(m_site);
+    auto granted = co_await connector->prepare(m_asked, m_duration);
+    m_granted = valueOrThrow(std::move(granted));
+    m_connector = std::move(connector);
+}
 
 Task<Plan> Fleet::gather(Plan plan) {
+    m_reconnection.reset();
+    m_cutOff.reset();
     const auto site = siteOf(plan.settings);
     const bool slurm = site.text("launcher") == "slurm";
     const auto asked = slurm && plan.nodes.empty() ? plan.nodes : nodesOf(plan);
     // An allocation is made for its nodes, so others need another.
-    if (!m_connector || site != m_site || (slurm && asked != m_asked)) {
-        m_members.clear();
-        m_connector.reset();
-        auto connector = std::make_unique<Connector>(m_loop, m_prompter, site);
-        auto granted = co_await connector->prepare(asked);
-        m_granted = valueOrThrow(std::move(granted));
-        m_connector = std::move(connector);
-        m_site = site;
-        m_asked = asked;
+    if (site != m_site || (slurm && asked != m_asked)) release();
+    m_site = site;
+    m_asked = asked;
+    // Where Slurm chooses the nodes, their number and so the duration are known only after a first
+    // allocation.
+    for (int attempt = 0; attempt < 2; ++attempt) {
+        m_duration = roughDuration(plan);
+        if (!m_connector || !m_connector->holdsNodesFor(m_duration)) {
+            release();
+            co_await prepare();
+        }
+        if (asked.empty()) plan.nodes = m_granted;
     }
-    if (asked.empty()) plan.nodes = m_granted;
-
     const auto nodes = nodesOf(plan);
+    const std::set wanted(nodes.begin(), nodes.end());
     std::erase_if(m_members, [&](const auto& entry) {
         const auto& [node, member] = entry;
-        return std::ranges::count(nodes, node) == 0 || member.failure || (member.agent && member.agent->lost);
+        return !wanted.contains(node) || member.failure ||
+               (member.agent && member.agent->lost && !member.agent->connectionLost);
     });
     for (const auto& node : nodes) {
         auto& member = m_members[node];
@@ -51,19 +67,38 @@ Task<Plan> Fleet::gather(Plan plan) {
 }
 
 void Fleet::abandonLogins() {
+    m_reconnection.reset();
     std::erase_if(m_members, [](const auto& entry) { return !entry.second.agent; });
 }
 
-Task<> Fleet::logIn(Member& member, std::string node) {
+std::string Fleet::ownAllocation() const {
+    return m_connector ? m_connector->ownAllocation() : "";
+}
+
+Task<> Fleet::releaseWhenIdle() {
+    co_await m_loop.sleep(longestIdleAllocation);
+    if (!ownAllocation().empty()) release();
+}
+
+void Fleet::release() {
+    m_reconnection.reset();
+    m_members.clear();
+    m_connector.reset();
+}
+
+Task<> Fleet::logIn(Member& member, std::string node, std::string earlierScratch) {
     auto link = co_await m_connector->open(node);
     if (!link) {
         member.failure = link.error();
         co_return;
     }
-    const auto agent = std::make_shared<Agent>(m_loop, node, std::move(*link));
-    co_await m_loop.until([&] { return agent->hello || agent->lost; }, after(greetingTime));
+    const auto agent = std::make_shared<Agent>(m_loop, node, std::move(*link), [this] { noteSilence(); });
+    co_await m_loop.until([&] { return agent->hello || agent->lost; }, m_loop.after(greetingTime));
     if (agent->hello) {
+        // Its workers may still be measuring, on the same CPUs and ports.
+        if (!earlierScratch.empty()) agent->send(0, EndAgent{earlierScratch});
         member.agent = agent;
+        member.loggedInAt = m_loop.now();
         co_return;
     }
     member.failure = agent->lost.value_or(Failure{.node = node, .cause = "Its agent did not start."});
@@ -72,19 +107,36 @@ Task<> Fleet::logIn(Member& member, std::string node) {
 
 Task<std::shared_ptr<Agent>> Fleet::agentOn(std::string node) {
     const auto& member = m_members.at(node);
-    co_await m_loop.until([&] { return member.agent || member.failure; });
-    if (member.failure) throw Error(*member.failure);
-    if (member.agent->lost) throw Error(*member.agent->lost);
-    co_return member.agent;
+    const auto reconnecting = [this] { return m_reconnection && !m_reconnection->done(); };
+    for (;;) {
+        co_await m_loop.until([&] { return member.settled() && !reconnecting(); });
+        if (m_cutOff) throw NodesCutOff(*m_cutOff);
+        if (member.failure) throw Error(*member.failure);
+        if (!member.agent->lost) co_return member.agent;
+        if (!member.agent->connectionLost) throw Error(*member.agent->lost);
+        m_reconnection = reconnect();
+    }
 }
 
 Task<Inventory> Fleet::ask(std::string node, Settings settings, Message request) {
+    for (;;) {
+        try {
+            co_return co_await askOnce(node, settings, request);
+        } catch (const ConnectionLost&) {
+            continue; // which logs in again, or fails for good
+        }
+    }
+}
+
+Task<Inventory> Fleet::askOnce(std::string node, Settings settings, Message request) {
     auto agent = co_await agentOn(node);
     Job job(agent);
     job.startWorker(settings);
     job.send(request);
-    for (const auto deadline = after(probeTime);;) {
-        const bool answered = co_await m_loop.until([&] { return job.hasNews(); }, deadline);
+    const Agents agents{agent};
+    for (auto left = probeTime;;) {
+        const bool answered = co_await waitWhileAnswering(
+            m_loop, agents, [&] { return job.hasNews(); }, left);
         if (!answered)
             throw Error(Failure{FailureKind::NodeLost, node,
                                 fmt::format("Probing it took over {:g} s.", probeTime.count()),
@@ -120,9 +172,11 @@ Task<MpiInstallation> Fleet::probeMpi(std::string node, Settings settings) {
 Task<std::string> Fleet::outputOf(std::string node, std::vector<std::string> command, Settings settings) {
     auto agent = co_await agentOn(node);
     Job job(agent);
-    job.start(command, settings);
-    for (const auto deadline = after(probeTime);;) {
-        const bool answered = co_await m_loop.until([&] { return job.hasNews(); }, deadline);
+    job.send(StartJob{command, settings.list("env"), settings.text("setup")});
+    const Agents agents{agent};
+    for (auto left = probeTime;;) {
+        const bool answered = co_await waitWhileAnswering(
+            m_loop, agents, [&] { return job.hasNews(); }, left);
         if (!answered)
             throw Error(Failure{FailureKind::System, node,
                                 fmt::format("{} took over {:g} s.", command.back(), probeTime.count())});

@@ -6,17 +6,33 @@
 
 namespace rdmascope {
 
+// The way to all nodes is gone for good, which ends the run and is no node's fault.
+class NodesCutOff : public Error {
+public:
+    using Error::Error;
+};
+
+// The settings that say how nodes are reached.
+Settings siteOf(const Settings& settings);
+
 class Fleet {
 public:
-    Fleet(Loop& loop, Prompter& prompter) : m_loop(loop), m_prompter(prompter) {}
+    using MakeConnector = std::function<std::unique_ptr<Connector>(const Settings& site)>;
+
+    Fleet(Loop& loop, MakeConnector makeConnector)
+        : m_loop(loop), m_makeConnector(std::move(makeConnector)) {}
 
     // Starts connecting to the plan's nodes, and lets go of all others. Under Slurm it may fill in the nodes.
     Task<Plan> gather(Plan plan);
-
     // Gives up the logins that are under way.
     void abandonLogins();
+    std::string ownAllocation() const; // the Slurm job that it made; empty if there is none
+    // Lets go of that job and its nodes after some minutes. Whoever has work for them destroys the task
+    // first.
+    Task<> releaseWhenIdle();
 
-    // These throw Error for a node that cannot be reached.
+    // These log in again where a connection was lost. They throw Error for a node that cannot be reached, or
+    // NodesCutOff.
     Task<std::shared_ptr<Agent>> agentOn(std::string node);
     Task<Inventory> probe(std::string node, Settings settings);
     Task<MpiInstallation> probeMpi(std::string node, Settings settings);
@@ -27,18 +43,32 @@ private:
         std::shared_ptr<Agent> agent;
         std::optional<Failure> failure;
         std::optional<Task<>> login;
+        Deadline loggedInAt;
+        int shortLogins = 0; // in a row
+
+        bool settled() const { return agent || failure; }
     };
 
-    Task<> logIn(Member& member, std::string node);
+    void release();
+    Task<> prepare();
+    Task<> logIn(Member& member, std::string node, std::string earlierScratch = {});
+    void noteSilence();
+    bool allConnectionsFail() const;
+    Task<> reconnect();
+    Task<> logInAgain(std::map<std::string, std::shared_ptr<Agent>> lost, bool everyNode);
     Task<Inventory> ask(std::string node, Settings settings, Message request);
+    Task<Inventory> askOnce(std::string node, Settings settings, Message request);
 
     Loop& m_loop;
-    Prompter& m_prompter;
+    MakeConnector m_makeConnector;
     Settings m_site;
     std::vector<std::string> m_asked;
     std::vector<std::string> m_granted;
+    Seconds m_duration{}; // of the work that the nodes are wanted for
     std::unique_ptr<Connector> m_connector;
     std::map<std::string, Member> m_members;
+    std::optional<Failure> m_cutOff;
+    std::optional<Task<>> m_reconnection;
 };
 
 } // namespace rdmascope

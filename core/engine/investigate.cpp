@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t mostInvestigated = 2;
 constexpr std::size_t mostGidTrials = 8;
+constexpr int smallestMtu = 256;
 constexpr Seconds searchTime{30};
 constexpr Seconds shortestTrial{0.7};
 
@@ -54,6 +55,29 @@ public:
         }
     }
 
+    // A collective stops on every rank, so pairs have to tell which node is at fault. Whether all got
+    // through.
+    Task<bool> tryEachNode() {
+        const auto& first = m_step.ends.front();
+        std::string test = first.address.empty() ? "mpi.lat" : "tcp.lat";
+        if (!first.device.empty()) test = "verbs.send.lat";
+        bool allArrived = true;
+        for (std::size_t other = 1; other < m_step.ends.size() && !late(); ++other) {
+            auto step = plainStep(test);
+            step.ends = {first, m_step.ends[other]};
+            step.settings.erase("ranks");
+            for (auto& end : step.ends) end.cpus.resize(std::min<std::size_t>(end.cpus.size(), 1));
+            const NodeViews pair{m_nodes.front(), m_nodes[other]};
+            if (!first.device.empty()) step.mtu = smallestMtu;
+            m_meeting.emplace(m_session.venue, pair);
+            m_launchedPath = step.mpiPath;
+            const bool arrived = co_await attempt(step, Bytes{8});
+            allArrived = allArrived && arrived;
+        }
+        m_meeting.reset();
+        co_return allArrived;
+    }
+
     Task<> narrowStall(Bytes failed) {
         Bytes good{0};
         for (const auto& point : m_session.series(m_series).points) {
@@ -81,7 +105,7 @@ public:
     }
 
 private:
-    bool late() const { return std::chrono::steady_clock::now() > m_deadline; }
+    bool late() const { return m_session.venue.loop.now() > m_deadline || m_session.venue.stopping; }
 
     // Another test between the same ends, with only the settings that any test shares.
     Step plainStep(const std::string& test) const {
@@ -119,7 +143,7 @@ private:
         const Sitting once{.iterations = 1};
         try {
             co_await m_meeting->connect(step, once);
-            co_await m_meeting->measure([](const Visit&) { return true; });
+            co_await m_meeting->measure([](const Visit&) {}, [] { return true; });
         } catch (const Error& error) {
             if (error.failure().kind != FailureKind::Stalled &&
                 error.failure().kind != FailureKind::Unreachable)
@@ -136,7 +160,7 @@ private:
     Step m_step;
     NodeViews m_nodes;
     Seconds m_timeout;
-    Deadline m_deadline = after(searchTime);
+    Deadline m_deadline = m_session.venue.loop.after(searchTime);
     std::optional<Meeting> m_meeting;
     std::string m_launchedPath;
 };
@@ -154,14 +178,17 @@ Task<> investigate(Session& session) {
         const bool silent = step.ends.size() == 2 &&
                             (failure->kind == FailureKind::GidMismatch ||
                              (failure->kind == FailureKind::Unreachable && !step.ends[0].device.empty()));
-        if ((!stalled && !silent) ||
+        const bool collective = step.ends.size() > 2 && failure->node.empty() &&
+                                (stalled || failure->kind == FailureKind::Unreachable);
+        if ((!stalled && !silent && !collective) ||
             !seen.emplace(failure->kind, step.from(), step.to(), failure->bytes).second)
             continue;
         Investigator investigator(session, index);
         try {
-            const auto search =
-                stalled ? investigator.narrowStall(*failure->bytes) : investigator.tryOtherGids();
-            co_await search;
+            bool allReached = true;
+            if (collective) allReached = co_await investigator.tryEachNode();
+            if (stalled && allReached) co_await investigator.narrowStall(*failure->bytes);
+            if (silent) co_await investigator.tryOtherGids();
         } catch (const Error& error) {
             session.recorder.log(error.failure().node,
                                  "The search for the cause ended early. " + error.failure().cause);

@@ -15,7 +15,7 @@ namespace {
 
 constexpr Seconds connectingTime{20}; // beyond the step's timeout
 constexpr Seconds launchingTime{60};
-constexpr Seconds snapshotTime{10};
+constexpr Seconds shortestFreeze{3}; // some kernels count a busy process's CPU time only once a second
 
 std::uint64_t randomToken() {
     std::random_device device;
@@ -28,6 +28,13 @@ int remoteness(const Failure& failure) {
         return failure.bytes ? 3 : 4;
     if (failure.kind == FailureKind::NodeLost) return failure.code ? 2 : 0;
     return 1;
+}
+
+Failure frozenFailure(const std::string& node, bool mpi) {
+    return {FailureKind::NodeLost, node,
+            mpi ? "An MPI rank is frozen: it gets no CPU time."
+                : "The measuring process is frozen: it gets no CPU time.",
+            "See whether it was stopped or suspended, and look at the node's dmesg."};
 }
 
 } // namespace
@@ -66,9 +73,13 @@ void Meeting::launchMpi() {
     auto& mpirun = m_helpers.emplace_back(m_agents.front());
     const auto words = mpirunWords(m_step, m_nodes, hellos, mpirun.id(), first);
     m_command = shellCommand(words);
-    const auto& end = m_step.ends.front();
-    m_venue.log(end.node, m_command);
-    mpirun.start(withInstallation(*m_nodes.front()->mpi, words), m_step.settingsOf(end), end.cpus);
+    m_venue.log(m_step.from(), m_command);
+    startHelper(mpirun, 0, words);
+}
+
+void Meeting::startHelper(Job& job, std::size_t end, const std::vector<std::string>& command) const {
+    job.send(StartJob{withInstallation(*m_nodes[end]->mpi, command), launchVariables(m_step, m_nodes, end),
+                      m_step.settingsOf(m_step.ends[end]).text("setup"), m_step.ends[end].cpus});
 }
 
 void Meeting::startDaemon(const Launch& request) {
@@ -90,9 +101,7 @@ void Meeting::startDaemon(const Launch& request) {
     for (auto at = command.find(theirs); theirs != ours && at != std::string::npos;
          at = command.find(theirs, at + ours.size()))
         command.replace(at, theirs.size(), ours);
-    m_helpers.emplace_back(m_agents[i])
-        .start(withInstallation(*m_nodes[i]->mpi, {"sh", "-c", command}), m_step.settingsOf(m_step.ends[i]),
-               m_step.ends[i].cpus);
+    startHelper(m_helpers.emplace_back(m_agents[i]), i, {"sh", "-c", command});
 }
 
 void Meeting::hearHelper(Job& job, const Message& message) {
@@ -118,7 +127,14 @@ void Meeting::hearHelper(Job& job, const Message& message) {
 void Meeting::hear(Process& process, Message message) {
     const auto& node = process.job.agent().node;
     if (auto* measured = std::get_if<Measured>(&message)) {
-        if (m_visited && !m_enough) m_enough = !m_visited(std::move(measured->visit));
+        if (m_visited) m_visited(std::move(measured->visit));
+    } else if (std::holds_alternative<Started>(message)) {
+        process.started = true;
+        if (&process == &m_processes.front()) m_incastStart = m_venue.loop.now();
+    } else if (std::holds_alternative<Moving>(message)) {
+        m_lastMoving = m_venue.loop.now();
+    } else if (auto* quiet = std::get_if<Quiet>(&message)) {
+        hearQuiet(std::move(quiet->failure));
     } else if (std::holds_alternative<Address>(message)) {
         (process.end == 0 ? m_processes.back() : m_processes.front()).job.send(message);
     } else if (auto* connected = std::get_if<Connected>(&message)) {
@@ -136,46 +152,64 @@ void Meeting::hear(Process& process, Message message) {
     }
 }
 
-// The leader keeps the step's own timeout. This one is for a process that has itself stopped.
-Task<> Meeting::hearUntil(std::function<bool()> done, Seconds patience, std::string_view awaited) {
-    const auto anyNews = [this] {
-        return std::ranges::any_of(m_processes,
-                                   [](const Process& process) { return process.job.hasNews(); }) ||
+// While an agent was out of our reach, its ranks may have been waiting for us. If it is a stall, the first
+// rank will say so again.
+void Meeting::hearQuiet(Failure stall) const {
+    auto lastExcuse = m_lastMoving;
+    for (const auto& agent : m_agents) lastExcuse = std::max(lastExcuse, agent->lastSilent());
+    if (m_venue.loop.now() - lastExcuse < m_step.settings.duration("timeout") + heartbeatInterval) return;
+    // A collective stops on every rank, whichever node is at fault.
+    if (!findTest(m_step.test)->isCollective()) stall.node = m_step.from();
+    throw Error(std::move(stall));
+}
+
+// False if that long has passed without a visit.
+Task<bool> Meeting::hearUntil(std::function<bool()> done, Seconds patience) {
+    const auto anyNews = [&] {
+        const auto hasNews = [](const Process& process) { return process.job.hasNews(); };
+        return done() || std::ranges::any_of(m_processes, hasNews) ||
                std::ranges::any_of(m_helpers, &Job::hasNews);
     };
-    for (auto deadline = after(patience); !done();) {
-        const bool heard = co_await m_venue.loop.until(anyNews, deadline);
-        if (!heard) {
-            const auto silent =
-                std::ranges::find_if(m_processes, [](const Process& process) { return !process.connected; });
-            const bool launching = isMpi() && silent != m_processes.end();
-            throw Error(Failure{
-                launching ? FailureKind::MpiEnvironment : FailureKind::NodeLost,
-                (silent == m_processes.end() ? m_processes.front() : *silent).job.agent().node,
-                fmt::format("{} did not {} within {:.0f} s.", launching ? "MPI" : "The measuring process",
-                            awaited, patience.count()),
-                launching ? "Check that the nodes reach each other by TCP; the run's log has mpirun's output."
-                          : "Check the node's load."});
-        }
+    for (auto left = patience; !done();) {
+        const bool heard = co_await waitWhileAnswering(m_venue.loop, m_agents, anyNews, left);
+        if (!heard) co_return false;
         for (auto& process : m_processes)
             while (auto message = process.job.take()) {
-                if (std::holds_alternative<Measured>(*message)) deadline = after(patience);
+                if (std::holds_alternative<Measured>(*message)) left = patience;
                 hear(process, std::move(*message));
             }
         for (auto& helper : m_helpers)
             while (const auto message = helper.take()) hearHelper(helper, *message);
     }
+    co_return true;
+}
+
+Failure Meeting::notReadyFailure(Seconds patience) const {
+    auto late = std::ranges::find_if(m_processes, [](const Process& process) { return !process.connected; });
+    if (late == m_processes.end())
+        late = std::ranges::find(std::next(m_processes.begin()), late, false, &Process::started);
+    const auto& node = late->job.agent().node;
+    if (isMpi() && !late->connected)
+        return {FailureKind::MpiEnvironment, node,
+                fmt::format("MPI did not get ready within {:.0f} s.", patience.count()),
+                "Check that the nodes reach each other by TCP; the run's log has mpirun's output."};
+    return {FailureKind::NodeLost, node,
+            fmt::format("The measuring process did not get ready within {:.0f} s.", patience.count()),
+            "Check the node's load."};
 }
 
 Task<> Meeting::connect(Step step, Sitting sitting) {
     m_step = std::move(step);
     m_sitting = sitting;
+    m_visited = nullptr;
+    m_incastStart.reset();
     m_before.clear();
     m_after.clear();
     if (m_processes.empty()) co_await launch();
     const auto token = randomToken();
     for (auto& process : m_processes) {
         process.connected.reset();
+        process.started = false;
         if (std::exchange(process.finished, false))
             process.job.send(Finished{}); // which frees the last connection
         process.job.send(Measure{m_step, process.end, token, sitting});
@@ -184,33 +218,62 @@ Task<> Meeting::connect(Step step, Sitting sitting) {
         return std::ranges::all_of(m_processes,
                                    [](const Process& process) { return process.connected.has_value(); });
     };
-    co_await hearUntil(allConnected,
-                       m_step.settings.duration("timeout") + (isMpi() ? launchingTime : connectingTime),
-                       "get ready");
+    const auto patience = m_step.settings.duration("timeout") + (isMpi() ? launchingTime : connectingTime);
+    const bool connected = co_await hearUntil(allConnected, patience);
+    if (!connected) throw Error(notReadyFailure(patience));
     m_before = co_await takeSnapshots();
 }
 
-Task<> Meeting::measure(std::function<bool(Visit)> visited) {
+Task<> Meeting::measure(std::function<void(Visit)> visited, std::function<bool()> wanted) {
     m_visited = std::move(visited);
-    m_enough = false;
-    for (auto process = m_processes.rbegin(); process != m_processes.rend(); ++process)
-        process->job.send(Go{});
-    const auto over = [this] { return m_enough || std::ranges::all_of(m_processes, &Process::finished); };
-    const auto patience =
-        Seconds(20) + m_step.settings.duration("timeout") * 10 + m_sitting.budget / m_sitting.passes * 3;
-    co_await hearUntil(over, patience, "report");
+    // The leader goes last, or it would take a delay on the way to another node for a stall.
+    auto& leader = m_processes.front().job;
+    const auto firstFollower = std::next(m_processes.begin());
+    std::for_each(firstFollower, m_processes.end(), [](Process& follower) { follower.job.send(Go{}); });
+    const auto following = [&] {
+        return std::ranges::all_of(firstFollower, m_processes.end(), &Process::started);
+    };
+    const bool started = co_await hearUntil(following, connectingTime);
+    if (!started) throw Error(notReadyFailure(connectingTime));
+    leader.send(Go{});
+
+    const auto finished = [this] { return std::ranges::all_of(m_processes, &Process::finished); };
+    const auto over = [&] { return finished() || m_venue.stopping || !wanted(); };
+    co_await awaitWithLeaderAlive(over);
+    if (!m_processes.front().finished) leader.send(Stop{});
+    co_await awaitWithLeaderAlive(finished);
 }
 
-Task<std::vector<std::optional<Snapshot>>> Meeting::takeSnapshots() {
+// However long one message takes, it is for the leader to call it a stall. That needs a leader that runs.
+Task<> Meeting::awaitWithLeaderAlive(std::function<bool()> done) {
+    const auto limit = std::max(m_step.settings.duration("timeout"), shortestFreeze);
+    const auto interval = limit / 4;
+    Nanoseconds ran{};
+    for (Seconds frozen{}; frozen < limit;) {
+        const bool met = co_await hearUntil(done, interval);
+        if (met) co_return;
+        const auto snapshots = co_await takeSnapshots(false);
+        if (!snapshots.front()) continue; // its agent is lost, as we are about to hear
+        const auto& load = snapshots.front()->loads.front();
+        const bool idle = load.stopped || (load.ran > Nanoseconds(0) && load.ran == ran);
+        frozen = idle ? frozen + interval : Seconds(0);
+        ran = load.ran;
+    }
+    // A leader that has finished sleeps, and one of the others is the one that we wait for.
+    const auto late = std::ranges::find(m_processes, false, &Process::finished);
+    if (late != m_processes.end()) throw Error(frozenFailure(late->job.agent().node, isMpi()));
+}
+
+Task<std::vector<std::optional<Snapshot>>> Meeting::takeSnapshots(bool withCounters) {
     std::list<Job> requests;
     for (std::size_t end = 0; end < m_agents.size(); ++end) {
-        TakeSnapshot request;
+        TakeSnapshot request{.withCounters = withCounters};
         for (const auto& process : m_processes)
             if (process.end == end && process.connected) request.pids.push_back(process.connected->pid);
         requests.emplace_back(m_agents[end]).send(request);
     }
-    co_await m_venue.loop.until([&] { return std::ranges::all_of(requests, &Job::hasNews); },
-                                after(snapshotTime));
+    // An agent answers in order, so it does or else it is lost.
+    co_await m_venue.loop.until([&] { return std::ranges::all_of(requests, &Job::hasNews); });
     std::vector<std::optional<Snapshot>> snapshots;
     for (auto& request : requests) {
         auto answer = request.agent().lost ? std::nullopt : request.take();
@@ -252,36 +315,65 @@ Task<Failure> Meeting::rootCause(Failure first) {
         return mpirun.agent().lost || std::ranges::any_of(mpirun.agent().mail.at(mpirun.id()), isExit);
     };
     if (!m_helpers.empty() && remoteness(first) == 2 && first.code == 0)
-        co_await m_venue.loop.until(mpirunEnded, after(Seconds(4)));
+        co_await m_venue.loop.until(mpirunEnded, m_venue.loop.after(Seconds(4)));
     else if (!m_processes.empty() && remoteness(first) > 0)
         co_await m_venue.loop.sleep(Seconds(0.05));
     co_await readCounters();
 
-    const auto consider = [&](Job& job, auto hearOne) {
-        for (bool more = true; more;) try {
-                auto message = job.take();
-                more = message.has_value();
-                if (more && !std::holds_alternative<Launch>(*message)) hearOne(std::move(*message));
+    for (const auto& failure : otherFailures())
+        if (remoteness(failure) < remoteness(first) || (first.code == 0 && failure.code.value_or(0) != 0))
+            first = failure;
+    if (const auto killed = killedRankFailure(); killed && remoteness(first) > 0) co_return *killed;
+    if (const auto frozen = frozenProcess(); frozen && remoteness(first) > 2) co_return *frozen;
+    co_return first;
+}
+
+// Reads all the mail that is left. Throws ConnectionLost, since any failure may be the echo of that.
+std::vector<Failure> Meeting::otherFailures() {
+    std::vector<Failure> failures;
+    const auto readAll = [&](Job& job, const std::function<void(Message)>& hearOne) {
+        while (job.hasMail()) {
+            try {
+                auto message = *job.take();
+                if (!std::holds_alternative<Launch>(message)) hearOne(std::move(message));
             } catch (const Error& error) {
-                const auto& failure = error.failure();
-                if (remoteness(failure) < remoteness(first) ||
-                    (first.code == 0 && failure.code.value_or(0) != 0))
-                    first = failure;
-                more = remoteness(failure) != 0;
+                failures.push_back(error.failure());
             }
+        }
     };
     for (auto& process : m_processes)
-        consider(process.job, [&](Message message) { hear(process, std::move(message)); });
+        readAll(process.job, [&](Message message) { hear(process, std::move(message)); });
     for (auto& helper : m_helpers)
-        consider(helper, [&](const Message& message) { hearHelper(helper, message); });
-    co_return first;
+        readAll(helper, [&](const Message& message) { hearHelper(helper, message); });
+    for (const auto& agent : m_agents) {
+        if (agent->connectionLost) throw ConnectionLost(*agent->lost);
+        if (agent->lost) failures.push_back(*agent->lost);
+    }
+    return failures;
+}
+
+std::optional<Failure> Meeting::frozenProcess() const {
+    for (std::size_t end = 0; end < m_after.size(); ++end)
+        if (m_after[end] && std::ranges::any_of(m_after[end]->loads, &ProcessLoad::stopped))
+            return frozenFailure(m_step.ends[end].node, isMpi());
+    return std::nullopt;
+}
+
+// mpirun ends with its rank's status, so by that alone it would seem to have been killed itself.
+std::optional<Failure> Meeting::killedRankFailure() const {
+    const auto killed = m_helpers.empty() ? std::nullopt : killedRank(m_helpers.front().output);
+    if (!killed || killed->first >= m_processes.size()) return std::nullopt;
+    const auto& process = *std::next(m_processes.begin(), static_cast<std::ptrdiff_t>(killed->first));
+    return Failure{process.connected ? FailureKind::NodeLost : FailureKind::MpiEnvironment,
+                   process.job.agent().node, fmt::format("An MPI rank was killed by {}.", killed->second),
+                   "Look at the run's log and the node's dmesg, then run again."};
 }
 
 Task<> Meeting::close() {
     m_processes.clear();
     if (m_helpers.empty()) co_return;
     auto& mpirun = m_helpers.front();
-    for (const auto deadline = after(Seconds(5)); !mpirun.agent().lost;) {
+    for (const auto deadline = m_venue.loop.after(Seconds(5)); !mpirun.agent().lost;) {
         const bool heard = co_await m_venue.loop.until([&] { return mpirun.hasNews(); }, deadline);
         if (!heard || mpirun.agent().lost || std::holds_alternative<JobExited>(*mpirun.take())) break;
     }

@@ -15,6 +15,7 @@ struct Venue {
     Loop& loop;
     Fleet& fleet;
     std::function<void(const std::string& node, std::string_view text)> log;
+    bool stopping = false; // the user has asked for that
 };
 
 bool launchAlike(const Step& one, const Step& other, const NodeViews& nodes);
@@ -27,8 +28,10 @@ public:
     // Launches if need be, and returns when every process is ready to measure.
     Task<> connect(Step step, Sitting sitting);
 
-    // Returns at the end of the sitting, or once `visited` says that it has had enough.
-    Task<> measure(std::function<bool(Visit)> visited);
+    // Returns at the end of the sitting. Once it is no longer wanted, or the run is stopping, the visit in
+    // progress is the last.
+    Task<> measure(std::function<void(Visit)> visited, std::function<bool()> wanted);
+    std::optional<Deadline> incastStart() const { return m_incastStart; } // when we heard of it
 
     // What is known of the ends, with the change in their counters once measure() has been called.
     std::vector<EndFacts> facts() const;
@@ -50,28 +53,37 @@ private:
         Job job;
         std::size_t end;
         std::optional<Connected> connected;
+        bool started = false;
         bool finished = false;
     };
 
     Task<> launch();
     void launchMpi();
     void startDaemon(const Launch& request);
-    Task<> hearUntil(std::function<bool()> done, Seconds patience, std::string_view awaited);
+    void startHelper(Job& job, std::size_t end, const std::vector<std::string>& command) const;
+    Task<bool> hearUntil(std::function<bool()> done, Seconds patience);
+    Failure notReadyFailure(Seconds patience) const;
     void hear(Process& process, Message message);
+    void hearQuiet(Failure stall) const;
     void hearHelper(Job& job, const Message& message);
-    Task<std::vector<std::optional<Snapshot>>> takeSnapshots();
+    Task<std::vector<std::optional<Snapshot>>> takeSnapshots(bool withCounters = true);
+    Task<> awaitWithLeaderAlive(std::function<bool()> done);
+    std::vector<Failure> otherFailures();
+    std::optional<Failure> frozenProcess() const;
+    std::optional<Failure> killedRankFailure() const;
     bool isMpi() const { return !m_step.mpiPath.empty(); }
 
     const Venue& m_venue;
     NodeViews m_nodes;
     Step m_step;
     Sitting m_sitting;
-    std::vector<std::shared_ptr<Agent>> m_agents;
+    Agents m_agents;
     std::list<Process> m_processes; // the leader first
     std::list<Job> m_helpers;       // mpirun, then its daemons
     std::string m_command;
-    std::function<bool(Visit)> m_visited;
-    bool m_enough = false;
+    std::function<void(Visit)> m_visited;
+    std::optional<Deadline> m_incastStart;
+    Deadline m_lastMoving; // when a rank last said so
     std::vector<std::optional<Snapshot>> m_before;
     std::vector<std::optional<Snapshot>> m_after;
 };

@@ -29,7 +29,33 @@ std::vector<std::string> lanesIn(std::string_view line) {
     return lanes;
 }
 
+std::string carrierVariable(std::size_t end) {
+    return fmt::format("RDMASCOPE_ENV_{}", end);
+}
+
 } // namespace
+
+std::vector<std::string> launchVariables(const Step& step, const NodeViews& nodes, std::size_t end) {
+    auto variables = step.settingsOf(step.ends[end]).list("env");
+    for (std::size_t other = 0; other < nodes.size(); ++other) {
+        if (!sameHost(*nodes[other], *nodes[end])) continue;
+        const auto own = step.settingsOf(step.ends[other]).list("env");
+        if (!own.empty()) variables.push_back(carrierVariable(other) + "=" + shellCommand(own));
+    }
+    return variables;
+}
+
+// "mpirun noticed that process rank 1 with PID 0 on node n02 exited on signal 9 (Killed).", wrapped anywhere.
+std::optional<std::pair<std::size_t, std::string>> killedRank(std::string_view output) {
+    constexpr std::string_view marker = "exited on ";
+    const auto start = std::min(output.find("noticed that process rank"), output.size());
+    const auto sentence = join(split(output.substr(start, output.find("---", start) - start)), " ");
+    const auto rank = parseInteger(wordAfter(sentence, "process rank "));
+    const auto how = sentence.find(marker);
+    if (!rank || how == std::string::npos) return std::nullopt;
+    const auto words = sentence.substr(how + marker.size());
+    return std::pair(static_cast<std::size_t>(*rank), words.substr(0, words.find('.')));
+}
 
 std::vector<std::string> mpiHostNames(const NodeViews& nodes) {
     std::vector<std::string> names;
@@ -69,6 +95,8 @@ std::vector<std::string> mpirunWords(const Step& step, const NodeViews& nodes,
     add({option, "plm", plm, option, fmt::format("plm_{}_no_tree_spawn", plm), "1", option,
          fmt::format("plm_{}_agent", plm),
          fmt::format("env {0}/launch launch {1} {0}", agents.front().scratch, launcher)});
+    // Each daemon gets its node's own variables from our agent.
+    add({option, fmt::format("plm_{}_pass_environ_mca_params", plm), "0"});
     for (const auto& [name, value] : parameters.mca) add({"--mca", name, value});
 
     for (std::size_t i = 0; i < nodes.size(); ++i) {
@@ -83,7 +111,12 @@ std::vector<std::string> mpirunWords(const Step& step, const NodeViews& nodes,
             agents[i].scratch.starts_with("/dev/shm/") && !parameters.mca.contains(name) &&
             !mpi.siteParameters.contains(name))
             add({fmt::format("OMPI_MCA_{}={}", name, agents[i].scratch)});
-        for (const auto& [name, value] : parameters.env[i]) add({fmt::format("{}={}", name, value)});
+        auto ours = parameters.env[i];
+        const auto users = step.settingsOf(step.ends[i]).list("env");
+        for (const auto& entry : users) ours.erase(splitAssignment(entry).first);
+        for (const auto& [name, value] : ours) add({fmt::format("{}={}", name, value)});
+        if (!users.empty())
+            add({"sh", "-c", fmt::format(R"(eval "export ${}"; exec "$@")", carrierVariable(i)), "rank"});
         const auto& cpus = step.ends[i].cpus;
         add({agents[i].folder + "/rdmascope-mpi-agent", agents[i].scratch, std::to_string(firstRank),
              cpus.empty() ? "none" : fmt::format("{}", fmt::join(cpus, ","))});

@@ -13,6 +13,13 @@ std::vector<std::string> mpiHostNames(const NodeViews& nodes);
 std::vector<std::string> mpirunWords(const Step& step, const NodeViews& nodes,
                                      const std::vector<Hello>& agents, JobId launcher, JobId firstRank);
 
+// The variables for mpirun or its daemon on that end's host. They carry each rank's --env, which may hold
+// secrets and so is on no command line.
+std::vector<std::string> launchVariables(const Step& step, const NodeViews& nodes, std::size_t end);
+
+// The rank that mpirun says was killed, and its words for how: "signal 9 (Killed)".
+std::optional<std::pair<std::size_t, std::string>> killedRank(std::string_view output);
+
 // Runs a command with that installation first on the paths, and out of sight of any batch system, which
 // mpirun would otherwise ask to start its daemons.
 std::vector<std::string> withInstallation(const MpiInstallation& mpi,

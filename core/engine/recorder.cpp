@@ -1,5 +1,6 @@
 #include "core/engine/recorder.h"
 
+#include "core/link/waiting.h"
 #include "core/model/text.h"
 
 #include <fmt/chrono.h>
@@ -13,18 +14,27 @@ std::string timeStamp() {
 
 } // namespace
 
-void Recorder::open(const RunRequest& request) {
-    auto journal = request.resume ? Result<Journal>(fail(FailureKind::Usage, ""))
-                                  : Journal::create(request.file.empty() ? newRunFile() : request.file,
-                                                    request.overwrite);
-    if (request.resume) {
-        auto read = readEvents(request.file, [&](Event event) {
-            if (!std::holds_alternative<RunEnded>(event)) pass(std::move(event));
-        });
-        journal = read.and_then([&] { return Journal::reopen(request.file); });
-        m_earlier = m_run.duration;
-    }
-    if (journal) m_journal = std::move(*journal);
+Result<Journal> Recorder::openToResume(const std::filesystem::path& file) {
+    const auto read = readEvents(file, [&](Event event) {
+        if (!std::holds_alternative<RunEnded>(event)) pass(std::move(event));
+    });
+    if (!read) return tl::unexpected(read.error());
+    m_earlier = m_run.duration;
+    if (m_run.version.empty())
+        return fail(FailureKind::Usage,
+                    fmt::format("{}: Its first line, which held the plan, is damaged.", file.string()),
+                    "\"rdmascope show\" prints what it measured; start a new run for the rest.");
+    return Journal::reopen(file);
+}
+
+Task<> Recorder::open(const RunRequest& request) {
+    const std::function work = [&](const std::stop_token&) {
+        if (request.resume) return openToResume(request.file);
+        const auto file = request.file.empty() ? newRunFile() : request.file;
+        return Journal::create(file, request.overwrite, mayHoldSecrets(request.plan));
+    };
+    auto journal = co_await onThread(m_loop, work);
+    if (journal) m_writer.emplace(std::move(*journal), [this] { m_loop.wake(); });
     if (!m_started) record(RunStarted{.startedAt = timeStamp(), .plan = request.plan});
     if (!journal) throw Error(journal.error());
     if (request.resume) record(RunResumed{timeStamp()});
@@ -40,12 +50,12 @@ void Recorder::pass(Event event) {
 }
 
 void Recorder::record(Event event) {
-    const auto stored = m_journal ? m_journal->append(event) : Result<void>();
+    if (m_writer) m_writer->append(event);
     pass(std::move(event));
-    if (stored) return;
-    m_journal.reset();
-    m_broken = true;
-    pass(RunFailure{stored.error()});
+}
+
+Task<> Recorder::flush() {
+    co_await m_loop.until([this] { return !m_writer || m_writer->idle(); });
 }
 
 void Recorder::log(const std::string& node, std::string_view text) {
@@ -57,11 +67,21 @@ void Recorder::progress(const Progress& progress) const {
     if (m_listener.progress) m_listener.progress(progress);
 }
 
-void Recorder::finish(bool cancelled) {
-    record(RunEnded{cancelled ? Status::Cancelled : outcomeOf(m_run), now()});
-    // A listing reads only the ends of a file, and a resumed run has left its name in the middle.
-    if (m_earlier > Seconds(0)) record(Annotated{m_run.annotation});
-    m_journal.reset();
+Task<> Recorder::finish(bool cancelled) {
+    RunEnded end{cancelled ? Status::Cancelled : outcomeOf(m_run), now()};
+    if (m_writer) {
+        m_writer->append(end);
+        // A listing reads only the ends of a file, and a resumed run has left its name in the middle.
+        if (m_earlier > Seconds(0)) m_writer->append(Annotated{m_run.annotation});
+        m_writer->sync();
+        co_await flush();
+        if (const auto failure = m_writer->failure()) {
+            pass(RunFailure{*failure});
+            end.status = outcomeOf(m_run);
+        }
+        m_writer.reset();
+    }
+    pass(end);
     if (m_listener.finished) m_listener.finished();
 }
 

@@ -2,40 +2,43 @@
 #pragma once
 
 #include "core/engine/engine.h"
-#include "core/store/journal.h"
+#include "core/link/loop.h"
+#include "core/link/task.h"
+#include "core/store/journalwriter.h"
 
 namespace rdmascope {
 
+// The file is read and written on other threads, so that the loop never waits for a disk.
 class Recorder {
 public:
-    explicit Recorder(RunListener listener) : m_listener(std::move(listener)) {}
+    Recorder(Loop& loop, RunListener listener) : m_loop(loop), m_listener(std::move(listener)) {}
 
     // Starts the file, or reads the one to resume. Throws Error if it cannot.
-    void open(const RunRequest& request);
+    Task<> open(const RunRequest& request);
 
-    // A file that cannot be written is noted as the run's failure, and makes broken() true.
     void record(Event event);
-    bool broken() const { return m_broken; }
-
+    Task<> flush();
+    bool broken() const { return m_writer && m_writer->failure(); } // the file cannot be written
     void log(const std::string& node, std::string_view text);
     void progress(const Progress& progress) const;
 
-    // Records the end, and tells the listener.
-    void finish(bool cancelled);
+    // Records the end, and tells the listener. A failed write is the run's failure.
+    Task<> finish(bool cancelled);
 
     const Run& run() const { return m_run; }
-    Seconds now() const { return std::chrono::steady_clock::now() - m_start + m_earlier; }
+    Seconds now() const { return m_loop.now() - m_start + m_earlier; }
 
 private:
+    Result<Journal> openToResume(const std::filesystem::path& file);
     void pass(Event event);
 
+    Loop& m_loop;
     RunListener m_listener;
-    std::optional<Journal> m_journal;
+    std::optional<JournalWriter> m_writer;
     Run m_run;
-    std::chrono::steady_clock::time_point m_start = std::chrono::steady_clock::now();
+    Deadline m_start = m_loop.now();
     Seconds m_earlier{};
     bool m_started = false;
-    bool m_broken = false;
 };
 
 } // namespace rdmascope

@@ -17,9 +17,14 @@
 namespace rdmascope {
 namespace {
 
+constexpr Seconds connecting{0.02}, launching{0.6}, countedMessage{20e-6};
+
+using Unreached = std::map<std::string, Failure>;
+
 Definition definitionOf(const TestSpec& test, const Settings& settings) {
     if (test.metric != Metric::Latency)
         return test.metric == Metric::Bandwidth ? Definition::OneWay : Definition::BothWays;
+    if (test.isCollective()) return Definition::UntilLastRank;
     const bool whole = test.family == Family::Mpi && test.isOneSided() ? settings.text("sync") == "flush"
                                                                        : test.operation >= Operation::Read;
     return whole ? Definition::WholeOperation : Definition::HalfRoundTrip;
@@ -65,8 +70,13 @@ void settleVerbs(Step& step, const NodeViews& nodes) {
 
 class Resolver {
 public:
-    Resolver(const Variant& variant, const std::vector<Inventory>& nodes, std::size_t mostPairs)
-        : m_variant(variant), m_inventories(nodes), m_pattern(patternOf(variant)), m_mostPairs(mostPairs) {
+    Resolver(const Variant& variant, const std::vector<Inventory>& nodes, const Unreached& unreached,
+             std::size_t mostPairs)
+        : m_variant(variant),
+          m_inventories(nodes),
+          m_unreached(unreached),
+          m_pattern(patternOf(variant)),
+          m_mostPairs(mostPairs) {
         std::map<std::string_view, const Inventory*> byName;
         for (const auto& node : nodes) byName[node.node] = &node;
         for (const auto& name : variant.nodes) m_nodes.push_back(byName[name]);
@@ -99,7 +109,6 @@ private:
         add(bulkTestBeside(test, m_variant.settings), Purpose::Load, members, besideLoad);
     }
 
-    // A node that could not be reached has had its own failure, and has no steps.
     void add(const TestSpec& test, Purpose purpose, const std::vector<std::size_t>& members, CpuPool& pool) {
         const bool many = hasManyPairs(m_variant) && !test.isCollective();
         Step step{.test = std::string(test.name),
@@ -113,26 +122,37 @@ private:
         if (purpose == Purpose::Load)
             for (const auto* name : {"sizes", "iters", "cpu"}) step.settings.erase(name);
         NodeViews nodes;
+        std::optional<Failure> refusal;
         for (const auto member : members) {
-            if (!m_nodes[member]) return;
+            if (!m_nodes[member]) {
+                const auto failure = m_unreached.find(m_variant.nodes[member]);
+                if (failure == m_unreached.end()) return; // a preview, which has not heard from it yet
+                if (!refusal) refusal = failure->second;
+            }
             nodes.push_back(m_nodes[member]);
             auto& end = step.ends.emplace_back(End{.node = m_variant.nodes[member]});
             if (const auto own = m_variant.perNode.find(end.node); own != m_variant.perNode.end())
                 end.own = own->second;
             if (purpose == Purpose::Load) end.own.erase("cpu");
         }
-        std::optional<Failure> refusal;
+        if (!refusal) refusal = makeChoices(step, test, nodes, pool);
+        m_steps.push_back({std::move(step), std::move(refusal)});
+    }
+
+    std::optional<Failure> makeChoices(Step& step, const TestSpec& test, const NodeViews& nodes,
+                                       CpuPool& pool) {
+        const bool manyPairs = hasManyPairs(m_variant) && !test.isCollective();
         try {
             choosePath(step, test, nodes);
-            chooseSizes(step, nodes, many || purpose == Purpose::Load || m_pattern == "incast");
+            chooseSizes(step, nodes, manyPairs || step.purpose == Purpose::Load || m_pattern == "incast");
             pool.bind(step, nodes);
             checkMemoryNodes(step, nodes);
             if (test.family == Family::Mpi)
                 mpiParametersOf(step, nodes); // which refuses what the path would ignore
+            return std::nullopt;
         } catch (const Error& error) {
-            refusal = error.failure();
+            return error.failure();
         }
-        m_steps.push_back({std::move(step), std::move(refusal)});
     }
 
     static void checkMemoryNodes(const Step& step, const NodeViews& nodes) {
@@ -218,6 +238,7 @@ private:
 
     const Variant& m_variant;
     const std::vector<Inventory>& m_inventories;
+    const Unreached& m_unreached;
     std::string m_pattern;
     std::size_t m_mostPairs;
     NodeViews m_nodes; // by place in the variant; null where unreached
@@ -260,17 +281,19 @@ std::vector<Variant> railsOf(Variant variant, const std::vector<Inventory>& node
 }
 
 std::vector<ResolvedStep> resolveUpTo(const Variant& variant, const std::vector<Inventory>& nodes,
-                                      std::size_t mostPairs) {
+                                      std::size_t mostPairs, const Unreached& unreached = {}) {
     std::vector<ResolvedStep> steps;
     for (const auto& rail : railsOf(variant, nodes))
-        std::ranges::move(Resolver(rail, nodes, mostPairs).resolveAll(), std::back_inserter(steps));
+        std::ranges::move(Resolver(rail, nodes, unreached, mostPairs).resolveAll(),
+                          std::back_inserter(steps));
     return steps;
 }
 
 } // namespace
 
-std::vector<ResolvedStep> resolve(const Variant& variant, const std::vector<Inventory>& nodes) {
-    return resolveUpTo(variant, nodes, std::numeric_limits<std::size_t>::max());
+std::vector<ResolvedStep> resolve(const Variant& variant, const std::vector<Inventory>& nodes,
+                                  const Unreached& unreached) {
+    return resolveUpTo(variant, nodes, std::numeric_limits<std::size_t>::max(), unreached);
 }
 
 Run preview(const Plan& plan, const std::vector<Inventory>& nodes) {
@@ -290,8 +313,32 @@ Run preview(const Plan& plan, const std::vector<Inventory>& nodes) {
     return run;
 }
 
+Seconds roughDuration(const Plan& plan) {
+    constexpr double sizesOfASweep = 23, railsOfALargeNode = 8;
+    Seconds total{};
+    for (const auto& variant : variantsOf(plan)) {
+        const auto& settings = variant.settings;
+        const auto pattern = patternOf(variant);
+        const auto count = variant.nodes.size();
+        auto each = settings.has("time") ? settings.duration("time") : Seconds(2);
+        if (settings.has("iters")) each = countedMessage * *settings.integer("iters") * sizesOfASweep;
+        each += launching * roundsOf(plan);
+        if (settings.flag("load")) each *= 2;
+        if (settings.text("device") == "all") each *= railsOfALargeNode;
+        const auto atOnce =
+            std::clamp<std::size_t>(*settings.integer("parallel"), 1, std::max<std::size_t>(count / 2, 1));
+        for (const auto* test : testsOf(variant, {})) {
+            const auto pairs = pairCountOf(pattern, count, test->metric == Metric::Bandwidth);
+            if (test->isCollective() || pattern == "incast")
+                total += each;
+            else
+                total += each * (pattern == "one-to-all" ? pairs : (pairs + atOnce - 1) / atOnce);
+        }
+    }
+    return total;
+}
+
 Seconds estimateDuration(const Plan& plan, const std::vector<Inventory>& nodes) {
-    constexpr Seconds connecting{0.02}, launching{0.6}, countedMessage{20e-6};
     Seconds total{};
     for (const auto& variant : variantsOf(plan)) {
         const auto pattern = patternOf(variant);

@@ -14,8 +14,10 @@ struct ResolvedStep {
     std::optional<Failure> refusal;
 };
 
-// `nodes` has the inventory of each of the variant's nodes that could be reached.
-std::vector<ResolvedStep> resolve(const Variant& variant, const std::vector<Inventory>& nodes);
+// `nodes` has the inventory of each of the variant's nodes that could be reached. A step with one of the
+// others is refused with that node's failure in `unreached`, so that it counts as not measured.
+std::vector<ResolvedStep> resolve(const Variant& variant, const std::vector<Inventory>& nodes,
+                                  const std::map<std::string, Failure>& unreached = {});
 
 // The run as it would start, for showing choices, refusals and findings before Run. Of a matrix it has only
 // the first pairs.
@@ -23,6 +25,9 @@ Run preview(const Plan& plan, const std::vector<Inventory>& nodes);
 
 // How long the whole plan should take.
 Seconds estimateDuration(const Plan& plan, const std::vector<Inventory>& nodes);
+
+// The same before anything is known of the nodes, and so on the long side.
+Seconds roughDuration(const Plan& plan);
 
 // Why these nodes cannot run MPI over that path, or nothing if they can.
 std::optional<Failure> mpiPathRefusal(std::string_view path, const std::vector<Inventory>& nodes);

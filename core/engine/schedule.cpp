@@ -4,6 +4,7 @@
 #include "core/engine/binding.h"
 #include "core/engine/pattern.h"
 #include "core/engine/sittings.h"
+#include "core/link/waiting.h"
 
 #include <algorithm>
 #include <random>
@@ -22,13 +23,11 @@ struct Group {
 
 std::vector<Group> groupsOf(const Session& session, const std::string& pattern) {
     std::vector<Group> groups;
-    for (std::size_t index = 0; index < session.nodesOfSeries.size(); ++index) {
+    for (const auto index : session.pending) {
         const auto& step = session.series(index).step;
-        if (session.nodesOfSeries[index].empty() || session.series(index).status != Status::Planned ||
-            step.purpose == Purpose::Load)
-            continue;
+        if (step.purpose == Purpose::Load || step.purpose == Purpose::Retest) continue;
         if (step.purpose == Purpose::UnderLoad) {
-            groups.push_back({Group::Kind::UnderLoad, {index, index + 1}});
+            groups.push_back({Group::Kind::UnderLoad, {index}});
             continue;
         }
         const auto kind = pattern == "incast" && !findTest(step.test)->isCollective() ? Group::Kind::Incast
@@ -46,11 +45,23 @@ std::vector<Group> groupsOf(const Session& session, const std::string& pattern) 
     return groups;
 }
 
+Task<> measureOnce(Session& session, const Group& group, Round round) {
+    if (group.kind == Group::Kind::UnderLoad) return measureUnderLoad(session, group.series[0], round);
+    if (group.kind == Group::Kind::Incast) return measureIncast(session, group.series, round);
+    return measureInTurn(session, group.series, round);
+}
+
+// After a lost connection, the next try logs in again or fails for good.
 Task<> measureGroup(Session& session, const Group& group, Round round) {
     round.brief = round.brief && !findTest(session.series(group.series[0]).step.test)->isCollective();
-    if (group.kind == Group::Kind::UnderLoad)
-        return measureUnderLoad(session, group.series[0], group.series[1], round);
-    return (group.kind == Group::Kind::Incast ? measureIncast : measureInTurn)(session, group.series, round);
+    for (;;) {
+        try {
+            co_return co_await measureOnce(session, group, round);
+        } catch (const ConnectionLost& error) {
+            session.recorder.log(error.failure().node, error.failure().cause + " Logging in again.");
+            session.recorder.progress({"Logging in again"});
+        }
+    }
 }
 
 struct Running {
@@ -113,7 +124,8 @@ Task<> measureRound(Session& session, const std::vector<Group>& groups, Round ro
 Task<> measurePlanned(Session& session, const Plan& plan) {
     const auto variant = variantsOf(plan).front();
     const auto pattern = patternOf(variant);
-    auto groups = groupsOf(session, pattern);
+    const std::function findGroups = [&](const std::stop_token&) { return groupsOf(session, pattern); };
+    auto groups = co_await onThread(session.venue.loop, findGroups);
     std::mt19937 random(std::random_device{}());
     const auto labelOf = [&](const Group& group) -> const VariantLabel& {
         return session.series(group.series[0]).step.variant;
@@ -132,18 +144,23 @@ Task<> measurePlanned(Session& session, const Plan& plan) {
 
 Task<> retestSuspects(Session& session) {
     if (session.recorder.run().plan.settings.text("pairs") == "incast") co_return;
-    std::vector<std::size_t> retests;
-    for (const auto& matrix : matricesOf(session.recorder.run()))
+    const std::function findMatrices = [&](const std::stop_token&) {
+        return matricesOf(session.recorder.run());
+    };
+    const auto matrices = co_await onThread(session.venue.loop, findMatrices);
+    for (const auto& matrix : matrices)
         for (const auto& cell : matrix.cells) {
             if (!cell.slow || cell.retest || session.nodesOfSeries[cell.series].empty()) continue;
             auto step = session.series(cell.series).step;
             step.purpose = Purpose::Retest;
-            retests.push_back(session.plan(std::move(step), session.nodesOfSeries[cell.series]));
+            session.plan(std::move(step), session.nodesOfSeries[cell.series]);
         }
-    for (const auto index : retests) {
-        const std::vector alone{index};
+    const auto pending = session.pending; // with those that an earlier attempt left
+    for (const auto index : pending) {
+        if (session.series(index).step.purpose != Purpose::Retest) continue;
+        const Group alone{.series = {index}};
         const Round only;
-        co_await measureInTurn(session, alone, only);
+        co_await measureGroup(session, alone, only);
     }
 }
 

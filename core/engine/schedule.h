@@ -5,7 +5,7 @@
 
 namespace rdmascope {
 
-// Measures every series that is still planned: variants in turn, round after round, in shuffled order.
+// Measures every series that is pending: variants in turn, round after round, in shuffled order.
 Task<> measurePlanned(Session& session, const Plan& plan);
 
 // Measures the pairs of a matrix that look slow again, one at a time.

@@ -4,26 +4,38 @@
 #include "core/engine/meeting.h"
 #include "core/engine/recorder.h"
 
+#include <set>
+
 namespace rdmascope {
 
 struct Session {
     Venue venue;
     Recorder& recorder;
     std::list<std::vector<Inventory>> inventories; // one probe for each set of surroundings
-    std::vector<NodeViews> nodesOfSeries;          // empty for a series that will not be measured
+    std::vector<NodeViews> nodesOfSeries;          // empty where a node was not reached
+    std::set<std::size_t> pending;                 // the series that are still to be measured
+    std::map<std::size_t, std::size_t> loadOf;     // by the series that is measured under it
+    int measuring = 0;                             // how many series have a visit in progress
 
-    // Called with each visit and at the end of each sitting, with the share of that series which is done.
-    std::function<void(std::size_t series, double done, int pass)> advanced;
+    // Called with each visit and at the end of each round, with the share of that series which is done.
+    std::function<void(std::size_t series, double done, int pass)> advanced = [](std::size_t, double, int) {};
 
     const Series& series(std::size_t index) const { return recorder.run().series[index]; }
 
-    // Records a new series, and gives its number.
+    // Records a new series, or a new attempt at one, and gives its number.
     std::size_t plan(Step step, NodeViews nodes, std::optional<std::size_t> replaces = {}) {
         const auto index = replaces.value_or(recorder.run().series.size());
-        recorder.record(SeriesPlanned{std::move(step), replaces});
+        recorder.record(
+            SeriesPlanned{std::move(step), replaces, replaces ? std::nullopt : std::optional(index)});
         nodesOfSeries.resize(recorder.run().series.size());
         nodesOfSeries[index] = std::move(nodes);
+        pending.insert(index);
         return index;
+    }
+
+    void end(std::size_t index, std::optional<Failure> failure = {}) {
+        recorder.record(SeriesEnded{index, std::move(failure)});
+        if (pending.erase(index) != 0) advanced(index, 1, -1);
     }
 };
 

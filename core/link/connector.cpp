@@ -22,93 +22,102 @@ void raiseDescriptorLimit() {
     setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-} // namespace
+class LaunchingConnector : public Connector {
+public:
+    LaunchingConnector(Loop& loop, Prompter& prompter, const Settings& site) : m_loop(loop) {
+        raiseDescriptorLimit();
+        if (const auto name = site.text("launcher"); name == "slurm") {
+            auto slurm = std::make_unique<SlurmLauncher>(loop, prompter, site);
+            m_slurm = slurm.get();
+            m_launcher = std::move(slurm);
+        } else if (name == "ssh") {
+            m_launcher = makeOpensshLauncher(loop, prompter, site.text("jump"));
+        } else {
+            m_launcher = makeLibsshLauncher(loop, prompter, site.text("jump"), false);
+        }
+    }
 
-struct Connector::State {
+    Task<Result<std::vector<std::string>>> prepare(std::vector<std::string> nodes,
+                                                   Seconds duration) override {
+        auto remote = nodes;
+        std::erase_if(remote, isLocalNode);
+        if (m_slurm == nullptr) co_return nodes;
+        try {
+            auto activity = std::make_unique<Activity>(*this);
+            const auto granted = co_await m_slurm->prepare(remote, duration);
+            m_prepared = std::move(activity);
+            co_return remote.empty() ? granted : nodes;
+        } catch (const Error& error) {
+            co_return tl::unexpected(error.failure());
+        }
+    }
+
+    bool holdsNodesFor(Seconds duration) const override {
+        return !m_slurm || m_slurm->holdsNodesFor(duration);
+    }
+    std::string ownAllocation() const override { return m_slurm ? m_slurm->ownAllocation() : ""; }
+
+    Task<Result<std::unique_ptr<Link>>> open(std::string node) override {
+        try {
+            if (isLocalNode(node)) co_return openLocal();
+            co_return co_await openRemote(node);
+        } catch (const Error& error) {
+            auto failure = error.failure();
+            failure.node = node;
+            co_return tl::unexpected(failure);
+        }
+    }
+
+private:
     // Lives while logins are in progress. When the last ends, the launcher forgets their secrets.
     class Activity {
     public:
-        explicit Activity(State& state) : m_state(state) { ++m_state.active; }
+        explicit Activity(LaunchingConnector& connector) : m_connector(connector) { ++m_connector.m_active; }
         Activity(const Activity&) = delete;
         ~Activity() {
-            if (--m_state.active > 0) return;
-            m_state.launcher->rest();
-            m_state.agents.clear();
+            if (--m_connector.m_active > 0) return;
+            m_connector.m_launcher->rest();
+            m_connector.m_agents.clear();
         }
 
     private:
-        State& m_state;
+        LaunchingConnector& m_connector;
     };
-
-    Loop& loop;
-    std::unique_ptr<Launcher> launcher;
-    SlurmLauncher* slurm = nullptr;
-    std::map<std::filesystem::path, AgentFiles> agents;
-    Gate uploads{loop, 16};
-    int active = 0;
-    std::unique_ptr<Activity> prepared; // keeps the login node's password from prepare() to open()
 
     const AgentFiles& agentsFor(const Platform& platform) {
         const auto folder = valueOrThrow(agentFolderFor(platform, agentRoot()));
-        if (!agents.contains(folder)) agents[folder] = AgentFiles::read(folder);
-        return agents[folder];
+        if (!m_agents.contains(folder)) m_agents[folder] = AgentFiles::read(folder);
+        return m_agents[folder];
     }
 
     std::unique_ptr<Link> openLocal() const {
         const auto folder = valueOrThrow(agentFolderFor(Platform::ofThisBuild(), agentRoot()));
-        return std::make_unique<ProcessLink>(loop, std::vector<std::string>{folder / nodeAgentName, "serve"});
+        return std::make_unique<ProcessLink>(m_loop,
+                                             std::vector<std::string>{folder / nodeAgentName, "serve"});
     }
 
     Task<std::unique_ptr<Link>> openRemote(std::string node) {
         const Activity activity(*this);
-        prepared.reset();
-        auto link = co_await launcher->openShell(node);
-        const auto greeting = co_await nextReply(loop, *link, never);
-        co_await startAgent(loop, *link, agentsFor(Platform::parse(greeting.value_or(""))), uploads);
+        m_prepared.reset();
+        auto link = co_await m_launcher->openShell(node);
+        const auto greeting = co_await nextReply(m_loop, *link, never);
+        co_await startAgent(m_loop, *link, agentsFor(Platform::parse(greeting.value_or(""))), m_uploads);
         co_return link;
     }
+
+    Loop& m_loop;
+    std::unique_ptr<Launcher> m_launcher;
+    SlurmLauncher* m_slurm = nullptr;
+    std::map<std::filesystem::path, AgentFiles> m_agents;
+    Gate m_uploads{m_loop, 16};
+    int m_active = 0;
+    std::unique_ptr<Activity> m_prepared; // keeps the login node's password from prepare() to open()
 };
 
-Connector::Connector(Loop& loop, Prompter& prompter, Settings site) : m_state(new State{loop}) {
-    raiseDescriptorLimit();
-    if (const auto name = site.text("launcher"); name == "slurm") {
-        auto slurm = std::make_unique<SlurmLauncher>(loop, prompter, std::move(site));
-        m_state->slurm = slurm.get();
-        m_state->launcher = std::move(slurm);
-    } else if (name == "ssh") {
-        m_state->launcher = makeOpensshLauncher(loop, prompter, site.text("jump"));
-    } else {
-        m_state->launcher = makeLibsshLauncher(loop, prompter, site.text("jump"), false);
-    }
-}
+} // namespace
 
-Connector::~Connector() {
-    m_state->prepared.reset();
-}
-
-Task<Result<std::vector<std::string>>> Connector::prepare(std::vector<std::string> nodes) {
-    auto remote = nodes;
-    std::erase_if(remote, isLocalNode);
-    if (m_state->slurm == nullptr) co_return nodes;
-    try {
-        auto activity = std::make_unique<State::Activity>(*m_state);
-        const auto granted = co_await m_state->slurm->prepare(remote);
-        m_state->prepared = std::move(activity);
-        co_return remote.empty() ? granted : nodes;
-    } catch (const Error& error) {
-        co_return tl::unexpected(error.failure());
-    }
-}
-
-Task<Result<std::unique_ptr<Link>>> Connector::open(std::string node) {
-    try {
-        if (isLocalNode(node)) co_return m_state->openLocal();
-        co_return co_await m_state->openRemote(node);
-    } catch (const Error& error) {
-        auto failure = error.failure();
-        failure.node = node;
-        co_return tl::unexpected(failure);
-    }
+std::unique_ptr<Connector> makeConnector(Loop& loop, Prompter& prompter, const Settings& site) {
+    return std::make_unique<LaunchingConnector>(loop, prompter, site);
 }
 
 } // namespace rdmascope

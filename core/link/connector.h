@@ -15,20 +15,21 @@ namespace rdmascope {
 // with. It must outlive its links. Destroying it releases a Slurm allocation that it made.
 class Connector {
 public:
-    Connector(Loop& loop, Prompter& prompter, Settings site);
-    ~Connector();
+    virtual ~Connector() = default;
 
-    // Once, before open(), with all the nodes: under Slurm it finds or makes the allocation. Gives the nodes
-    // to use, which are the job's where none are given and a job is named or surrounds us.
-    Task<Result<std::vector<std::string>>> prepare(std::vector<std::string> nodes);
+    // Once, before open(), with all the nodes: under Slurm it finds the job, or allocates one for work of
+    // about that duration. Gives the nodes to use, which are the job's where none are given.
+    virtual Task<Result<std::vector<std::string>>> prepare(std::vector<std::string> nodes,
+                                                           Seconds duration) = 0;
+    // Whether the nodes are still ours, and will be for work of that duration.
+    virtual bool holdsNodesFor(Seconds duration) const = 0;
+    virtual std::string ownAllocation() const = 0; // the Slurm job that it made; empty if there is none
 
     // A link to "rdmascope-agent serve", on which all output so far is the agent's own. The MPI agent lies in
     // the same folder. Any number of calls may run at once; each ends within its own deadlines.
-    Task<Result<std::unique_ptr<Link>>> open(std::string node);
-
-private:
-    struct State;
-    std::unique_ptr<State> m_state;
+    virtual Task<Result<std::unique_ptr<Link>>> open(std::string node) = 0;
 };
+
+std::unique_ptr<Connector> makeConnector(Loop& loop, Prompter& prompter, const Settings& site);
 
 } // namespace rdmascope

@@ -86,9 +86,9 @@ Task<> startAgent(Loop& loop, Link& shell, const AgentFiles& agents, Gate& uploa
     shell.write(scriptFor(agents));
     std::vector<std::string> unusable;
     Gate::Pass uploading;
-    for (auto deadline = after(patience);;) {
+    for (auto deadline = loop.after(patience);;) {
         const auto reply = co_await nextReply(loop, shell, deadline);
-        deadline = after(patience);
+        deadline = loop.after(patience);
         if (!reply)
             throw Error(FailureKind::Deployment,
                         shell.closed ? "The connection ended while the agent was being installed: " +
@@ -109,7 +109,7 @@ Task<> startAgent(Loop& loop, Link& shell, const AgentFiles& agents, Gate& uploa
             if (*reply != "send " + file.name) continue;
             if (!uploading) uploading = co_await uploads.enter();
             shell.write(file.bytes);
-            deadline = after(patience + Seconds(static_cast<double>(file.bytes.size()) / slowestUpload));
+            deadline = loop.after(patience + Seconds(static_cast<double>(file.bytes.size()) / slowestUpload));
         }
     }
 }

@@ -32,14 +32,15 @@ Task<NameLookup> lookUp(Loop& loop, std::string host, int port, Seconds timeout)
         lookup.addresses.reset(found);
         promise.set_value(std::move(lookup));
     }).detach();
-    const bool answered = co_await descriptorReady(loop, running.readEnd.get(), POLLIN, after(timeout));
+    const bool answered = co_await descriptorReady(loop, running.readEnd.get(), POLLIN, loop.after(timeout));
     NameLookup lookup;
     lookup.error = EAI_AGAIN;
     if (answered) lookup = result.get();
     co_return lookup;
 }
 
-// A peer that vanishes is noticed within a minute, also on a connection that carries no heartbeat.
+// A peer that vanishes is noticed also on a connection that carries no heartbeat, but only once the agents
+// behind it would have given up.
 void tuneSshSocket(const Descriptor& socket) {
     const auto set = [&](int level, int option, int value) {
         setsockopt(socket.get(), level, option, &value, sizeof value);
@@ -48,7 +49,7 @@ void tuneSshSocket(const Descriptor& socket) {
     set(SOL_SOCKET, SO_KEEPALIVE, 1);
     set(IPPROTO_TCP, TCP_KEEPIDLE, 20);
     set(IPPROTO_TCP, TCP_KEEPINTVL, 10);
-    set(IPPROTO_TCP, TCP_USER_TIMEOUT, 50'000);
+    set(IPPROTO_TCP, TCP_USER_TIMEOUT, 130'000);
 }
 
 // Gives the errno, or 0.
@@ -80,7 +81,7 @@ Task<Descriptor> dial(Loop& loop, std::string host, int port, Seconds timeout) {
     int error = 0;
     for (const auto* address = lookup.addresses.get(); address != nullptr; address = address->ai_next) {
         Descriptor socket(::socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-        error = co_await connectSocket(loop, socket, *address, after(timeout));
+        error = co_await connectSocket(loop, socket, *address, loop.after(timeout));
         if (error != 0) continue;
         tuneSshSocket(socket);
         co_return socket;

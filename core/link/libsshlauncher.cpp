@@ -112,6 +112,7 @@ private:
             co_return co_await sessionTo(next, true);
         } catch (const Error& error) {
             auto failure = error.failure();
+            if (failure.jumpHost.empty()) failure.jumpHost = chain.last;
             failure.cause = fmt::format("Jump host {}: {}", chain.last, failure.cause);
             throw Error(failure);
         }

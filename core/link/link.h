@@ -14,6 +14,8 @@ public:
 
     // Queues the bytes. Does nothing once the link has closed.
     virtual void write(std::string_view bytes) = 0;
+    // Whether it closed because the connection was lost, and not because the program ended.
+    virtual bool dropped() const { return false; }
 
     std::string output;  // the program's stdout
     std::string errors;  // its stderr

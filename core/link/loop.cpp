@@ -10,8 +10,15 @@
 
 namespace rdmascope {
 
-Deadline after(Seconds time) {
-    return std::chrono::steady_clock::now() + std::chrono::duration_cast<Deadline::duration>(time);
+LoopClock::Time LoopClock::now() const {
+    timespec time{};
+    clock_gettime(CLOCK_BOOTTIME, &time);
+    return Time(std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec));
+}
+
+int LoopClock::poll(std::span<pollfd> descriptors, Time until) {
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(until - now());
+    return ::poll(descriptors.data(), descriptors.size(), std::max(0, static_cast<int>(left.count())));
 }
 
 Loop::Watch::Watch(Loop& loop, int descriptor, std::function<short()> wanted, std::function<void()> ready)
@@ -39,7 +46,8 @@ void Loop::Wait::await_suspend(std::coroutine_handle<> waiter) {
     m_loop.m_waits[m_id] = this;
 }
 
-Loop::Loop() : m_wakeUp(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
+Loop::Loop(std::unique_ptr<LoopClock> clock)
+    : m_clock(std::move(clock)), m_wakeUp(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
     if (!m_wakeUp) throw Error(systemFailure("start the event loop", "eventfd"));
 }
 
@@ -62,7 +70,7 @@ void Loop::runUntil(const std::function<bool()>& condition) {
 
 // A resumed coroutine may add and remove any wait, so the next one is looked up afresh each time.
 bool Loop::resumeWaiters() {
-    const auto now = std::chrono::steady_clock::now();
+    const auto now = m_clock->now();
     const auto newest = m_lastId;
     bool resumed = false;
     for (auto next = m_waits.begin(); next != m_waits.end() && next->first <= newest;) {
@@ -90,10 +98,7 @@ void Loop::pollOnce() {
         }
     auto first = after(Seconds(60));
     for (const auto& [id, wait] : m_waits) first = std::min(first, wait->m_deadline);
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(first - std::chrono::steady_clock::now());
-    if (poll(descriptors.data(), descriptors.size(), std::max(0, static_cast<int>(left.count()))) <= 0)
-        return;
-
+    if (m_clock->poll(descriptors, first) <= 0) return;
     eventfd_t wakeUps = 0;
     if (descriptors[0].revents != 0) eventfd_read(m_wakeUp.get(), &wakeUps);
     for (std::size_t i = 1; i < descriptors.size(); ++i) {

@@ -4,15 +4,30 @@
 #include "core/model/descriptor.h"
 #include "core/model/units.h"
 
+#include <poll.h>
+
 #include <coroutine>
 #include <functional>
 #include <map>
+#include <memory>
+#include <span>
 
 namespace rdmascope {
 
-using Deadline = std::chrono::steady_clock::time_point;
+// The loop's time, which goes on while the machine sleeps. Tests put in a clock that jumps instead of
+// waiting.
+class LoopClock {
+public:
+    using Time = std::chrono::time_point<LoopClock, Seconds>;
+
+    virtual ~LoopClock() = default;
+    virtual Time now() const;
+    // As poll(2), with a time to return at.
+    virtual int poll(std::span<pollfd> descriptors, Time until);
+};
+
+using Deadline = LoopClock::Time;
 inline constexpr Deadline never = Deadline::max();
-Deadline after(Seconds time);
 
 class Loop {
 public:
@@ -55,7 +70,10 @@ public:
         bool m_met = false;
     };
 
-    Loop();
+    explicit Loop(std::unique_ptr<LoopClock> clock = std::make_unique<LoopClock>());
+
+    Deadline now() const { return m_clock->now(); }
+    Deadline after(Seconds time) const { return now() + time; }
 
     // Awaiting it gives true once the condition holds, or false at the deadline. Conditions are looked at
     // after anything has happened, so they must be cheap.
@@ -72,6 +90,7 @@ private:
     bool resumeWaiters();
     void pollOnce();
 
+    std::unique_ptr<LoopClock> m_clock;
     Descriptor m_wakeUp;
     std::uint64_t m_lastId = 0;
     std::map<std::uint64_t, Watch*> m_watches;

@@ -34,6 +34,23 @@ Failure opensshFailure(const Link& link) {
             .nextStep = "Check the name, that the node is up, and whether it must be reached with --jump."};
 }
 
+// ssh is ended with its link, since on a dead connection it would wait long for the server's goodbye.
+class OpensshLink : public ProcessLink {
+public:
+    OpensshLink(Loop& loop, const std::vector<std::string>& command,
+                const std::vector<std::string>& environment)
+        : ProcessLink(loop, command, environment) {
+        setEndsWithInput(false);
+    }
+
+    // Its exit status is 255 also when the remote program was killed, so only its words tell.
+    bool dropped() const override {
+        constexpr std::array signs{"closed by remote host", "Broken pipe",    "Connection reset",
+                                   "Connection timed out",  "not responding", "Received disconnect"};
+        return std::ranges::any_of(signs, [&](const char* sign) { return contains(errors, sign); });
+    }
+};
+
 class OpensshLauncher : public Launcher {
 public:
     OpensshLauncher(Loop& loop, Prompter& prompter, std::string jump)
@@ -57,6 +74,7 @@ public:
         if (!chain.last.empty()) {
             const auto jumpConfig = co_await resolveSshConfig(m_loop, chain.last, chain.before);
             jumpHost = &jumpHostFor(jumpConfig);
+            jumpHost->name = chain.last;
             command.insert(command.end(), {"-o", "ProxyCommand=" + proxyThrough(chain, *jumpHost, config)});
         }
         std::ranges::copy(sshDestination(node, ""), std::back_inserter(command));
@@ -79,6 +97,7 @@ private:
     struct JumpHost {
         std::string socket;
         std::string persist;
+        std::string name;
         bool loggingIn = false;
         std::optional<Failure> refusal;
 
@@ -136,25 +155,26 @@ private:
         try {
             co_return co_await start(command, config);
         } catch (const Error& error) {
-            if (!host.connected()) host.refusal = error.failure();
-            throw;
+            if (host.connected()) throw;
+            host.refusal = error.failure();
+            host.refusal->jumpHost = host.name;
+            throw Error(*host.refusal);
         }
     }
 
     Task<std::unique_ptr<Link>> start(const std::vector<std::string>& command, const SshConfig& config) {
         Askpass askpass(m_loop, m_questions, config.host());
-        auto link = std::make_unique<ProcessLink>(m_loop, command, askpass.environment());
-        link->setEndsWithInput(false);
+        auto link = std::make_unique<OpensshLink>(m_loop, command, askpass.environment());
         greetShell(*link);
         for (auto patience = config.timeout() + Seconds(20);; patience = Seconds(60)) {
             co_await m_loop.until([&] { return link->closed || hasReply(*link) || askpass.asking(); },
-                                  after(patience));
+                                  m_loop.after(patience));
             if (hasReply(*link)) break;
             if (link->closed || !askpass.asking()) throw Error(opensshFailure(*link));
             co_await askpass.answer();
         }
         askpass.succeeded();
-        link->setEndsWithInput(true);
+
         co_return link;
     }
 

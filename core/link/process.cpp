@@ -64,7 +64,7 @@ pid_t spawnInOwnSession(const std::vector<std::string>& command, const std::vect
 }
 
 bool reapedWithin(pid_t process, Seconds time) {
-    const auto deadline = after(time);
+    const auto deadline = std::chrono::steady_clock::now() + time;
     while (waitpid(process, nullptr, WNOHANG) == 0) {
         if (std::chrono::steady_clock::now() >= deadline) return false;
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -150,7 +150,7 @@ Task<Printed> runCommand(Loop& loop, std::vector<std::string> command) {
     constexpr Seconds limit(15);
     ProcessLink link(loop, command);
     link.setEndsWithInput(false);
-    co_await loop.until([&link] { return link.closed; }, after(limit));
+    co_await loop.until([&link] { return link.closed; }, loop.after(limit));
     if (!link.closed)
         throw Error(FailureKind::System,
                     fmt::format("\"{}\" did not finish within {} s.", shellCommand(command), limit.count()),

@@ -39,7 +39,7 @@ Task<std::optional<std::string>> nextReply(Loop& loop, Link& link, Deadline dead
 Task<> awaitShell(Loop& loop, Link& link) {
     constexpr Seconds limit(20);
     greetShell(link);
-    co_await loop.until([&link] { return link.closed || hasReply(link); }, after(limit));
+    co_await loop.until([&link] { return link.closed || hasReply(link); }, loop.after(limit));
     if (hasReply(link)) co_return;
     throw Error(
         FailureKind::Login,

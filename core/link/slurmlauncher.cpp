@@ -7,6 +7,7 @@
 #include "core/link/process.h"
 #include "core/link/sshconfig.h"
 #include "core/model/text.h"
+#include "core/wire/message.h"
 
 #include <fmt/format.h>
 
@@ -35,7 +36,7 @@ Task<std::vector<SlurmJob>> runningJobsAt(Loop& loop, Link& shell) {
     shell.write(
         R"sh({ mine=$(squeue -h -u "$(id -un)" -t R -o '%A=%N') || exit; (set -f; reply $mine); } </dev/null
 )sh");
-    const auto listed = co_await nextReply(loop, shell, after(slurmPatience));
+    const auto listed = co_await nextReply(loop, shell, loop.after(slurmPatience));
     if (!listed) throwSlurmFailure("list its jobs", shell, squeueAdvice);
     std::vector<SlurmJob> jobs;
     for (const auto& entry : split(*listed)) {
@@ -43,6 +44,22 @@ Task<std::vector<SlurmJob>> runningJobsAt(Loop& loop, Link& shell) {
         jobs.push_back({std::move(id), std::move(nodes)});
     }
     co_return jobs;
+}
+
+// An estimate can be far too low on a slow path, and a job that is released early costs nothing.
+std::chrono::minutes timeLimitFor(Seconds duration) {
+    return std::chrono::minutes(20) + std::chrono::ceil<std::chrono::minutes>(duration * 3);
+}
+
+bool setsTimeLimit(const std::string& option) {
+    return option.starts_with("-t") || option == "--time" || option.starts_with("--time=");
+}
+
+Task<> sendHeartbeats(Loop& loop, Link& shell) {
+    while (!shell.closed) {
+        co_await loop.sleep(Seconds(5));
+        shell.write(".");
+    }
 }
 
 std::string describeJobs(const std::vector<SlurmJob>& jobs) {
@@ -72,6 +89,7 @@ Task<std::unique_ptr<Link>> SlurmLauncher::loginShell() {
             link = co_await m_ssh->openShell(m_loginNode);
         } catch (const Error& error) {
             auto failure = error.failure();
+            if (failure.jumpHost.empty()) failure.jumpHost = m_loginNode;
             failure.cause = fmt::format("Login node {}: {}", m_loginNode, failure.cause);
             throw Error(failure);
         }
@@ -81,7 +99,7 @@ Task<std::unique_ptr<Link>> SlurmLauncher::loginShell() {
     co_return link;
 }
 
-Task<std::vector<std::string>> SlurmLauncher::prepare(std::vector<std::string> nodes) {
+Task<std::vector<std::string>> SlurmLauncher::prepare(std::vector<std::string> nodes, Seconds duration) {
     for (const auto& node : nodes)
         if (valueOrThrow(parseNodeName(node)).host != node)
             throw Error(FailureKind::Usage, fmt::format("Slurm knows {} by no user or port.", node),
@@ -91,14 +109,18 @@ Task<std::vector<std::string>> SlurmLauncher::prepare(std::vector<std::string> n
     const auto inJob = [this](const auto& node) { return std::ranges::count(m_nodes, node) != 0; };
     if (!job.empty())
         co_await joinJob(job);
-    else if (!m_keeper || m_keeper->closed || !std::ranges::all_of(nodes, inJob))
-        co_await allocate(nodes);
+    else
+        co_await allocate(nodes, duration);
 
     if (const auto outside = std::ranges::find_if_not(nodes, inJob); outside != nodes.end())
         throw Error(FailureKind::Usage,
                     fmt::format("{} is not in job {}, which has: {}.", *outside, m_job, join(m_nodes)),
                     "Name some of those nodes, or none to use them all.");
     co_return nodes.empty() ? m_nodes : nodes;
+}
+
+bool SlurmLauncher::holdsNodesFor(Seconds duration) const {
+    return m_keeper && !m_keeper->closed && m_loop.after(timeLimitFor(duration) / 2) < m_expiry;
 }
 
 Task<std::vector<SlurmJob>> SlurmLauncher::runningJobs() {
@@ -110,7 +132,7 @@ Task<> SlurmLauncher::joinJob(std::string job) {
     auto shell = co_await loginShell();
     shell->write(fmt::format("(set -f; reply $(squeue -h -j {} -o '%T %N' 2>/dev/null)) </dev/null\n",
                              shellWord(job)));
-    const auto state = co_await nextReply(m_loop, *shell, after(slurmPatience));
+    const auto state = co_await nextReply(m_loop, *shell, m_loop.after(slurmPatience));
     if (!state) throwSlurmFailure("list its jobs", *shell, squeueAdvice);
     const auto words = split(*state);
     if (words.size() < 2 || words[0] != "RUNNING") {
@@ -125,8 +147,9 @@ Task<> SlurmLauncher::joinJob(std::string job) {
     m_keeper = std::move(shell);
 }
 
-// The end of the shell's input ends salloc, waiting or running, so the job goes even if we are killed.
-Task<> SlurmLauncher::allocate(const std::vector<std::string>& nodes) {
+// salloc is ended, waiting or running, when the shell's input ends or falls silent. So the job goes even if
+// we are killed or cut off.
+Task<> SlurmLauncher::allocate(const std::vector<std::string>& nodes, Seconds duration) {
     const auto options = split(m_site.text("slurm-options"));
     auto shell = co_await loginShell();
     if (nodes.empty() && options.empty()) {
@@ -134,18 +157,31 @@ Task<> SlurmLauncher::allocate(const std::vector<std::string>& nodes) {
         throw Error(FailureKind::Usage, "No nodes are named, and no Slurm job. " + describeJobs(mine),
                     "Name nodes, or a job with --slurm-job, or ask for some with --slurm-options=--nodes=2.");
     }
-    m_keeper.reset();
-    std::vector<std::string> command{"salloc", "--job-name=rdmascope", "--exclusive", "--no-kill",
-                                     "--immediate=60"};
+
+    std::vector<std::string> command{"salloc",    "--job-name=rdmascope", "--exclusive",
+                                     "--no-kill", "--kill-command",       "--immediate=60"};
+    if (std::ranges::none_of(options, setsTimeLimit)) {
+        // With a least time, Slurm shortens the limit to the partition's instead of refusing the job.
+        const auto limit = timeLimitFor(duration);
+        const auto least = std::chrono::ceil<std::chrono::minutes>(duration * 1.5) + std::chrono::minutes(1);
+        command.insert(command.end(), {fmt::format("--time={}", limit.count()),
+                                       fmt::format("--time-min={}", least.count())});
+        m_expiry = m_loop.after(limit);
+    }
     if (!nodes.empty())
         command.insert(command.end(),
                        {fmt::format("--nodes={}", nodes.size()), "--nodelist=" + join(nodes, ",")});
     command.insert(command.end(), options.begin(), options.end());
-    command.insert(command.end(),
-                   {"/bin/sh", "-c", shellPreamble() + "reply $SLURM_JOB_ID $SLURM_JOB_NODELIST; exec cat"});
-    shell->write(fmt::format("{{ exec 3<&0; (cat <&3; kill -HUP $$) >/dev/null 2>&1 & exec {}; }}\n",
-                             shellCommand(command)));
-
+    command.insert(
+        command.end(),
+        {"/bin/sh", "-c",
+         shellPreamble() + "reply $SLURM_JOB_ID $SLURM_JOB_NODELIST; while kill -0 $PPID; do sleep 1; done"});
+    const auto hearHeartbeats =
+        fmt::format(R"sh(while [ -n "$(timeout {:.0f} head -c 1)" ]; do :; done)sh", agentPatience.count());
+    shell->write(
+        fmt::format("{{ exec 3<&0; ({}; kill -HUP $$) <&3 >/dev/null 2>&1 & exec {} </dev/null; }}\n",
+                    hearHeartbeats, shellCommand(command)));
+    auto heartbeats = sendHeartbeats(m_loop, *shell);
     const auto granted = co_await nextReply(m_loop, *shell, never); // --immediate is the deadline
     const auto words = split(granted.value_or(""));
     if (words.size() != 2)
@@ -156,6 +192,7 @@ Task<> SlurmLauncher::allocate(const std::vector<std::string>& nodes) {
     m_nodes = valueOrThrow(parseNodes(words[1]));
     m_job = words[0];
     m_keeper = std::move(shell);
+    m_heartbeats = std::move(heartbeats);
 }
 
 // The step's variables are dropped, or mpirun would take the one node of this step for the whole job.
@@ -181,7 +218,7 @@ Task<std::unique_ptr<Link>> SlurmLauncher::openShell(std::string node) {
         shellPreamble() +
             R"sh(unset $(env | sed -n 's/^\(SLURM_[A-Z0-9_]*\)=.*/\1/p'); cd; reply; exec /bin/sh)sh"};
     link->write(fmt::format("exec {}\n", shellCommand(command)));
-    const auto started = co_await nextReply(m_loop, *link, after(slurmPatience));
+    const auto started = co_await nextReply(m_loop, *link, m_loop.after(slurmPatience));
     if (!started)
         throwSlurmFailure(fmt::format("start a step of job {}", m_job), *link,
                           "Check with squeue and sinfo that the job still runs and the node is up.");

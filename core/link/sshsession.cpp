@@ -51,6 +51,13 @@ public:
         flush();
     }
 
+    bool dropped() const override { return m_dropped; }
+
+    void drop() {
+        m_dropped = m_dropped || !closed;
+        closed = true;
+    }
+
     bool canSend() const { return !closed && !m_unsent.empty() && ssh_channel_window_size(handle()) > 0; }
 
     // libssh's buffer never shrinks, so an upload enters it a chunk at a time. Messages go at once.
@@ -74,6 +81,7 @@ private:
     std::unique_ptr<ssh_channel_struct, decltype(&ssh_channel_free)> m_channel;
     ssh_channel_callbacks_struct m_callbacks{};
     std::string m_unsent;
+    bool m_dropped = false;
 };
 
 SshSession::SshSession(Loop& loop, Descriptor socket) : m_loop(loop), m_socket(std::move(socket)) {}
@@ -182,7 +190,7 @@ void SshSession::pump() {
     if (!broken()) ssh_event_dopoll(m_event.get(), 0);
     m_lost = broken();
     for (auto* channel : m_channels) {
-        if (m_lost) channel->closed = true;
+        if (m_lost) channel->drop();
         channel->flush();
     }
 }
@@ -201,7 +209,7 @@ Task<int> SshSession::complete(const std::function<int()>& call, Deadline deadli
 
 Task<std::unique_ptr<Link>> SshSession::run(std::string command) {
     auto channel = std::make_unique<Channel>(shared_from_this());
-    const auto deadline = after(Seconds(20));
+    const auto deadline = m_loop.after(Seconds(20));
     const std::function open = [&] { return ssh_channel_open_session(channel->handle()); };
     const std::function start = [&] { return ssh_channel_request_exec(channel->handle(), command.c_str()); };
     int result = co_await complete(open, deadline);
@@ -221,7 +229,7 @@ Task<std::unique_ptr<Link>> SshSession::forward(std::string host, int port, Seco
     const std::function open = [&] {
         return ssh_channel_open_forward(channel->handle(), host.c_str(), port, "127.0.0.1", 0);
     };
-    const int result = co_await complete(open, after(timeout));
+    const int result = co_await complete(open, m_loop.after(timeout));
     if (result == SSH_OK) co_return channel;
     std::string reason = ssh_get_error(m_session.get());
     if (const auto words = reason.find(") "); words != std::string::npos) reason.erase(0, words + 2);

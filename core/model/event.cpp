@@ -8,6 +8,8 @@
 namespace rdmascope {
 namespace {
 
+constexpr std::string_view unknownTest = "unknown";
+
 PassFigures figuresOf(const Visit& visit) {
     PassFigures figures{
         .round = visit.round, .at = visit.at, .elapsed = visit.elapsed, .samples = visit.messages};
@@ -31,7 +33,14 @@ void settleUnfinished(Run& run, Status status) {
 struct Reducer {
     Run& run;
 
+    void addLostSeries(std::size_t count) const {
+        constexpr std::size_t mostLost = 4096; // which bounds the memory that a wrong number can take
+        if (!run.damagedLines.empty() && count > run.series.size() && count - run.series.size() <= mostLost)
+            run.series.resize(count, {.step = unknownStep()});
+    }
+
     Series& seriesAt(std::size_t index) const {
+        addLostSeries(index + 1);
         if (index >= run.series.size())
             throw Error(FailureKind::Usage,
                         fmt::format("An event names series {}, which was never planned.", index));
@@ -59,11 +68,9 @@ struct Reducer {
     }
 
     void operator()(SeriesPlanned& event) const {
-        if (!event.replaces) {
-            run.series.push_back({.step = std::move(event.step)});
-            return;
-        }
-        auto& series = seriesAt(*event.replaces);
+        const auto index = event.replaces.value_or(event.number.value_or(run.series.size()));
+        if (!event.replaces && index == run.series.size()) run.series.emplace_back();
+        auto& series = seriesAt(index);
         auto attempts = std::exchange(series.earlierAttempts, {});
         if (!series.points.empty()) {
             if (series.status != Status::Complete) series.status = Status::Partial;
@@ -82,7 +89,10 @@ struct Reducer {
     }
     void operator()(Visited& event) const {
         const auto& visit = event.visit;
-        auto& points = seriesAt(event.series).points;
+        auto& series = seriesAt(event.series);
+        if (series.step.test == unknownTest && visit.latency.count == 0)
+            series.step.definition = Definition::OneWay;
+        auto& points = series.points;
         auto point = std::ranges::lower_bound(points, visit.bytes, {}, &Point::bytes);
         if (point == points.end() || point->bytes != visit.bytes)
             point = points.insert(point, {.bytes = visit.bytes});
@@ -123,14 +133,21 @@ struct Reducer {
     }
     void operator()(FabricGathered& event) const { run.fabric = std::move(event.text); }
     void operator()(Annotated& event) const { run.annotation = std::move(event.annotation); }
+    void operator()(LineDamaged& event) const { run.damagedLines.push_back(event.line); }
+
     void operator()(RunEnded& event) const {
         run.status = event.status;
         run.duration = event.duration;
         settleUnfinished(run, event.status == Status::Cancelled ? Status::Cancelled : Status::Failed);
+        if (run.status == Status::Complete && !run.damagedLines.empty()) run.status = outcomeOf(run);
     }
 };
 
 } // namespace
+
+Step unknownStep() {
+    return {.test = std::string(unknownTest)};
+}
 
 void reduce(Run& run, Event event) {
     std::visit(Reducer{run}, event);

@@ -94,6 +94,12 @@ struct Annotated {
     Annotation annotation;
 };
 
+// Never written: the reader puts it in the place of a line that it cannot use.
+struct LineDamaged {
+    static constexpr std::string_view tag = "damaged";
+    std::size_t line = 0;
+};
+
 struct RunEnded {
     static constexpr std::string_view tag = "end";
     Status status = Status::Complete;
@@ -102,9 +108,13 @@ struct RunEnded {
 
 using Event =
     std::variant<RunStarted, RunResumed, NodeProbed, SeriesPlanned, SeriesStarted, Visited, Observed,
-                 SeriesEnded, RunFailure, Tried, Logged, FabricGathered, Annotated, RunEnded>;
+                 SeriesEnded, RunFailure, Tried, Logged, FabricGathered, Annotated, LineDamaged, RunEnded>;
 
-// Throws Error for an event that names a series which the run does not have.
+// Stands for a series whose own line was damaged. It keeps the samples.
+Step unknownStep();
+
+// Throws Error for an event that names a series which the run does not have, unless a damaged line explains
+// that.
 void reduce(Run& run, Event event);
 
 // Settles a run whose events stop without RunEnded.
@@ -112,5 +122,6 @@ void markInterrupted(Run& run);
 
 std::string encodeEvent(const Event& event); // one line, without its end
 Result<Event> decodeEvent(std::string_view line);
+bool isOfNewerFormat(std::string_view line);
 
 } // namespace rdmascope

@@ -92,10 +92,16 @@ RDMASCOPE_JSON(Tried, trial)
 RDMASCOPE_JSON(Logged, line)
 RDMASCOPE_JSON(FabricGathered, text)
 RDMASCOPE_JSON(Annotated, annotation)
+RDMASCOPE_JSON(LineDamaged, line)
 RDMASCOPE_JSON(RunEnded, status, duration)
 
 std::string encodeEvent(const Event& event) {
     return toText(taggedJson(event));
+}
+
+bool isOfNewerFormat(std::string_view line) {
+    const auto json = Json::parse(line, nullptr, false);
+    return json.contains("format") && json["format"].is_number() && json["format"] > runFormat;
 }
 
 Result<Event> decodeEvent(std::string_view line) {

@@ -11,7 +11,9 @@ namespace rdmascope {
 using JobId = std::uint32_t;
 
 inline constexpr Seconds heartbeatInterval{1};
-inline constexpr Seconds agentPatience{8}; // of silence, after which an agent ends itself and its jobs
+// The silence after which an agent ends itself and its jobs. A network that drops all packets for 60 s can
+// keep a connection silent for twice as long, since TCP doubles the time between its retransmissions.
+inline constexpr Seconds agentPatience{125};
 
 // Between the controller and the agent.
 
@@ -23,6 +25,12 @@ struct Hello {
 
 struct Heartbeat {
     static constexpr std::string_view tag = "heartbeat";
+};
+
+// Ends an earlier agent of ours on this node, which has not noticed that its connection is gone.
+struct EndAgent {
+    static constexpr std::string_view tag = "end-agent";
+    std::string scratch;
 };
 
 struct StartJob {
@@ -51,12 +59,14 @@ struct JobExited {
 struct TakeSnapshot {
     static constexpr std::string_view tag = "take-snapshot";
     std::vector<int> pids;
+    bool withCounters = true;
 };
 
 struct ProcessLoad {
     Nanoseconds ran{};
     Nanoseconds waited{}; // on the run queue
     std::optional<double> megahertz;
+    bool stopped = false; // by a signal or a debugger
 };
 
 struct Snapshot {
@@ -101,7 +111,9 @@ struct Sitting {
     int firstPass = 0;
     int passes = 1;
     Seconds budget{};
-    std::optional<std::uint64_t> iterations; // for each size, in place of the budget
+    std::optional<std::uint64_t> iterations;   // for each size, in place of the budget
+    std::vector<std::uint64_t> iterationsDone; // of those, by earlier connections: for each size, or empty
+    bool incast = false; // send without a pause for the whole budget, and report that as one visit
 };
 
 // Answered by Address (verbs and TCP, which then get their peer's), and then by Connected.
@@ -136,6 +148,26 @@ struct Go {
     static constexpr std::string_view tag = "go";
 };
 
+// A follower has heard Go, or the first timed message of an incast is about to leave.
+struct Started {
+    static constexpr std::string_view tag = "started";
+};
+
+// Asks the leader to report the visit in progress, and to finish.
+struct Stop {
+    static constexpr std::string_view tag = "stop";
+};
+
+// MPI's first rank has seen no progress for the timeout. That is a stall unless another rank is Moving.
+struct Quiet {
+    static constexpr std::string_view tag = "quiet";
+    Failure failure;
+};
+
+struct Moving {
+    static constexpr std::string_view tag = "moving";
+};
+
 // Its `at` counts from Go.
 struct Measured {
     static constexpr std::string_view tag = "measured";
@@ -151,9 +183,9 @@ struct Failed {
     Failure failure;
 };
 
-using Message = std::variant<Heartbeat, Hello, StartJob, EndJob, JobOutput, JobExited, TakeSnapshot, Snapshot,
-                             Attach, Launch, Probe, ProbeMpi, Probed, Measure, Address, Connected, Go,
-                             Measured, Finished, Failed>;
+using Message = std::variant<Heartbeat, Hello, EndAgent, StartJob, EndJob, JobOutput, JobExited, TakeSnapshot,
+                             Snapshot, Attach, Launch, Probe, ProbeMpi, Probed, Measure, Address, Connected,
+                             Go, Started, Stop, Quiet, Moving, Measured, Finished, Failed>;
 
 struct Envelope {
     JobId job = 0;

@@ -83,9 +83,39 @@ TEST_F(Cluster, AnIncastsSharesAddUpToTheTargetsLink) {
         ASSERT_EQ(outcome.json.at("series").size(), 3);
         double total = 0;
         for (const auto& series : outcome.json.at("series")) total += megabits(series.at("points").at(0));
-        EXPECT_GT(total, 70) << test;
-        EXPECT_LT(total, 110) << test;
+        EXPECT_GT(total, 85) << test;
+        EXPECT_LT(total, 100) << test;
     }
+}
+
+TEST_F(Cluster, SeveralPairsOfRanksAddUpToTheRateOfTheWire) {
+    const Fault slow(lab, "workstation", throttle("host2-1", "100mbit"), "tc qdisc del dev host2-1 root");
+    for (const auto* ranks : {"2", "8"}) {
+        const auto outcome = workstation.json({"run", "host1,host2", "--test", "mpi.bw,mpi.put.bw", "--iface",
+                                               "eth1", "--sizes", "64K", "--ranks", ranks});
+        ASSERT_EQ(outcome.status, 0) << outcome.errors;
+        for (const auto& series : outcome.json.at("series")) {
+            EXPECT_GT(megabits(series.at("points").at(0)), 80) << ranks << series.at("test");
+            EXPECT_LT(megabits(series.at("points").at(0)), 100) << ranks << series.at("test");
+        }
+        const auto& point = outcome.json.at("series").at(0).at("points").at(0);
+        EXPECT_GE(point.at("osu").at("bytes_per_s"), point.at("bytes_per_s"));
+    }
+}
+
+TEST_F(Cluster, TwoTestsUnderLoadResumeFromBeforeTheirFirstSample) {
+    const auto file = workstation.scratch.file("load.rdmarun");
+    ASSERT_EQ(workstation
+                  .run({"run", "host1,host2", "--test", "mpi.lat,mpi.put.lat", "--mpi-path", "tcp", "--load",
+                        "--sizes", "8", "--iters", "5", "-o", file})
+                  .status,
+              0);
+    const auto text = textOf(file);
+    workstation.scratch.write("load.rdmarun", text.substr(0, text.find(R"("type":"started")")));
+    const auto resumed = workstation.json({"run", "--resume", file});
+    ASSERT_EQ(resumed.status, 0) << resumed.errors;
+    ASSERT_EQ(resumed.json.at("series").size(), 6);
+    for (const auto& series : resumed.json.at("series")) EXPECT_EQ(series.at("points").size(), 1);
 }
 
 TEST_F(Cluster, LatencyUnderLoadWaitsBehindTheBulkTraffic) {

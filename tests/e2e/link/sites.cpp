@@ -1,5 +1,6 @@
 // Clusters behind a password bastion, and under Slurm with no SSH to the compute nodes.
 #include "tests/e2e/link/site.h"
+#include "tests/support/results.h"
 
 #include <csignal>
 
@@ -109,6 +110,59 @@ TEST_F(Slurm, AKilledControllerReleasesItsAllocationWhetherRunningOrWaiting) {
     EXPECT_TRUE(eventually([this] { return jobs().size() == 1; }));
     running.signal(SIGKILL);
     EXPECT_TRUE(queueEmpties());
+}
+
+TEST_F(Slurm, OurAllocationHasATimeLimitAndIsMadeAgainAfterADroppedConnection) {
+    const auto file = user->scratch.file("run.rdmarun");
+    Child run(user->command(Words{"run", "host2,host3", "--test", "tcp.lat", "--sizes", "8", "--wait",
+                                  "events", "--time", "6", "-o", file} +
+                            m_site));
+    ASSERT_TRUE(startsMeasuring(file));
+    EXPECT_EQ(lab->must("host1", "squeue -h -o %l"), "21:00");
+    lab->must("host1", "kill -9 $(pgrep -u bench sshd)");
+    const auto outcome = run.wait();
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    EXPECT_TRUE(queueEmpties());
+}
+
+// It takes two minutes, which is how long an agent and an allocation wait.
+
+TEST_F(Slurm, AFrozenControllerLosesItsAllocationAndGoesOnInANewOne) {
+    const auto file = user->scratch.file("run.rdmarun");
+    Child run(user->command(Words{"run", "host2,host3", "--test", "tcp.lat", "--sizes", "8", "--wait",
+                                  "events", "--time", "6", "-o", file} +
+                            m_site));
+    ASSERT_TRUE(startsMeasuring(file));
+    run.signal(SIGSTOP);
+    EXPECT_FALSE(eventually([this] { return jobs().empty(); }, Seconds(65)));
+    EXPECT_TRUE(eventually([this] { return jobs().empty(); }, Seconds(90)));
+    run.signal(SIGCONT);
+    const auto outcome = run.wait(Seconds(60));
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    EXPECT_TRUE(queueEmpties());
+}
+
+TEST_F(Slurm, ARunResumesAfterItsJobHasEndedInAnotherJobOrInANewOne) {
+    const auto newJob = [this] {
+        EXPECT_EQ(onLoginNode("salloc --no-shell --exclusive -w 'host[3-4]'").status, 0);
+        return jobs().at(0);
+    };
+    for (const bool named : {true, false}) {
+        const auto file = user->scratch.file(named ? "named.rdmarun" : "new.rdmarun");
+        Child run(user->command(Words{"run", "--slurm-job", newJob(), "--test", "tcp.lat", "--sizes", "8",
+                                      "--time", "4", "-o", file} +
+                                m_site));
+        ASSERT_TRUE(startsMeasuring(file));
+        lab->must("host1", "scancel -u bench");
+        EXPECT_EQ(run.wait().status, 1);
+        ASSERT_TRUE(queueEmpties());
+        const auto resumed =
+            user->json(Words{"run", "--resume", file} + (named ? Words{"--slurm-job", newJob()} : Words{}));
+        EXPECT_EQ(resumed.status, 0) << resumed;
+        EXPECT_EQ(resumed.json.at("series").size(), 1);
+        lab->must("host1", "scancel -u bench");
+        ASSERT_TRUE(queueEmpties());
+    }
 }
 
 TEST_F(Slurm, APickedJobGivesItsNodesAndIsLeftRunning) {

@@ -112,13 +112,58 @@ TEST_F(Failing, AControllerKilledAtAnyMomentLeavesNothingRunning) {
     expectKept("partial");
 }
 
-TEST_F(Failing, AgentsEndThemselvesWhenTheControllerFreezes) {
-    struck("mpi.lat", [&](Child& run) {
-        run.signal(SIGSTOP);
-        EXPECT_TRUE(lab.nothingLeftOn({"host1", "host2"}));
-        run.signal(SIGCONT);
+TEST_F(Failing, CtrlCKeepsTheVisitInProgressOfAWeekLongTest) {
+    for (const auto* test : {"tcp.lat", "mpi.bw"}) {
+        std::filesystem::remove(file);
+        Child run(workstation.command(
+            {"run", "host1,host2", "--test", test, "--sizes", "8", "--time", "604800", "-o", file}));
+        ASSERT_TRUE(startsMeasuring(file));
+        std::this_thread::sleep_for(std::chrono::seconds(3));
+        run.signal(SIGINT);
+        EXPECT_EQ(run.wait(Seconds(25)).status, 1);
+        EXPECT_GT(workstation.json({"show", file}).json.at("series").at(0).at("points").at(0).at("seconds"),
+                  2);
+    }
+}
+
+TEST_F(Failing, AKilledRankIsBlamedOnItsOwnNode) {
+    for (const auto* test : {"mpi.lat", "mpi.allreduce.lat"}) {
+        const auto outcome = struck(test, [&](Child&) { signalOn("host2", "KILL", "-x rdmascope-mpi-a"); });
+        EXPECT_TRUE(outcome.status == 1 && mentions(outcome, "host2: An MPI rank was killed by signal 9"))
+            << outcome;
+        expectKept("partial");
+    }
+}
+
+TEST_F(Failing, AFrozenProcessIsNamedAndNotTheNetwork) {
+    for (const std::string node : {"host1", "host2"})
+        for (const auto& [test, process] :
+             {std::pair{"tcp.lat", "-f 'rdmascope-agent job'"}, {"mpi.lat", "-x rdmascope-mpi-a"}}) {
+            const std::string pattern = process;
+            const auto outcome = struck(test, [&](Child&) { signalOn(node, "STOP", pattern); });
+            EXPECT_TRUE(outcome.status == 1 && mentions(outcome, "rdmascope: " + node + ": ") &&
+                        mentions(outcome, "is frozen"))
+                << outcome;
+            expectKept("partial");
+        }
+}
+
+TEST_F(Failing, AFrozenAgentEndsWithItsWorkersWhenTheControllerDoes) {
+    struck("tcp.lat", [&](Child& run) {
+        signalOn("host2", "STOP", "-of 'rdmascope-agent serve$'");
+        run.signal(SIGKILL);
     });
     expectKept("partial");
+}
+
+TEST_F(Failing, ACutLinkInACollectiveIsBlamedOnItsOwnNode) {
+    Child run(workstation.command({"run", "host[1-4]", "--test", "mpi.allreduce.lat", "--mpi-path", "tcp",
+                                   "--iface", "eth1", "--sizes", "8", "--time", "60", "--timeout", "1", "-o",
+                                   file, "--json"}));
+    ASSERT_TRUE(startsMeasuring(file));
+    inject("workstation", "ip link set host2-1 down", "ip link set host2-1 up");
+    const auto findings = nlohmann::json::parse(run.wait().output).at("findings");
+    EXPECT_EQ(findings.at(0).at("nodes"), Words{"host2"}) << findings;
 }
 
 TEST_F(Failing, AKilledAgentIsNamedAndTakesItsJobsWithIt) {

@@ -1,6 +1,8 @@
 // A delay or a rate on the wire is a truth that noise cannot undercut.
 #include "tests/e2e/measure/pair.h"
 
+#include <iostream>
+
 #include "core/model/catalogue.h"
 #include "core/model/text.h"
 
@@ -14,10 +16,57 @@ std::string testsWhere(const std::function<bool(const TestSpec&)>& holds) {
     return join(names, ",");
 }
 
+struct Answer {
+    std::string_view test;
+    std::string_view definition;
+    int crossings; // of the wire, by one latency; or the directions that a bandwidth fills
+};
+
+// Written down here, and not taken from the program, which could halve a figure wrongly and label it so.
+constexpr auto answers = std::to_array<Answer>({
+    {"verbs.send.lat", "half round trip", 1},
+    {"verbs.send.bw", "one way", 1},
+    {"verbs.send.bibw", "sum of both ways", 2},
+    {"verbs.write.lat", "half round trip", 1},
+    {"verbs.write.bw", "one way", 1},
+    {"verbs.write.bibw", "sum of both ways", 2},
+    {"verbs.read.lat", "whole operation", 2},
+    {"verbs.read.bw", "one way", 1},
+    {"verbs.read.bibw", "sum of both ways", 2},
+    {"verbs.atomic.lat", "whole operation", 2},
+    {"tcp.lat", "half round trip", 1},
+    {"tcp.bw", "one way", 1},
+    {"tcp.bibw", "sum of both ways", 2},
+    {"mpi.lat", "half round trip", 1},
+    {"mpi.bw", "one way", 1},
+    {"mpi.bibw", "sum of both ways", 2},
+    {"mpi.put.lat", "whole operation", 2},
+    {"mpi.put.bw", "one way", 1},
+    {"mpi.get.lat", "whole operation", 2},
+    {"mpi.get.bw", "one way", 1},
+    {"mpi.barrier.lat", "until the last rank", 1},
+    {"mpi.bcast.lat", "until the last rank", 1},
+    {"mpi.allreduce.lat", "until the last rank", 1},
+    {"mpi.alltoall.lat", "until the last rank", 1},
+});
+
+Answer answerFor(const std::string& test) {
+    const auto found = std::ranges::find(answers, test, &Answer::test);
+    if (found == answers.end()) throw std::logic_error(test + " has no known answer");
+    return *found;
+}
+
+std::string testsOf(Family family, bool latency) {
+    return testsWhere([&](const TestSpec& test) {
+        return test.family == family && (test.metric == Metric::Latency) == latency;
+    });
+}
+
 class KnownAnswer : public OnRdmaPair {
 protected:
-    // Noise only ever adds to a minimum, so a test that has not yet come near the delay is sampled further.
-    void expectDelays(const std::string& tests, const Words& settings) {
+    // Noise only ever adds, so a test that has not yet come near the delay is sampled further. `only` is the
+    // answer for all of the tests, where the settings change it.
+    void expectDelays(const std::string& tests, const Words& settings, std::optional<Answer> only = {}) {
         shape("delay 5ms");
         // An emulated CPU takes long to wake, so the kernel's share of the work goes to the one that polls.
         const auto steer = [](const std::string& mask) {
@@ -30,16 +79,21 @@ protected:
             if (pending.empty()) break;
             for (const auto& series : seriesOf(settings + Words{"--test", join(pending, ","), "--sizes", "8",
                                                                 "--iters", std::to_string(samples)})) {
-                const double delays = series.at("definition") == "whole operation" ? 2 : 1;
+                const std::string test = series.at("test");
+                const auto answer = only.value_or(answerFor(test));
                 const auto& point = series.at("points").at(0);
-                EXPECT_GE(milliseconds(point, "min"), 5 * delays) << series.at("test");
-                EXPECT_EQ(point.at("samples"), samples) << series.at("test");
-                if (milliseconds(point, "min") <= 6.5 * delays)
-                    std::erase(pending, series.at("test").get<std::string>());
+                const double least = milliseconds(point, "min") / answer.crossings;
+                const double median = milliseconds(point, "median") / answer.crossings;
+                std::cout << test << ": least " << least << " ms, median " << median << " ms a crossing\n";
+                EXPECT_EQ(series.at("definition"), answer.definition) << test;
+                EXPECT_GE(least, 5) << test;
+                EXPECT_GE(median, least) << test;
+                EXPECT_EQ(point.at("samples"), samples) << test;
+                if (least <= 6.5 && median <= 7.5) std::erase(pending, test);
                 expectGranted(series);
             }
         }
-        EXPECT_EQ(pending, Words{}) << "never came within 1.5 ms of each delay";
+        EXPECT_EQ(pending, Words{}) << "never came within 1.5 ms of each delay, with a median within 2.5 ms";
     }
 
     // Acknowledgements and read requests pass the queue. Behind the other direction's data they would make
@@ -54,9 +108,13 @@ protected:
 
     void expectRates(const Words& settings) const {
         for (const auto& series : seriesOf(settings)) {
-            const bool twoWay = series.at("definition") == "sum of both ways";
-            EXPECT_GE(megabits(series.at("points").at(0)), twoWay ? 32 : 18) << series.at("test");
-            EXPECT_LE(megabits(series.at("points").at(0)), twoWay ? 40 : 20) << series.at("test");
+            const std::string test = series.at("test");
+            const auto answer = answerFor(test);
+            const double rate = megabits(series.at("points").at(0)) / answer.crossings;
+            std::cout << test << ": " << rate << " Mb/s each way\n";
+            EXPECT_EQ(series.at("definition"), answer.definition) << test;
+            EXPECT_GE(rate, answer.crossings == 2 ? 16 : 18) << test;
+            EXPECT_LE(rate, 20) << test;
             expectGranted(series);
         }
     }
@@ -103,12 +161,12 @@ INSTANTIATE_TEST_SUITE_P(Each, VerbsKnownAnswer,
                          });
 
 TEST_F(KnownAnswer, TcpLatencyIsTheDelayOnTheWire) {
-    expectDelays("tcp.lat", {"--iface", "eth1"});
+    expectDelays(testsOf(Family::Tcp, true), {"--iface", "eth1"});
 }
 
 TEST_F(KnownAnswer, TcpBandwidthIsTheRateOfTheWire) {
     limitRate();
-    expectRates({"--test", "tcp.bw,tcp.bibw", "--iface", "eth1", "--sizes", "64K"});
+    expectRates({"--test", testsOf(Family::Tcp, false), "--iface", "eth1", "--sizes", "64K"});
 }
 
 class MpiKnownAnswer : public KnownAnswer, public testing::WithParamInterface<std::string> {
@@ -117,7 +175,7 @@ protected:
 };
 
 TEST_P(MpiKnownAnswer, EveryLatencyIsTheDelayOnTheWire) {
-    expectDelays("mpi.lat,mpi.put.lat,mpi.get.lat", path);
+    expectDelays(testsOf(Family::Mpi, true), path);
 }
 
 // Over TCP, a rendezvous would wait in the byte stream behind the other direction's data.
@@ -125,21 +183,32 @@ TEST_P(MpiKnownAnswer, EveryBandwidthIsTheRateOfTheWire) {
     limitRate();
     const auto eager = GetParam() == "tcp" ? Words{"--mca", "btl_tcp_eager_limit=131072"} : Words{};
     expectRates(path + eager +
-                Words{"--test", "mpi.bw,mpi.bibw,mpi.put.bw,mpi.get.bw", "--sizes", "64K", "--iters", "72"});
+                Words{"--test", testsOf(Family::Mpi, false), "--sizes", "64K", "--iters", "72"});
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, MpiKnownAnswer, testing::Values("tcp", "ucx"),
+INSTANTIATE_TEST_SUITE_P(Each, MpiKnownAnswer, testing::Values("tcp", "ucx", "ofi"),
                          [](const auto& each) { return each.param; });
 
-TEST_F(KnownAnswer, FenceAndPscwAreHalvedAndNeverUnderTheDelay) {
-    shape("delay 5ms");
-    for (const auto& series :
-         seriesOf({"--test", "mpi.put.lat,mpi.get.lat", "--mpi-path", "tcp", "--iface", "eth1", "--sizes",
-                   "8", "--iters", "10", "--rounds", "1", "--vary", "sync=fence,pscw"})) {
-        EXPECT_EQ(series.at("definition"), "half round trip");
-        EXPECT_GE(milliseconds(series.at("points").at(0), "min"), 5);
-    }
+TEST_F(KnownAnswer, MpisRendezvousOverTcpIsTheRateOfTheWire) {
+    limitRate();
+    expectRates(
+        {"--test", "mpi.bw", "--mpi-path", "tcp", "--iface", "eth1", "--sizes", "256K", "--iters", "24"});
 }
+
+class Synchronization : public KnownAnswer,
+                        public testing::WithParamInterface<std::tuple<std::string, std::string, int>> {};
+
+TEST_P(Synchronization, IsHalvedAndTakesAWholeNumberOfCrossings) {
+    const auto& [test, sync, crossings] = GetParam();
+    expectDelays(test, {"--mpi-path", "tcp", "--iface", "eth1", "--sync", sync},
+                 Answer{test, "half round trip", crossings});
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Each, Synchronization,
+    testing::Values(std::tuple("mpi.put.lat", "fence", 3), std::tuple("mpi.get.lat", "fence", 3),
+                    std::tuple("mpi.put.lat", "pscw", 1), std::tuple("mpi.get.lat", "pscw", 2)),
+    [](const auto& each) { return std::get<0>(each.param).substr(4, 3) + "_" + std::get<1>(each.param); });
 
 TEST_F(KnownAnswer, ATrafficClassReachesTheWire) {
     injectOnBoth(

@@ -1,4 +1,9 @@
+#include "core/model/text.h"
 #include "tests/e2e/measure/pair.h"
+
+#include <gmock/gmock.h>
+
+#include <csignal>
 
 namespace rdmascope::test {
 namespace {
@@ -53,7 +58,7 @@ TEST_F(MpiOverRdma, AOneSidedHangCostsOneSize) {
     EXPECT_TRUE(lab.nothingLeftOn({"rdma1", "rdma2"}));
 }
 
-TEST_F(Mpi, CollectivesRunOnFourHostsAndGiveTheSlowestRank) {
+TEST_F(Mpi, CollectivesRunOnFourHostsAndGiveOsusFigureBesideOurs) {
     const auto outcome = workstation.json(
         {"run", "host[1-4]", "--test", "mpi.barrier.lat,mpi.bcast.lat,mpi.allreduce.lat,mpi.alltoall.lat",
          "--mpi-path", "tcp", "--ranks", "2", "--sizes", "8,4K", "--iters", "20"});
@@ -65,7 +70,7 @@ TEST_F(Mpi, CollectivesRunOnFourHostsAndGiveTheSlowestRank) {
         EXPECT_EQ(series.at("launch_command"), outcome.json.at("series").at(0).at("launch_command"));
         const auto& point = series.at("points").at(0);
         EXPECT_EQ(point.at("samples"), 20);
-        EXPECT_GE(point.at("slowest_rank_ns").at("mean"), point.at("latency_ns").at("mean"));
+        EXPECT_GT(point.at("osu").at("latency_ns"), 0);
     }
 }
 
@@ -93,6 +98,53 @@ TEST_F(Mpi, WhatCannotBeHonouredIsRefusedWithTheReason) {
     EXPECT_TRUE(broken.status == 1 && mentions(broken, "nonesuch")) << broken;
 }
 
+TEST_F(Mpi, VariablesReachEachRankAndAreOnNoCommandLine) {
+    const auto file = workstation.scratch.file("run.rdmarun");
+    for (const auto& more :
+         {Words{"--test", "mpi.lat"}, Words{"--test", "tcp.lat", "--setup", "sleep 0.3 # s3cret"}}) {
+        Child run(workstation.command(Words{"run", "host1,host2", "--sizes", "8", "--time", "60", "--env",
+                                            "TOKEN=s3cret 'one'", "--on", "host2:env=TOKEN=s3cret two",
+                                            "--env", "OMPI_MCA_s3=s3cret", "-o", file} +
+                                      more));
+        const auto measuringOrLeaking = [&] {
+            const bool measuring = contains(textOf(file), R"("type":"visit")");
+            for (const auto* node : {"host1", "host2"})
+                EXPECT_THAT(lab.must(node, "ps -ww -u bench -o args || true"),
+                            testing::Not(testing::HasSubstr("s3cret")));
+            return measuring;
+        };
+        ASSERT_TRUE(eventually(measuringOrLeaking, Seconds(60)));
+        const auto tokenOn = [&](const std::string& node) {
+            return lab.must(
+                node,
+                "grep -z ^TOKEN= /proc/$(pgrep -nu bench '^rdmascope-(mpi-a|agent)')/environ | tr -d '\\0'");
+        };
+        EXPECT_EQ(tokenOn("host1"), "TOKEN=s3cret 'one'");
+        EXPECT_EQ(tokenOn("host2"), "TOKEN=s3cret two");
+        run.signal(SIGINT);
+        run.wait();
+        std::filesystem::remove(file);
+    }
+}
+
+TEST_F(MpiOverRdma, TheMemoryNodeHoldsForAOneSidedWindowToo) {
+    for (const auto* node : {"0", "1"}) {
+        const auto series = seriesOf({"--test", "mpi.put.lat", "--mpi-path", "tcp", "--memory-node", node,
+                                      "--sizes", "8", "--iters", "5"});
+        EXPECT_EQ(series.at(0).at("ends").at(1).at("granted").at("memory-node"), node);
+    }
+}
+
+TEST_F(Mpi, AVariantKeepsItsOwnMpiFacts) {
+    const auto file = workstation.scratch.file("run.rdmarun");
+    const auto run = workstation.run({"run", "host1,host2", "--test", "mpi.lat", "--sizes", "8", "--iters",
+                                      "20", "--rounds", "1", "--vary",
+                                      "setup=true|export OMPI_MCA_btl_tcp_eager_limit=8192", "-o", file});
+    ASSERT_EQ(run.status, 0) << run;
+    EXPECT_THAT(workstation.run({"compare", file}).output,
+                testing::HasSubstr("MPI site parameter btl_tcp_eager_limit"));
+}
+
 TEST_F(Mpi, SetupAndVariablesReachEveryRankAsData) {
     const auto outcome = workstation.json(
         {"run", "host1,host2", "--test", "mpi.lat", "--sizes", "8", "--iters", "2000", "--setup",
@@ -102,11 +154,13 @@ TEST_F(Mpi, SetupAndVariablesReachEveryRankAsData) {
     for (const auto* node : {"host1", "host2"}) EXPECT_NE(lab.root(node, "test -e ~bench/ran").status, 0);
 }
 
-// tests/run.sh installs these where micromamba is present.
 class OtherOpenMpi : public OnTheLab, public testing::WithParamInterface<std::string> {};
 
 TEST_P(OtherOpenMpi, RunsTheSameAgentAndIsToldApart) {
     const auto prefix = "/usr/local/lab/ompi" + GetParam();
+    SKIP_BECAUSE(std::filesystem::exists(prefix)
+                     ? ""
+                     : "This Open MPI is missing; tests/run.sh installs it with micromamba.");
     const auto outcome = workstation.json(
         {"run", "host1,host2", "--test", "mpi.lat,mpi.bw,mpi.put.lat,mpi.allreduce.lat", "--mpi-path", "tcp",
          "--iface", "eth1", "--mpi-prefix", prefix, "--sizes", "8,64K", "--iters", "200"});
@@ -124,16 +178,7 @@ TEST_P(OtherOpenMpi, RunsTheSameAgentAndIsToldApart) {
     EXPECT_TRUE(mentions(mixed, "host2: Its Open MPI is " + GetParam())) << mixed;
 }
 
-Words installedOpenMpis() {
-    Words versions{"3.1", "5"};
-    std::erase_if(versions, [](const std::string& version) {
-        return !std::filesystem::exists("/usr/local/lab/ompi" + version);
-    });
-    return versions;
-}
-
-GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(OtherOpenMpi);
-INSTANTIATE_TEST_SUITE_P(Each, OtherOpenMpi, testing::ValuesIn(installedOpenMpis()),
+INSTANTIATE_TEST_SUITE_P(Each, OtherOpenMpi, testing::Values("3.1", "5"),
                          [](const auto& each) { return "v" + each.param.substr(0, 1); });
 
 } // namespace

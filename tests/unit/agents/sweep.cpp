@@ -41,7 +41,7 @@ std::vector<Visit> visitsOn(FakeWire& wire, Sitting sitting) {
                        .token = 1,
                        .sitting = sitting};
     std::vector<Visit> visits;
-    sweep(task, wire, Clock(), [&](Visit visit) { visits.push_back(std::move(visit)); });
+    sweep(task, wire, Clock(), {[&](Visit visit) { visits.push_back(std::move(visit)); }});
     return visits;
 }
 
@@ -85,6 +85,49 @@ TEST(Sweep, AStallNamesItsSizeAndASilentStartIsUnreachable) {
     };
     EXPECT_EQ(failureFrom({8}).bytes, Bytes{8});
     EXPECT_EQ(failureFrom({0}).kind, FailureKind::Unreachable);
+}
+
+TEST(Sweep, IterationsThatEarlierConnectionsMadeAreLeftOut) {
+    FakeWire wire;
+    std::vector<std::uint64_t> counts(6);
+    for (const auto& visit : visitsOn(wire, {.iterations = 10, .iterationsDone = {0, 3, 10, 12, 0, 9}}))
+        counts.at(std::countr_zero(visit.bytes.count)) += visit.messages;
+    EXPECT_THAT(counts, testing::ElementsAre(10, 7, 0, 0, 10, 1));
+}
+
+TEST(Sweep, AStopOrAFailureReportsTheVisitInProgress) {
+    for (const bool fails : {false, true}) {
+        FakeWire wire;
+        wire.latency = false;
+        const Measure task{.step = {.test = "tcp.bw", .definition = Definition::OneWay, .sizes = {{8}}},
+                           .sitting = {.budget = Seconds(600)}};
+        std::vector<Visit> visits;
+        int asked = 0;
+        const auto stopWanted = [&] {
+            if (++asked == 5 && fails) wire.deadFrom = {8};
+            return asked >= 5 && !fails;
+        };
+        try {
+            sweep(task, wire, Clock(), {[&](const Visit& visit) { visits.push_back(visit); }, stopWanted});
+        } catch (const Error&) {
+            EXPECT_TRUE(fails);
+        }
+        ASSERT_EQ(visits.size(), 1);
+        EXPECT_NEAR(visits[0].elapsed.count(), 1.2, 0.3);
+    }
+}
+
+TEST(Sweep, NoVisitOfAWeekLongTestIsOverTenSeconds) {
+    FakeWire wire;
+    wire.latency = false;
+    const Measure task{.step = {.test = "tcp.bw", .definition = Definition::OneWay, .sizes = {{8}}},
+                       .sitting = {.passes = 1000, .budget = Seconds(604800)}};
+    std::vector<Visit> visits;
+    sweep(task, wire, Clock(),
+          {[&](const Visit& visit) { visits.push_back(visit); }, [&] { return visits.size() > 2000; }});
+    ASSERT_GT(visits.size(), 2000);
+    EXPECT_LT(visits.front().elapsed, Seconds(0.5));
+    for (const auto& visit : visits) EXPECT_LT(visit.elapsed, Seconds(9));
 }
 
 TEST(Payload, OneWrongBitAnywhereIsCaught) {

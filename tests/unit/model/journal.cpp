@@ -1,4 +1,5 @@
 #include "core/store/journal.h"
+#include "core/model/text.h"
 #include "core/store/files.h"
 
 #include <gmock/gmock.h>
@@ -76,7 +77,51 @@ TEST_F(RunFile, ANumberThatDoesNotFitItsFieldIsRefused) {
 TEST_F(RunFile, DamageInTheMiddleIsNamedByLine) {
     auto text = smallRun();
     text.insert(text.find('\n') + 1, "{\"type\":\"ended\",\"series\":4}\n");
-    EXPECT_THAT(runOf(text).error().cause, testing::HasSubstr("Line 2"));
+    const auto run = runOf(text).value();
+    EXPECT_THAT(run.damagedLines, testing::ElementsAre(2));
+    EXPECT_EQ(run.series.at(0).points.at(0).samples, 6);
+}
+
+TEST_F(RunFile, AnyOneDamagedLineCostsOnlyItselfAndNoSampleChangesItsSeries) {
+    const auto whole = readRun(FIXTURES "/format-1.rdmarun").value();
+    const auto lines = split(readFile(FIXTURES "/format-1.rdmarun", largestMessage).value(), "\n");
+    const std::string zeros(300, '\0');
+    for (std::size_t number = 1; number <= lines.size(); ++number) {
+        const auto& line = lines[number - 1];
+        for (const auto& damaged : {zeros + line, line.substr(0, 20) + zeros, std::string("what?")}) {
+            SCOPED_TRACE(number);
+            auto changed = lines;
+            changed[number - 1] = damaged;
+            const auto run = runOf(join(changed, "\n") + "\n").value();
+            EXPECT_THAT(run.damagedLines, testing::ElementsAre(number));
+            ASSERT_EQ(run.series.size(), whole.series.size());
+            std::size_t visitsLost = 0;
+            for (std::size_t i = 0; i < run.series.size(); ++i) {
+                EXPECT_THAT(run.series[i].step.test, testing::AnyOf(whole.series[i].step.test, "unknown"));
+                for (const auto& point : whole.series[i].points) visitsLost += point.passes.size();
+                for (const auto& point : run.series[i].points) visitsLost -= point.passes.size();
+            }
+            EXPECT_EQ(visitsLost, contains(line, R"("type":"visit")") && !damaged.ends_with('}') ? 1 : 0);
+        }
+    }
+}
+
+TEST_F(RunFile, ANumberedSeriesKeepsItsPlaceAfterADamagedOne) {
+    const auto run = runOf(encodeEvent(RunStarted{}) + "\nwhat?\n" +
+                           encodeEvent(SeriesPlanned{.step = {.test = "tcp.bw"}, .number = 1}) + "\n")
+                         .value();
+    ASSERT_EQ(run.series.size(), 2);
+    EXPECT_EQ(run.series[1].step.test, "tcp.bw");
+}
+
+TEST_F(RunFile, ALineOverTheLimitIsPassedOver) {
+    auto text = smallRun();
+    text.insert(text.find('\n') + 1, std::string(17U << 20U, 'x') + "\n");
+    EXPECT_THAT(runOf(text).value().damagedLines, testing::ElementsAre(2));
+}
+
+TEST_F(RunFile, AnotherKindOfFileIsRefusedInPlainWords) {
+    EXPECT_THAT(runOf("Notes\non the cluster\n").error().cause, testing::HasSubstr("It is not a run file."));
 }
 
 TEST_F(RunFile, HasOneWriterAtATime) {

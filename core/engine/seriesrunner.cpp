@@ -1,0 +1,116 @@
+#include "core/engine/seriesrunner.h"
+
+#include <fmt/format.h>
+
+namespace rdmascope {
+namespace {
+
+// While it lives, a run that is stopping waits.
+class VisitInProgress {
+public:
+    explicit VisitInProgress(Session& session) : m_session(session) { ++m_session.measuring; }
+    ~VisitInProgress() { --m_session.measuring; }
+    VisitInProgress(const VisitInProgress&) = delete;
+    VisitInProgress& operator=(const VisitInProgress&) = delete;
+
+private:
+    Session& m_session;
+};
+
+} // namespace
+
+Task<> SeriesRunner::connect(Step step, Sitting sitting) {
+    if (m_failed) co_return;
+    if (!m_meeting) m_meeting.emplace(m_session.venue, m_session.nodesOfSeries[m_series]);
+    co_await guard(m_meeting->connect(std::move(step), std::move(sitting)));
+    if (!m_failed) m_session.recorder.record(m_meeting->launchFacts(m_series));
+}
+
+Task<> SeriesRunner::measure(std::function<void(Visit)> visited) {
+    if (m_failed) co_return;
+    co_await m_session.venue.loop.until(
+        [this] { return !m_session.venue.stopping; }); // or until it is cancelled
+    const VisitInProgress inProgress(m_session);
+    const auto start = m_session.recorder.now();
+    const std::function<void(Visit)> timed = [&](Visit visit) {
+        visit.at += start;
+        visited(std::move(visit));
+    };
+    co_await guard(m_meeting->measure(timed, wanted));
+    if (m_failed) co_return;
+    co_await m_meeting->readCounters();
+    m_session.recorder.record(Observed{m_series, m_meeting->facts()});
+}
+
+void SeriesRunner::record(Visit visit) const {
+    const auto pass = visit.pass;
+    m_session.recorder.record(Visited{m_series, std::move(visit)});
+    const auto& series = m_session.series(m_series);
+    if (series.step.purpose != Purpose::Load) m_session.advanced(m_series, shareDone(series), pass);
+}
+
+Task<Seconds> SeriesRunner::run(Step step, Sitting sitting, Round round) {
+    co_await connect(step, std::move(sitting));
+    // The path of a long series is shown from its first visit on.
+    bool pathUnshown = !round.brief && !m_failed && m_session.series(m_series).facts.empty();
+    if (pathUnshown) logChoices(step);
+    const auto start = m_session.recorder.now();
+    auto end = start;
+    const std::function<void(Visit)> visited = [&](Visit visit) {
+        if (pathUnshown) m_session.recorder.record(Observed{m_series, m_meeting->facts()});
+        pathUnshown = false;
+        end = visit.at;
+        if (wanted()) record(std::move(visit));
+    };
+    co_await measure(visited);
+    co_return end - start;
+}
+
+Task<> SeriesRunner::topUp(Round round) {
+    while (!m_failed && wanted()) {
+        const auto missing = topUpOf(m_session.series(m_series), round);
+        if (!missing) break;
+        auto step = m_session.series(m_series).step;
+        step.sizes = {missing->first};
+        co_await run(step, missing->second, round);
+    }
+}
+
+void SeriesRunner::endRound(Round round) const {
+    if (m_failed || m_session.venue.stopping) return;
+    m_session.advanced(m_series, (round.number + 1.0) / round.count, -1);
+    if (round.number + 1 == round.count) m_session.end(m_series);
+}
+
+void SeriesRunner::logChoices(const Step& step) const {
+    for (const auto& end : step.ends) {
+        auto line = step.test + " starts.";
+        for (const auto& [name, reason] : end.reasons) line += fmt::format(" Its {}: {}.", name, reason);
+        m_session.recorder.log(end.node, line);
+    }
+}
+
+Task<> SeriesRunner::guard(Task<> task) {
+    std::optional<Failure> failure;
+    try {
+        co_await task;
+    } catch (const ConnectionLost&) {
+        throw;
+    } catch (const NodesCutOff&) {
+        throw;
+    } catch (const Error& error) {
+        failure = error.failure();
+    }
+    if (!failure) co_return;
+    m_failed = true;
+    auto cause = co_await m_meeting->rootCause(*failure);
+    auto facts = m_meeting->facts();
+    if (!facts.front().processes.empty()) m_session.recorder.record(Observed{m_series, std::move(facts)});
+    if (m_session.series(m_series).status == Status::Planned)
+        m_session.recorder.record(m_meeting->launchFacts(m_series));
+    m_session.recorder.log(cause.node, cause.cause);
+    m_session.end(m_series, std::move(cause));
+    m_meeting.reset();
+}
+
+} // namespace rdmascope

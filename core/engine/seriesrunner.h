@@ -1,0 +1,42 @@
+// One series, and the processes that measure it.
+#pragma once
+
+#include "core/engine/remaining.h"
+#include "core/engine/session.h"
+
+namespace rdmascope {
+
+// A failure ends the series and its meeting, and every later call does nothing. Only ConnectionLost and
+// NodesCutOff are thrown, and leave the series pending.
+class SeriesRunner {
+public:
+    SeriesRunner(Session& session, std::size_t series, std::optional<Meeting>& meeting)
+        : m_session(session), m_series(series), m_meeting(meeting) {}
+
+    // While this holds, measuring goes on and visits are kept.
+    std::function<bool()> wanted = [] { return true; };
+
+    bool failed() const { return m_failed; }
+
+    Task<> connect(Step step, Sitting sitting);
+    Task<> measure(std::function<void(Visit)> visited);
+    void record(Visit visit) const;
+
+    // Connects, measures and records. Gives the time that it took.
+    Task<Seconds> run(Step step, Sitting sitting, Round round);
+    // Measures the headline size again until it has enough samples.
+    Task<> topUp(Round round);
+    // After the last round, the series is complete.
+    void endRound(Round round) const;
+
+private:
+    void logChoices(const Step& step) const;
+    Task<> guard(Task<> task);
+
+    Session& m_session;
+    std::size_t m_series;
+    std::optional<Meeting>& m_meeting;
+    bool m_failed = false;
+};
+
+} // namespace rdmascope
