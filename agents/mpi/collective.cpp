@@ -62,10 +62,12 @@ private:
         }
         m_sharedClock.synchronize();
 
+        // The root of a broadcast has the data from the start. What it may wait for is an acknowledgement.
+        const bool hadData = m_test.operation == Operation::Broadcast && m_rank.number == 0;
         std::vector<double> starts, ends;
         for (const auto& [start, end] : std::span(m_readings).last(order.count)) {
             starts.push_back(m_sharedClock.earliest(start).count());
-            ends.push_back(m_sharedClock.latest(end).count());
+            ends.push_back(m_sharedClock.latest(hadData ? start : end).count());
         }
         const int count = static_cast<int>(order.count);
         std::vector<double> firstStarts(count), lastEnds(count);

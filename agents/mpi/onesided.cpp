@@ -82,12 +82,19 @@ private:
 
     Batch play(const Order& order) override {
         const bool locks = m_sync == "flush" && m_rank.sends();
-        if (locks) MPI_Win_lock(MPI_LOCK_SHARED, m_rank.peer(), 0, m_window);
+        if (locks) lockPeer();
         const auto batch = m_sync == "flush"   ? flushed(order)
                            : m_sync == "fence" ? fenced(order)
                                                : posted(order);
         if (locks) MPI_Win_unlock(m_rank.peer(), m_window);
         return batch;
+    }
+
+    // MPI may put off taking the lock until the first access, whose time would then hold one more round trip.
+    void lockPeer() {
+        MPI_Win_lock(MPI_LOCK_SHARED, m_rank.peer(), 0, m_window);
+        access({.bytes = {1}}, 1);
+        MPI_Win_flush(m_rank.peer(), m_window);
     }
 
     void access(const Order& order, int count) {
@@ -139,11 +146,14 @@ private:
                 MPI_Win_wait(m_window);
             }
         };
-        if (m_test.metric == Metric::Latency)
-            return timePairs(order, [&] {
-                epoch(m_rank.sends(), 1);
-                epoch(!m_rank.sends(), 1);
-            });
+        const auto trip = [&] {
+            epoch(m_rank.sends(), 1);
+            epoch(!m_rank.sends(), 1);
+        };
+        if (m_test.metric == Metric::Latency) {
+            trip(); // untimed: the first finds the peer's window posted already, and so is too short
+            return timePairs(order, trip);
+        }
         // Completing an epoch promises nothing about the target, so the last one is acknowledged.
         auto left = order.count;
         return timeWindows(order, [&](int count) {

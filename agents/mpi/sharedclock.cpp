@@ -7,8 +7,11 @@
 namespace rdmascope {
 namespace {
 
-constexpr int clockTag = 7;
-constexpr int pingPongsPerRank = 8;
+constexpr int askTag = 7;
+constexpr int doneTag = 8;
+constexpr int fewestPingPongs = 4;
+constexpr int mostPingPongs = 24;
+constexpr double closeToQuickest = 1.03;
 constexpr double mostDrift = 1e-3; // crystals are ten times as good, so more is noise
 
 } // namespace
@@ -36,27 +39,35 @@ SharedClock::Offset SharedClock::askParent(int parent) {
     auto least = Nanoseconds::min();
     auto most = Nanoseconds::max();
     std::array<double, 2> answer{}; // the parent's now(), and its error
-    for (int i = 0; i < pingPongsPerRank; ++i) {
+    MPI_Recv(nullptr, 0, MPI_DOUBLE, parent, askTag, MPI_COMM_WORLD, MPI_STATUS_IGNORE); // our turn
+    const auto start = ownTime(m_rank.clock.now());
+    for (int count = 0; count < mostPingPongs; ++count) {
+        if (count >= fewestPingPongs && m_first && most - least <= m_quickestRoundTrip * closeToQuickest)
+            break;
         const auto asked = ownTime(m_rank.clock.now());
-        MPI_Send(answer.data(), 2, MPI_DOUBLE, parent, clockTag, MPI_COMM_WORLD);
-        MPI_Recv(answer.data(), 2, MPI_DOUBLE, parent, clockTag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Send(answer.data(), 2, MPI_DOUBLE, parent, askTag, MPI_COMM_WORLD);
+        MPI_Recv(answer.data(), 2, MPI_DOUBLE, parent, askTag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         least = std::max(least, Nanoseconds(answer[0]) - ownTime(m_rank.clock.now()));
         most = std::min(most, Nanoseconds(answer[0]) - asked);
         m_rank.watchdog.progressed();
     }
+    MPI_Send(nullptr, 0, MPI_DOUBLE, parent, doneTag, MPI_COMM_WORLD);
     const auto roundTrip = most - least;
     m_quickestRoundTrip = std::min(m_quickestRoundTrip, roundTrip);
-    return {.at = ownTime(m_rank.clock.now()) - roundTrip * pingPongsPerRank / 2,
+    return {.at = (start + ownTime(m_rank.clock.now())) / 2,
             .value = (least + most) / 2,
             .error = (roundTrip - m_quickestRoundTrip) / 2 + Nanoseconds(answer[1])};
 }
 
 void SharedClock::answerChild(int child) const {
-    for (int i = 0; i < pingPongsPerRank; ++i) {
+    MPI_Send(nullptr, 0, MPI_DOUBLE, child, askTag, MPI_COMM_WORLD); // its turn
+    for (;;) {
         std::array<double, 2> message{};
-        MPI_Recv(message.data(), 2, MPI_DOUBLE, child, clockTag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Status status;
+        MPI_Recv(message.data(), 2, MPI_DOUBLE, child, MPI_ANY_TAG, MPI_COMM_WORLD, &status);
+        if (status.MPI_TAG == doneTag) return;
         message = {now().count(), m_last.error.count()};
-        MPI_Send(message.data(), 2, MPI_DOUBLE, child, clockTag, MPI_COMM_WORLD);
+        MPI_Send(message.data(), 2, MPI_DOUBLE, child, askTag, MPI_COMM_WORLD);
         m_rank.watchdog.progressed();
     }
 }

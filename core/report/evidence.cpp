@@ -83,8 +83,8 @@ std::string_view meaningOf(Definition definition) {
     constexpr std::array meanings{
         "A message goes to the peer and one of the same size comes back. The figure is half of that time.",
         "The time from starting one operation to its completion, not halved.",
-        "All ranks start one call together. The figure is the time from the first rank's start to the last "
-        "rank's end.",
+        "All ranks start one call together. The figure is the time from the first rank's start until the "
+        "last has its data.",
         "Bytes that arrived at one end, over the time that they took. Gb/s and GB/s are 10⁹ bits and bytes a "
         "second.",
         "Both ends send at once, and the figure is the sum of the two directions."};

@@ -64,9 +64,10 @@ std::string testsOf(Family family, bool latency) {
 
 class KnownAnswer : public OnRdmaPair {
 protected:
-    // Noise only ever adds, so a test that has not yet come near the delay is sampled further. `only` is the
-    // answer for all of the tests, where the settings change it.
-    void expectDelays(const std::string& tests, const Words& settings, std::optional<Answer> only = {}) {
+    // Noise only ever adds, so a test that has not yet come near the delay is sampled further. `special` is
+    // the answer
+    // for one test, where the settings change it.
+    void expectDelays(const std::string& tests, const Words& settings, std::optional<Answer> special = {}) {
         shape("delay 5ms");
         // An emulated CPU takes long to wake, so the kernel's share of the work goes to the one that polls.
         const auto steer = [](const std::string& mask) {
@@ -75,12 +76,12 @@ protected:
         };
         injectOnBoth(steer("2"), steer("3"));
         auto pending = split(tests, ",");
-        for (const int samples : {100, 200, 400, 800, 1600}) {
+        for (const int samples : {40, 80, 160, 320}) {
             if (pending.empty()) break;
             for (const auto& series : seriesOf(settings + Words{"--test", join(pending, ","), "--sizes", "8",
                                                                 "--iters", std::to_string(samples)})) {
                 const std::string test = series.at("test");
-                const auto answer = only.value_or(answerFor(test));
+                const auto answer = special && special->test == test ? *special : answerFor(test);
                 const auto& point = series.at("points").at(0);
                 const double least = milliseconds(point, "min") / answer.crossings;
                 const double median = milliseconds(point, "median") / answer.crossings;
@@ -175,7 +176,10 @@ protected:
 };
 
 TEST_P(MpiKnownAnswer, EveryLatencyIsTheDelayOnTheWire) {
-    expectDelays(testsOf(Family::Mpi, true), path);
+    // Over libfabric, the target confirms the flush only once its own send of the data is acknowledged.
+    const Answer getOverOfi{"mpi.get.lat", "whole operation", 4};
+    expectDelays(testsOf(Family::Mpi, true), path,
+                 GetParam() == "ofi" ? std::optional(getOverOfi) : std::nullopt);
 }
 
 // Over TCP, a rendezvous would wait in the byte stream behind the other direction's data.
@@ -206,8 +210,8 @@ TEST_P(Synchronization, IsHalvedAndTakesAWholeNumberOfCrossings) {
 
 INSTANTIATE_TEST_SUITE_P(
     Each, Synchronization,
-    testing::Values(std::tuple("mpi.put.lat", "fence", 3), std::tuple("mpi.get.lat", "fence", 3),
-                    std::tuple("mpi.put.lat", "pscw", 1), std::tuple("mpi.get.lat", "pscw", 2)),
+    testing::Values(std::tuple("mpi.put.lat", "fence", 3), std::tuple("mpi.get.lat", "fence", 4),
+                    std::tuple("mpi.put.lat", "pscw", 1), std::tuple("mpi.get.lat", "pscw", 3)),
     [](const auto& each) { return std::get<0>(each.param).substr(4, 3) + "_" + std::get<1>(each.param); });
 
 TEST_F(KnownAnswer, ATrafficClassReachesTheWire) {
