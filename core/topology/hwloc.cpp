@@ -1,6 +1,8 @@
 #include "core/topology/hwloc.h"
 
+#include "core/model/json.h"
 #include "core/model/text.h"
+#include "core/topology/isolate.h"
 
 #include <fmt/format.h>
 #include <hwloc.h>
@@ -144,6 +146,29 @@ private:
     HwlocMachine m_machine;
 };
 
+// The machine as JSON; empty if libhwloc refuses the text.
+std::string loadMachine(const std::string& xml) {
+    hwloc_topology_t handle = nullptr;
+    if (hwloc_topology_init(&handle) != 0) return {};
+    const std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)> topology(handle,
+                                                                               hwloc_topology_destroy);
+    hwloc_topology_set_flags(handle, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+    hwloc_topology_set_io_types_filter(handle, HWLOC_TYPE_FILTER_KEEP_ALL);
+    const auto start = xml.find('<'); // past a byte order mark
+    const auto size = static_cast<int>(xml.size() - start + 1);
+    if (hwloc_topology_set_xmlbuffer(handle, xml.c_str() + start, size) != 0) return {};
+    if (hwloc_topology_load(handle) != 0) return {};
+    const auto machine = HwlocReader(handle).read();
+    return toText({{"inventory", machine.inventory}, {"linkRates", machine.linkRates}});
+}
+
+Result<HwlocMachine> decodeMachine(std::string_view text) {
+    return fromText<HwlocMachine>(text, [](const Json& json, HwlocMachine& machine) {
+        getField(json, "inventory", machine.inventory);
+        getField(json, "linkRates", machine.linkRates);
+    });
+}
+
 } // namespace
 
 bool looksLikeHwloc(std::string_view text) {
@@ -151,7 +176,7 @@ bool looksLikeHwloc(std::string_view text) {
     return contains(text, "<topology>") || contains(text, "<topology ");
 }
 
-Result<HwlocMachine> readHwloc(const std::string& xml) {
+Result<HwlocMachine> readHwloc(const std::string& xml) try {
     constexpr auto howToExport = "Write one with `lstopo --whole-io machine.xml`.";
     if (!looksLikeHwloc(xml)) return fail(FailureKind::Usage, "This is not hwloc XML.", howToExport);
     if (xml.size() > largestExport) return fail(FailureKind::Usage, "hwloc XML is read up to 64 MiB.");
@@ -162,19 +187,14 @@ Result<HwlocMachine> readHwloc(const std::string& xml) {
             fmt::format("This is hwloc XML format {}, and this libhwloc reads up to {}.x.", version, newest),
             "Write it again with `lstopo --export-xml-flags v2 machine.xml`.");
 
-    hwloc_topology_t handle = nullptr;
-    if (hwloc_topology_init(&handle) != 0) return tl::unexpected(systemFailure("start libhwloc"));
-    const std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)> topology(handle,
-                                                                               hwloc_topology_destroy);
-    hwloc_topology_set_flags(handle, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
-    hwloc_topology_set_io_types_filter(handle, HWLOC_TYPE_FILTER_KEEP_ALL);
-    const auto start = xml.find('<'); // past a byte order mark
-    if (hwloc_topology_set_xmlbuffer(handle, xml.c_str() + start, static_cast<int>(xml.size() - start + 1)) !=
-            0 ||
-        hwloc_topology_load(handle) != 0)
+    // libhwloc trusts its input: a missing attribute, for one, makes it follow a null pointer.
+    const auto loaded = runIsolated([&] { return loadMachine(xml); }, std::chrono::seconds(20));
+    if (!loaded)
         return fail(FailureKind::Usage, "libhwloc cannot read this file: it is damaged or cut short.",
                     howToExport);
-    return HwlocReader(handle).read();
+    return decodeMachine(*loaded);
+} catch (const Error& error) {
+    return tl::unexpected(error.failure());
 }
 
 } // namespace rdmascope
