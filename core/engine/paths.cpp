@@ -126,6 +126,14 @@ Outlets onlyActive(const Outlets& chosen) {
     return active;
 }
 
+// All of them are named, since each alone may match while together they do not.
+std::string describePathChoices(const Settings& settings) {
+    std::vector<std::string> choices;
+    for (const auto* name : {"iface", "gid", "device", "port"})
+        if (settings.has(name)) choices.push_back(fmt::format("--{} {}", name, settings.text(name)));
+    return choices.empty() ? "the default path" : join(choices, " together with ");
+}
+
 bool couldTalk(const Outlet& from, const Outlet& to) {
     if (!from.port || !to.port) {
         // One address on two hosts is a bridge of each one's own, such as docker0.
@@ -201,7 +209,8 @@ Outlets rdmaOutlets(const Inventory& node, const Settings& settings) {
     const auto fitting = keeping(chosen, [&](const Outlet& outlet) { return fitsGidChoice(outlet, choice); });
     if (fitting.empty())
         refuse(FailureKind::GidMismatch, node.node,
-               fmt::format("No GID matches {}. Its GIDs are: {}.", settings.text("gid"),
+               fmt::format("No GID matches {}{}. Its GIDs are: {}.", settings.text("gid"),
+                           settings.has("iface") ? " on " + settings.text("iface") : "",
                            listGids(onlyActive(chosen))),
                "Choose a subnet or VLAN that every node has, since indexes differ between nodes.");
     return onlyActive(fitting);
@@ -241,11 +250,9 @@ Outlets ipOutlets(const Inventory& node, const Settings& settings, bool loopback
     if (chosen.empty())
         refuse(FailureKind::Unavailable, node.node,
                fmt::format("No interface with an IP address matches {}. Its interfaces are: {}.",
-                           !name.empty() ? name
-                           : choice      ? settings.text("gid")
-                                         : "the chosen port",
-                           listInterfaces(all)),
-               "Choose one with --iface.");
+                           describePathChoices(settings), listInterfaces(all)),
+               choice && !name.empty() ? "Choose an --iface and a --gid that agree, or only one of them."
+                                       : "Choose one with --iface.");
     return keeping(std::move(chosen), isUp);
 }
 
