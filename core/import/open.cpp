@@ -7,6 +7,7 @@
 #include "core/store/journal.h"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <fstream>
@@ -158,12 +159,30 @@ Result<Run> readTables(std::string_view text) {
     return run;
 }
 
+constexpr std::size_t longestHeader = 1U << 20U;
+
+bool startsAsRun(std::string_view text) {
+    const auto firstLine = text.substr(0, std::min(text.find('\n'), longestHeader));
+    return contains(firstLine, "\"rdmarun\"");
+}
+
 bool isRunFile(const std::filesystem::path& file) {
     if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored))
         return false; // a pipe is read once
-    std::string start(1U << 20U, '\0');
+    std::string start(longestHeader, '\0');
     std::ifstream(file, std::ios::binary).getline(start.data(), std::ssize(start));
-    return contains(start, "\"rdmarun\"") || (file.extension() == ".rdmarun" && start.starts_with('{'));
+    return startsAsRun(start) || (file.extension() == ".rdmarun" && start.starts_with('{'));
+}
+
+// Runs are read from files, so what came through a pipe is put into one in memory.
+Result<Run> readPipedRun(const std::filesystem::path& pipe, const std::string& text) {
+    const Descriptor memory(memfd_create("run", MFD_CLOEXEC));
+    if (!memory || write(memory.get(), text.data(), text.size()) != std::ssize(text))
+        return tl::unexpected(systemFailure("read " + pipe.string()));
+    const auto copy = fmt::format("/proc/self/fd/{}", memory.get());
+    auto run = readRun(copy);
+    if (!run && run.error().cause.starts_with(copy)) run.error().cause.replace(0, copy.size(), pipe.string());
+    return run;
 }
 
 } // namespace
@@ -183,6 +202,7 @@ Result<Run> openRun(const std::filesystem::path& file) {
     if (isRunFile(file)) return readRun(file);
     const auto text = readFile(file, largestImport);
     if (!text) return tl::unexpected(text.error());
+    if (startsAsRun(*text)) return readPipedRun(file, *text);
     auto run = importText(*text);
     if (!run) run.error().cause = fmt::format("{}: {}", file.string(), run.error().cause);
     if (run) run->annotation.name = file.filename().string();

@@ -115,7 +115,7 @@ private:
         const auto value = row.value(headline());
         if (!size || !iterations || !value) return;
         // After the client's table is closed, the server repeats its last row.
-        if (m_closed && *size <= table.series.points.back().bytes.count) return;
+        if (m_closed && *size <= table.largestSize().count) return;
         if (table.cutWithin(line, row)) return;
         auto point = reportedPoint(size);
         point.samples = *iterations;

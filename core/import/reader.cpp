@@ -90,14 +90,15 @@ void PrintedTable::add(Point point, Seconds at) {
     interruption.clear(); // whatever it was, the tool went on
     complaint.clear();
     auto& points = series.points;
-    const auto place = std::ranges::lower_bound(points, point.bytes, {}, &Point::bytes);
-    if (place == points.end() || place->bytes != point.bytes) {
-        points.insert(place, std::move(point));
+    const auto [place, isNew] = m_placeOfSize.try_emplace(point.bytes, points.size());
+    if (isNew) {
+        points.push_back(std::move(point));
     } else {
-        if (place->passes.empty()) place->passes.push_back(intervalOf(*place, m_lastAt));
-        place->passes.push_back(intervalOf(point, at));
-        point.passes = std::move(place->passes);
-        *place = std::move(point);
+        auto& earlier = points[place->second];
+        if (earlier.passes.empty()) earlier.passes.push_back(intervalOf(earlier, m_lastAt));
+        earlier.passes.push_back(intervalOf(point, at));
+        point.passes = std::move(earlier.passes);
+        earlier = std::move(point);
     }
     m_lastAt = at;
 }

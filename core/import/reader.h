@@ -52,12 +52,15 @@ struct PrintedTable {
     std::size_t rows = 0;
 
     // Another row for a size is a later interval of time. It becomes the figure, and all are kept as passes.
+    // The points stay in the order of their rows until the whole text is read.
     void add(Point point, Seconds at = {});
+    Bytes largestSize() const { return m_placeOfSize.empty() ? Bytes{} : m_placeOfSize.rbegin()->first; }
 
     // Whether the text ends within this row, which is then no result.
     bool cutWithin(const Line& line, const Row& row);
 
 private:
+    std::map<Bytes, std::size_t> m_placeOfSize; // among the points
     std::string m_lastCell;
     std::size_t m_lastCellCount = 0;
     Seconds m_lastAt{};

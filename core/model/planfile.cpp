@@ -51,6 +51,18 @@ void readSetUp(const Json& json, Target& target) {
 
 } // namespace
 
+// Each set() looks through the whole list, so the halves are made apart and then joined.
+Settings settingWith(std::string_view name, std::span<const std::string> values) {
+    if (values.size() > 1) {
+        const auto half = values.size() / 2;
+        const auto first = settingWith(name, values.first(half));
+        return first.with(settingWith(name, values.subspan(half)));
+    }
+    Settings settings;
+    if (!values.empty()) valueOrThrow(settings.set(name, values.front()));
+    return settings;
+}
+
 void to_json(Json& json, const Settings& value) {
     json = Json::object();
     for (const auto& [name, values] : value.values())
@@ -62,7 +74,7 @@ void from_json(const Json& json, Settings& value) {
         const auto* spec = findSetting(lowerCase(name));
         auto texts = textsIn(given);
         if (!spec || spec->type != SettingType::List) texts = {join(texts, ",")};
-        for (const auto& text : texts) valueOrThrow(value.set(name, text));
+        value = value.with(settingWith(name, texts));
     }
 }
 
@@ -94,6 +106,9 @@ void from_json(const Json& json, Plan& value) {
                     "Open it with a newer rdmascope.");
     allowKeys(json, {"format", "nodes", "settings", "perNode", "vary", "variants"});
     readSetUp(json, value);
+    if (json.contains("nodes") && value.nodes.empty())
+        throw Error(FailureKind::Usage, "The plan's list of nodes is empty.",
+                    "Name the nodes, or \"local\" for this machine.");
     getField(json, "variants", value.variants);
     if (value.variants.size() > mostVariants)
         throw Error(FailureKind::Usage, fmt::format("The plan has more than {} variants.", mostVariants));

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace rdmascope {
 namespace {
@@ -48,11 +49,19 @@ Result<std::string> usualSpelling(const SettingSpec& spec, std::string_view valu
     return spec.check ? spec.check(value) : std::string(value);
 }
 
-void storeValue(const SettingSpec& spec, std::vector<std::string>& entries, const std::string& value) {
+std::string_view keyOfEntry(std::string_view entry) {
+    return entry.substr(0, entry.find('='));
+}
+
+// No two of the added values have the same key.
+void storeValues(const SettingSpec& spec, std::vector<std::string>& entries,
+                 const std::vector<std::string>& added) {
+    std::set<std::string_view> replacedKeys;
+    for (const auto& value : added) replacedKeys.insert(keyOfEntry(value));
     std::erase_if(entries, [&](const std::string& entry) {
-        return spec.type != SettingType::List || splitAssignment(entry).first == splitAssignment(value).first;
+        return spec.type != SettingType::List || replacedKeys.contains(keyOfEntry(entry));
     });
-    entries.push_back(value);
+    entries.insert(entries.end(), added.begin(), added.end());
 }
 
 } // namespace
@@ -72,7 +81,7 @@ Result<void> Settings::set(std::string_view name, std::string_view value) {
     if (!spelled)
         return fail(FailureKind::Usage, fmt::format("--{}: {}", spec->name, spelled.error().cause),
                     spelled.error().nextStep);
-    storeValue(*spec, m_values[std::string(spec->name)], *spelled);
+    storeValues(*spec, m_values[std::string(spec->name)], {*spelled});
     return {};
 }
 
@@ -95,7 +104,7 @@ Settings Settings::forTest(const TestSpec& test) const {
 Settings Settings::with(const Settings& other) const {
     Settings both = *this;
     for (const auto& [name, entries] : other.m_values)
-        for (const auto& entry : entries) storeValue(knownSetting(name), both.m_values[name], entry);
+        storeValues(knownSetting(name), both.m_values[name], entries);
     return both;
 }
 
