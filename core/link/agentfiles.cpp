@@ -1,8 +1,8 @@
 #include "core/link/agentfiles.h"
 
-#include "core/link/digest.h"
 #include "core/model/text.h"
 #include "core/store/files.h"
+#include "core/store/sha256.h"
 
 #include <fmt/format.h>
 #include <sys/utsname.h>

@@ -20,12 +20,6 @@ std::string base64(const Sha1& bytes) {
 
 } // namespace
 
-std::string sha256Hex(std::string_view bytes) {
-    std::array<unsigned char, 32> digest{};
-    EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, EVP_sha256(), nullptr);
-    return fmt::format("{:02x}", fmt::join(digest, ""));
-}
-
 std::string hashedHostName(std::string_view name) {
     Sha1 salt{};
     Sha1 hash{};

@@ -229,7 +229,25 @@ private:
     std::size_t m_mentions = 0; // with repeats: a batch system's list has a line for each core
 };
 
+void expandNodeList(Names& nodes) {
+    if (nodes.empty()) return;
+    const auto isBlank = [](const std::string& entry) { return trim(entry).empty(); };
+    const bool anyBlank = std::ranges::any_of(nodes, isBlank);
+    nodes = valueOrThrow(parseNodes(join(nodes, ",")));
+    if (anyBlank || nodes.empty())
+        throw Error(FailureKind::Usage, "A list of nodes is empty.",
+                    "Name the nodes, or \"local\" for this machine.");
+}
+
 } // namespace
+
+Result<Plan> withNodesExpanded(Plan plan) try {
+    expandNodeList(plan.nodes);
+    for (auto& variant : plan.variants) expandNodeList(variant.nodes);
+    return plan;
+} catch (const Error& error) {
+    return tl::unexpected(error.failure());
+}
 
 Result<std::vector<std::string>> parseNodes(std::string_view text) try {
     NodeListReader reader;

@@ -1,11 +1,11 @@
 #include "core/link/opensshlauncher.h"
 
 #include "core/link/askpass.h"
-#include "core/link/digest.h"
 #include "core/link/sshconfig.h"
 #include "core/link/waiting.h"
 #include "core/model/failure.h"
 #include "core/model/text.h"
+#include "core/store/sha256.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,7 @@
 #include "core/model/plan.h"
 
 #include "core/model/planfile.h"
+#include "core/model/printable.h"
 #include "core/model/text.h"
 
 #include <fmt/format.h>
@@ -45,7 +46,7 @@ std::string describe(const VariantLabel& label) {
     std::vector<std::string> parts;
     for (const auto& [name, value] : label)
         parts.push_back(name == "name" ? value : fmt::format("{}={}", name, value));
-    return join(parts);
+    return printableLine(join(parts));
 }
 
 Settings Variant::settingsOf(const std::string& node) const {
@@ -177,19 +178,24 @@ bool mayHoldSecrets(const Plan& plan) {
     return false;
 }
 
+// A value that every variant overrides counts too, since a preset or an edit can take the variants away.
 std::vector<std::string> codeToApprove(const Plan& plan) {
     std::set<std::string> lines;
-    const auto collect = [&](const Settings& settings) {
-        for (const auto& [name, values] : settings.values())
-            if (findSetting(name)->has(SettingSpec::RunsCode))
-                for (const auto& value : values)
-                    if (name != "mca" || !onlyExcludesComponents(value))
-                        lines.insert(fmt::format("--{} {}", name, shellWord(value)));
+    const auto collectValues = [&](const std::string& name, const std::vector<std::string>& values) {
+        const auto& spec = *findSetting(name);
+        if (!spec.has(SettingSpec::RunsCode) && spec.group != "Site") return;
+        for (const auto& value : values)
+            if (name != "mca" || !onlyExcludesComponents(value))
+                lines.insert(fmt::format("--{} {}", name, shellWord(value)));
     };
-    for (const auto& variant : variantsOf(plan)) {
-        collect(variant.settings);
-        for (const auto& [node, settings] : variant.perNode) collect(settings);
-    }
+    const auto collect = [&](const auto& setUp) {
+        for (const auto& [name, values] : setUp.settings.values()) collectValues(name, values);
+        for (const auto& [node, own] : setUp.perNode)
+            for (const auto& [name, values] : own.values()) collectValues(name, values);
+    };
+    collect(plan);
+    for (const auto& variant : plan.variants) collect(variant);
+    for (const auto& varied : plan.vary) collectValues(varied.name, varied.values);
     return {lines.begin(), lines.end()};
 }
 

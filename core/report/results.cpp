@@ -4,6 +4,7 @@
 #include "core/analysis/path.h"
 #include "core/analysis/requirements.h"
 #include "core/model/json.h"
+#include "core/model/printable.h"
 #include "core/model/text.h"
 
 #include <fmt/format.h>
@@ -233,7 +234,7 @@ std::string resultsCsv(const std::vector<const Run*>& runs, const std::vector<st
 std::string csvCell(std::string_view text) {
     const auto bare = trim(text);
     std::string cell = !bare.empty() && contains("=+-@", bare.substr(0, 1)) ? "'" : "";
-    for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+    for (const char c : printable(text)) cell.append(c == '"' ? 2 : 1, c);
     // Spreadsheets in many countries split at semicolons.
     return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : '"' + cell + '"';
 }

@@ -10,9 +10,18 @@ namespace rdmascope {
 // Refuses a file over the limit.
 Result<std::string> readFile(const std::filesystem::path& file, Bytes limit);
 
+enum class Readers { AsUmaskSays, OwnerAlone };
+
 // Replaces the file only once all of the text is stored.
-Result<void> writeFile(const std::filesystem::path& file, std::string_view text);
+Result<void> writeFile(const std::filesystem::path& file, std::string_view text,
+                       Readers readers = Readers::AsUmaskSays);
+
+// Creates the folder if need be, and closes it to other users. Where it is a link, its target stays as it is.
+Result<void> makePrivateFolder(const std::filesystem::path& folder);
 
 Result<Plan> readPlan(const std::filesystem::path& file);
+
+// One that may hold secrets is readable by its owner alone.
+Result<void> writePlan(const std::filesystem::path& file, const Plan& plan);
 
 } // namespace rdmascope

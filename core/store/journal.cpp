@@ -1,6 +1,7 @@
 #include "core/store/journal.h"
 
 #include "core/model/text.h"
+#include "core/store/files.h"
 
 #include <fcntl.h>
 #include <fmt/chrono.h>
@@ -100,8 +101,7 @@ std::filesystem::path runsFolder() {
 }
 
 std::filesystem::path newRunFile() {
-    std::error_code ignored; // creating the file reports it
-    std::filesystem::create_directories(runsFolder(), ignored);
+    static_cast<void>(makePrivateFolder(runsFolder())); // creating the file reports a failure
     return runsFolder() / fmt::format("{:%Y%m%d-%H%M%S}-{:06x}.rdmarun", fmt::localtime(std::time(nullptr)),
                                       std::random_device()() >> 8U);
 }
