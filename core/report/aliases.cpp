@@ -56,6 +56,12 @@ void Aliases::learnName(std::string_view name, std::string_view kind) {
     std::ranges::sort(m_lengths, std::greater());
 }
 
+std::string Aliases::aliasOf(std::string_view name, std::string_view kind) {
+    learnName(name, kind);
+    const auto found = m_names.find(lowerCase(trim(name)));
+    return found == m_names.end() ? "" : found->second;
+}
+
 void Aliases::learnHost(std::string_view host) {
     if (host.empty() || isLocalNode(host) || host == "localhost" || addressBytes(AF_INET, host) ||
         contains(host, ":"))

@@ -17,6 +17,8 @@ public:
     void learnFrom(std::string_view text);     // those in "user@host" and "/home/user"
     void learnName(std::string_view name, std::string_view kind);
 
+    std::string aliasOf(std::string_view name, std::string_view kind); // which learns it if need be
+
     // Addresses that shared a prefix still share one of that length, so subnets tell the same story.
     std::string replaced(std::string_view text);
 

@@ -1,178 +1,295 @@
 #include "core/report/anonymize.h"
 
+#include "core/model/planfile.h"
 #include "core/model/text.h"
-#include "core/report/aliases.h"
+#include "core/report/harmless.h"
+#include "core/report/standins.h"
 
-#include <functional>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 namespace rdmascope {
 namespace {
 
-// Applies a change to every text in a run that a site or a user had a hand in.
-class TextWalk {
-public:
-    explicit TextWalk(std::function<std::string(std::string_view)> change) : m_change(std::move(change)) {}
+using NamedTexts = std::map<std::string, std::string>;
 
-    void operator()(Run& run) const {
-        all(run.nodes, run.plan, run.annotation.name, run.annotation.tags, run.annotation.notes, run.series,
-            run.failures, run.fabric);
-        for (auto& trial : run.trials) visit(trial.ends);
-        for (auto& line : run.log) all(line.node, line.text);
+bool isAmong(std::string_view name, std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, name) != 0;
+}
+
+// A failure's own words may quote anything: ssh's output, a path, or the host behind an alias.
+std::pair<const char*, const char*> usualCauseAndStep(FailureKind kind) {
+    switch (kind) {
+    case FailureKind::System:
+        break;
+    case FailureKind::Usage:
+        return {"The plan was refused.", "Check its settings."};
+    case FailureKind::Connection:
+        return {"No connection could be made.", "Check the name, and that the node is up."};
+    case FailureKind::Login:
+        return {"The login or the host key was refused.", "Check that you can log in with ssh."};
+    case FailureKind::Deployment:
+        return {"The agent could not be stored or started.", "Check that a folder there can hold a program."};
+    case FailureKind::NodeLost:
+        return {"Its agent or one of its processes ended or fell silent.", "Check the node, then run again."};
+    case FailureKind::Unavailable:
+        return {"It lacks the chosen device, interface, CPU or feature.", "Choose one that it has."};
+    case FailureKind::PortDown:
+        return {"The chosen port or interface is not active.", "Check its cable and switch port."};
+    case FailureKind::GidMismatch:
+        return {"The chosen GID is missing, or cannot talk to the peer's.",
+                "Choose a subnet or VLAN that every node has."};
+    case FailureKind::Unreachable:
+        return {"The first message did not arrive.", "Check the link and any firewall between the nodes."};
+    case FailureKind::Stalled:
+        return {"Messages stopped arriving.", "Check the link, and the MTU of every hop."};
+    case FailureKind::Memlock:
+        return {"The buffers exceed the locked-memory limit.", "Raise the limit, or use smaller --sizes."};
+    case FailureKind::Corruption:
+        return {"Data arrived damaged.", "Check the path's cables, adapters and memory."};
+    case FailureKind::MpiEnvironment:
+        return {"Open MPI is missing, differs between the nodes, or did not launch.",
+                "Check --setup and --mpi-prefix."};
+    }
+    return {"An operation failed.", "The run's own file says which."};
+}
+
+// A label has "auto (2)" for the second of two equal values.
+std::size_t repeatMarkIn(std::string_view value) {
+    const auto mark = value.rfind(" (");
+    if (mark == std::string_view::npos || !value.ends_with(')')) return value.size();
+    const auto number = value.substr(mark + 2, value.size() - mark - 3);
+    return number.size() <= 2 && parseInteger(number) ? mark : value.size();
+}
+
+// Each text of a run is dropped, given a stand-in, or left as it is. Those that are left are our own words,
+// and the models and versions that the probe read.
+class Anonymizer {
+public:
+    void learnNodes(const Run& run) {
+        auto& aliases = m_standIns.aliases();
+        for (const auto& node : nodesOf(run.plan)) aliases.learnTarget(node);
+        for (const auto& hop : split(run.plan.settings.text("jump"), ",")) aliases.learnTarget(hop);
+        for (const auto& node : run.nodes) {
+            aliases.learnTarget(node.node);
+            aliases.learnHost(node.hostname);
+            aliases.learnUser(node.user);
+        }
+    }
+
+    void clean(Run& run) {
+        const bool imported = !run.series.empty() && !run.series.front().tool.empty();
+        run.annotation = {.name = imported ? run.series.front().tool + " output" : ""};
+        run.log.clear();
+        cleanAll(run.plan, run.nodes, run.series, run.failures, run.trials);
+        decltype(run.variantNodes) variantNodes;
+        for (auto& [label, nodes] : run.variantNodes) {
+            clean(nodes);
+            variantNodes[cleanedLabel(label)] = std::move(nodes);
+        }
+        run.variantNodes = std::move(variantNodes);
+        run.fabric = m_standIns.fabric(run.fabric);
+    }
+
+    std::string cleanedTitle(const std::string& title) {
+        m_standIns.aliases().learnFrom(title);
+        return m_standIns.aliases().replaced(title);
     }
 
 private:
-    void all(auto&... parts) const { (visit(parts), ...); }
-
-    void visit(std::string& text) const { text = m_change(text); }
+    void cleanAll(auto&... parts) { (clean(parts), ...); }
 
     template <class T>
-    void visit(std::vector<T>& items) const {
-        for (auto& item : items) visit(item);
+    void clean(std::vector<T>& items) {
+        for (auto& item : items) clean(item);
     }
 
     template <class T>
-    void visit(std::optional<T>& item) const {
-        if (item) visit(*item);
+    void clean(std::optional<T>& item) {
+        if (item) clean(*item);
     }
 
-    // These keys are names of settings and parameters.
-    void visit(std::map<std::string, std::string>& values) const {
-        for (auto& [name, value] : values) visit(value);
+    // The value must be valid. It keeps its repeat mark, so that a label still matches the varied value.
+    std::string cleanedValue(const SettingSpec& spec, const std::string& marked) {
+        const auto mark = repeatMarkIn(marked);
+        return cleanedPlainValue(spec, marked.substr(0, mark)) + marked.substr(mark);
     }
 
-    template <class T>
-    void visitKeys(std::map<std::string, T>& items) const {
-        std::map<std::string, T> renamed;
-        for (auto& [key, item] : items) renamed[m_change(key)] = std::move(item);
-        items = std::move(renamed);
+    std::string cleanedPlainValue(const SettingSpec& spec, const std::string& value) {
+        const bool freeText = spec.type == SettingType::Text || spec.type == SettingType::List;
+        if (spec.name == "slurm-job") return m_standIns.hidden(value);
+        if (!freeText || isAmong(spec.name, {"test", "sizes", "require", "cpu"})) return value;
+        if (spec.name == "gid") return Subnet::parse(value) ? m_standIns.address(value) : value;
+        if (isAmong(spec.name, {"device", "iface"})) return m_standIns.nics(value);
+        if (!isAmong(spec.name, {"env", "mca"})) return m_standIns.hidden(value);
+        const auto [name, assigned] = splitAssignment(value);
+        const auto [cleanName, cleanValue] = m_standIns.variable(name, assigned);
+        return cleanName + "=" + cleanValue;
     }
 
-    void visit(std::map<std::string, Settings>& perNode) const {
-        visitKeys(perNode);
-        for (auto& [node, settings] : perNode) visit(settings);
-    }
-
-    // A value that would no longer be valid is one of our own words, such as a test's name, and no secret.
-    std::string changedValue(const std::string& name, const std::string& value) const {
-        auto changed = m_change(value);
-        if (Settings().set(name, changed)) return changed;
-        const auto [key, rest] = splitAssignment(value);
-        if (findSetting(name)->type != SettingType::List || name == "require") return value;
-        return join(split(m_change(key), "-["), "_") + "=" + m_change(rest);
-    }
-
-    void visit(Settings& settings) const {
-        Settings changed;
-        for (const auto& [name, values] : settings.values())
-            for (const auto& value : values) valueOrThrow(changed.set(name, changedValue(name, value)));
-        settings = std::move(changed);
-    }
-
-    void visit(Varied& varied) const {
-        for (auto& value : varied.values) value = changedValue(varied.name, value);
-    }
-
-    void visit(Variant& variant) const {
-        all(variant.label, variant.nodes, variant.settings, variant.perNode);
-    }
-    void visit(Plan& plan) const { all(plan.nodes, plan.settings, plan.perNode, plan.vary, plan.variants); }
-    void visit(Failure& failure) const { all(failure.node, failure.cause, failure.nextStep, failure.call); }
-    void visit(Gid& gid) const { all(gid.address, gid.netdev); }
-    void visit(IpAddress& address) const { visit(address.address); }
-    void visit(Interface& interface) const { all(interface.name, interface.parent, interface.addresses); }
-    void visit(Port& port) const { all(port.netdev, port.gids); }
-    void visit(Device& device) const { all(device.name, device.guid, device.ports); }
-    void visit(MpiInstallation& mpi) const {
-        all(mpi.mpirun, mpi.libraryFolder, mpi.other, mpi.siteParameters);
-    }
-    void visit(ProcessFacts& process) const { visit(process.hostname); }
-
-    void visit(Inventory& node) const {
-        all(node.node, node.hostname, node.bootId, node.user, node.system, node.interfaces, node.devices,
-            node.mpi);
-    }
-
-    void visit(End& end) const {
-        all(end.node, end.device, end.gid, end.iface, end.address, end.own, end.reasons);
-    }
-
-    void visit(EndFacts& facts) const {
-        all(facts.processes, facts.granted);
-        visitKeys(facts.counters);
-    }
-
-    void visit(Series& series) const {
-        all(series.step.variant, series.step.ends, series.step.settings, series.facts, series.failure,
-            series.launchCommand, series.mpiParameters, series.toolSettings);
-    }
-
-    std::function<std::string(std::string_view)> m_change;
-};
-
-void learnNodes(Aliases& aliases, const Run& run) {
-    for (const auto& node : nodesOf(run.plan)) aliases.learnTarget(node);
-    for (const auto& variant : variantsOf(run.plan))
-        for (const auto& hop : split(variant.settings.text("jump"), ",")) aliases.learnTarget(hop);
-    for (const auto& node : run.nodes) {
-        aliases.learnTarget(node.node);
-        aliases.learnHost(node.hostname);
-        aliases.learnUser(node.user);
-    }
-    for (const auto& series : run.series)
-        for (const auto& facts : series.facts)
-            for (const auto& process : facts.processes) aliases.learnHost(process.hostname);
-}
-
-// ibnetdiscover quotes a description of every adapter and switch, which names hosts far beyond the run's.
-void learnFabric(Aliases& aliases, const std::string& fabric) {
-    for (const auto& line : split(fabric, "\n")) {
-        const auto quote = line.substr(std::min(line.find_first_of("\"'"), line.size()), 1);
-        for (auto start = line.find(quote); !quote.empty() && start != std::string::npos;) {
-            const auto end = line.find(quote, start + 1);
-            if (end == std::string::npos) break;
-            const auto description = line.substr(start + 1, end - start - 1);
-            const auto words = split(description);
-            const bool guid = description.size() == 18 && description[1] == '-' &&
-                              contains("SHR", description.substr(0, 1));
-            if (words.size() == 2 &&
-                words.back().find_first_of("_-") != std::string::npos) // "n01 mlx5_0", "n01 HCA-1"
-                aliases.learnHost(words.front());
-            else if (!guid)
-                aliases.learnName(description, "device");
-            start = line.find(quote, end + 1);
+    void clean(Settings& settings) {
+        settings.erase("slurm-job"); // which can only be a number
+        Settings cleaned;
+        for (auto [name, values] : settings.values()) {
+            for (auto& value : values) value = cleanedValue(*findSetting(name), value);
+            cleaned = cleaned.with(settingWith(name, values));
         }
+        settings = std::move(cleaned);
     }
-}
 
-// Another tool's log does not say which of its words are names, so nothing is kept of its free text.
-void dropQuotations(Run& run) {
-    for (auto& series : run.series) {
-        if (series.tool.empty()) continue;
-        run.annotation = {.name = run.series.front().tool + " output"};
-        series.launchCommand.clear();
-        if (series.failure)
-            series.failure->cause =
-                series.failure->cause.substr(0, series.failure->cause.find(" The log says:"));
+    VariantLabel cleanedLabel(const VariantLabel& label) {
+        VariantLabel cleaned;
+        for (const auto& [name, value] : label) {
+            const auto* spec = findSetting(name);
+            const bool ourName = spec || isAmong(name, {"name", "variant"});
+            const bool valid = spec && Settings().set(name, value.substr(0, repeatMarkIn(value)));
+            const auto cleanName = ourName ? name : m_standIns.hidden(name);
+            cleaned[cleanName] = valid ? cleanedValue(*spec, value) : m_standIns.keptIfHarmless(value);
+        }
+        return cleaned;
     }
-}
+
+    void cleanSetUp(auto& setUp) {
+        for (auto& node : setUp.nodes) node = m_standIns.node(node);
+        clean(setUp.settings);
+        std::map<std::string, Settings> perNode;
+        for (auto& [node, own] : setUp.perNode) {
+            clean(own);
+            perNode[m_standIns.node(node)] = std::move(own);
+        }
+        setUp.perNode = std::move(perNode);
+    }
+
+    void clean(Variant& variant) {
+        variant.label = cleanedLabel(variant.label);
+        cleanSetUp(variant);
+    }
+
+    void clean(Varied& varied) {
+        for (auto& value : varied.values) value = cleanedValue(*findSetting(varied.name), value);
+    }
+
+    void clean(Plan& plan) {
+        cleanSetUp(plan);
+        cleanAll(plan.vary, plan.variants);
+    }
+
+    void clean(Failure& failure) {
+        failure.node = m_standIns.node(failure.node);
+        failure.jumpHost = m_standIns.node(failure.jumpHost);
+        std::tie(failure.cause, failure.nextStep) = usualCauseAndStep(failure.kind);
+        if (!failure.jumpHost.empty())
+            failure.cause = fmt::format("Jump host {}: {}", failure.jumpHost, failure.cause);
+        if (!failure.call.empty() && !isKnownCall(failure.call)) failure.call = "A call";
+    }
+
+    NamedTexts cleanedVariables(const NamedTexts& variables) {
+        NamedTexts cleaned;
+        for (const auto& [name, value] : variables) cleaned.insert(m_standIns.variable(name, value));
+        return cleaned;
+    }
+
+    void clean(IpAddress& address) { address.address = m_standIns.address(address.address); }
+
+    void clean(Gid& gid) {
+        gid.address = m_standIns.address(gid.address);
+        gid.netdev = m_standIns.nics(gid.netdev);
+    }
+
+    void clean(Interface& interface) {
+        interface.name = m_standIns.nics(interface.name);
+        interface.parent = m_standIns.nics(interface.parent);
+        clean(interface.addresses);
+    }
+
+    void clean(Port& port) {
+        port.speed = m_standIns.keptIfHarmless(port.speed);
+        port.netdev = m_standIns.nics(port.netdev);
+        clean(port.gids);
+    }
+
+    void clean(Device& device) {
+        device.name = m_standIns.nics(device.name);
+        device.guid = m_standIns.address(device.guid);
+        clean(device.ports);
+    }
+
+    void clean(MpiInstallation& mpi) {
+        if (!mpi.other.empty()) mpi.other = mpi.other.starts_with("MPICH") ? "MPICH" : "another MPI";
+        mpi.mpirun = m_standIns.hidden(mpi.mpirun);
+        mpi.libraryFolder = m_standIns.hidden(mpi.libraryFolder);
+        mpi.siteParameters = cleanedVariables(mpi.siteParameters);
+        mpi.parameters.clear();
+    }
+
+    void clean(Inventory& node) {
+        node.node = m_standIns.node(node.node);
+        node.hostname = m_standIns.node(node.hostname);
+        node.bootId = m_standIns.address(node.bootId);
+        if (node.user != "root") node.user = m_standIns.aliases().aliasOf(node.user, "user");
+        node.kernel = m_standIns.kernel(node.kernel);
+        node.system = m_standIns.aliases().replaced(node.system);
+        cleanAll(node.interfaces, node.devices, node.mpi);
+    }
+
+    // Findings look for which choices were automatic, and quote the reason for one.
+    void clean(End& end) {
+        end.node = m_standIns.node(end.node);
+        end.device = m_standIns.nics(end.device);
+        end.iface = m_standIns.nics(end.iface);
+        end.address = m_standIns.address(end.address);
+        cleanAll(end.gid, end.own);
+        for (auto& [name, reason] : end.reasons)
+            reason = name == "memlock" ? "larger messages do not fit the limit" : "chosen automatically";
+    }
+
+    // What a device, a library or another tool's banner said.
+    std::string cleanedFact(const std::string& name, const std::string& value) {
+        const bool ourWords = isAmong(name, {"arrival", "buffers", "clock", "definition", "min and max"});
+        const bool software =
+            isAmong(name, {"btl", "congestion", "datatype", "library", "mode", "mtl", "osc", "pml", "program",
+                           "provider", "synchronization", "window creation"});
+        if (ourWords || software) return value;
+        if (isAmong(name, {"device", "domain", "interfaces", "lanes", "netdev"}))
+            return m_standIns.nics(value);
+        if (name == "kernel") return m_standIns.kernel(value);
+        return m_standIns.keptIfHarmless(value);
+    }
+
+    void clean(EndFacts& facts) {
+        for (auto& process : facts.processes) process.hostname = m_standIns.node(process.hostname);
+        for (auto& [name, value] : facts.granted) value = cleanedFact(name, value);
+        Counters counters;
+        for (auto& [source, values] : facts.counters) counters[m_standIns.nics(source)] = std::move(values);
+        facts.counters = std::move(counters);
+    }
+
+    void clean(Series& series) {
+        auto& step = series.step;
+        step.variant = cleanedLabel(step.variant);
+        cleanAll(step.ends, step.settings, series.facts, series.failure, series.interruptions,
+                 series.earlierAttempts);
+        series.launchCommand.clear();
+        series.mpiParameters = cleanedVariables(series.mpiParameters);
+        for (auto& [name, value] : series.toolSettings) value = cleanedFact(name, value);
+        if (!series.tool.empty() && series.failure && series.failure->kind != FailureKind::Corruption)
+            series.failure->cause =
+                series.points.empty() ? "The table has no results." : "The table stops early.";
+    }
+
+    void clean(Trial& trial) { clean(trial.ends); }
+
+    StandIns m_standIns;
+};
 
 } // namespace
 
-std::vector<Run> anonymized(std::vector<Run> runs) {
-    Aliases aliases;
-    for (const auto& run : runs) learnNodes(aliases, run);
-    const TextWalk learn([&](std::string_view text) {
-        aliases.learnFrom(text);
-        return std::string(text);
-    });
-    for (auto& run : runs) {
-        dropQuotations(run);
-        learnFabric(aliases, run.fabric);
-        learn(run);
-    }
-    const TextWalk replace([&](std::string_view text) { return aliases.replaced(text); });
-    for (auto& run : runs) replace(run);
-    return runs;
+void anonymize(std::vector<Run>& runs, std::string& title) {
+    Anonymizer anonymizer;
+    for (const auto& run : runs) anonymizer.learnNodes(run);
+    for (auto& run : runs) anonymizer.clean(run);
+    title = anonymizer.cleanedTitle(title);
 }
 
 } // namespace rdmascope

@@ -13,13 +13,11 @@
 namespace rdmascope {
 namespace {
 
-void anonymize(Report& report) {
+void anonymizeRuns(Report& report) {
     std::vector<Run> copies;
-    copies.reserve(report.runs.size() + 1);
+    copies.reserve(report.runs.size());
     for (const auto& run : report.runs) copies.push_back(*run);
-    copies.push_back({.annotation = {.name = report.title}}); // the user's title may name a node too
-    copies = anonymized(std::move(copies));
-    report.title = copies.back().annotation.name;
+    anonymize(copies, report.title);
     for (std::size_t index = 0; index < report.runs.size(); ++index)
         report.runs[index] = std::make_shared<const Run>(std::move(copies[index]));
 }
@@ -86,7 +84,7 @@ void addCapped(Report& report, block::Table table, std::size_t most) {
 
 Report makeReport(std::vector<std::shared_ptr<const Run>> runs, const ReportOptions& options) {
     Report report{.title = options.title, .unit = options.unit, .runs = std::move(runs)};
-    if (options.anonymize) anonymize(report);
+    if (options.anonymize) anonymizeRuns(report);
     for (const auto& run : report.runs) report.diagnoses[run.get()] = diagnose(*run);
     report.sides = sidesOf(pointersTo(report.runs));
     // The tables of a job log are repeats, or different tests, and none of them is a baseline.
@@ -97,9 +95,10 @@ Report makeReport(std::vector<std::shared_ptr<const Run>> runs, const ReportOpti
         report.sides = {sidesOf({&first, &first}).front()};
     if (report.sides.size() > 1) report.comparison = compare(report.sides);
     if (report.title.empty()) report.title = usualTitle(report);
-    report.byline =
-        fmt::format("Report by rdmascope {}.{}", RDMASCOPE_VERSION,
-                    options.anonymize ? " Host and user names, addresses and GUIDs are replaced." : "");
+    report.byline = fmt::format("Report by rdmascope {}.{}", RDMASCOPE_VERSION,
+                                options.anonymize ? " It is anonymized: names, addresses, commands and paths "
+                                                    "are replaced, and notes and logs are left out."
+                                                  : "");
     for (const auto section : {addVerdict, addHeadlines, addRequirements, addCharts, addTopology, addFindings,
                                addDifferences, addTables, addDefinitions, addCommands, addLogs})
         section(report);

@@ -1,1 +1,1 @@
-rdmascope_unit_tests(compare import report support)
+rdmascope_unit_tests(compare import report topology support)
