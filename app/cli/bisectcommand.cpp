@@ -2,6 +2,7 @@
 
 #include "app/cli/comparing.h"
 #include "app/cli/table.h"
+#include "app/cli/trust.h"
 #include "core/report/comparisontables.h"
 #include "core/store/journal.h"
 
@@ -15,6 +16,7 @@ struct BisectOptions {
     std::vector<std::string> files;
     std::optional<int> rounds;
     bool json = false;
+    bool trust = false;
 };
 
 Exit runBisect(const BisectOptions& options) {
@@ -24,17 +26,23 @@ Exit runBisect(const BisectOptions& options) {
     BisectOutcome outcome{.summary = fmt::format("Looking at {}.", bisection.focus()),
                           .next = bisection.plan()};
     std::vector<std::string> files;
+    auto sources = approvalsIn(runs);
     while (outcome.next) {
-        fmt::print(stderr, "{}\n", printable(outcome.summary));
+        const auto approval = approvalOf(*outcome.next);
+        requireApproval(approval, sources, options.trust);
+        sources.push_back(approval);
+        fmt::print(stderr, "{}\n", printableLine(outcome.summary));
         files.push_back(newRunFile());
-        outcome =
-            bisection.read(measureAgain(*outcome.next, "Bisect " + bisection.focus(), files.back()), outcome);
+        const auto rerun = measure({.plan = *outcome.next,
+                                    .file = files.back(),
+                                    .annotation = {.name = "Bisect " + bisection.focus()}});
+        outcome = bisection.read(rerun, outcome);
     }
     if (options.json) {
         fmt::print("{}", bisectJson(outcome, comparison, files));
     } else {
         printBlockTable(trialTable(outcome));
-        fmt::print("{}{}\n", outcome.trials.empty() ? "" : "\n", printable(outcome.summary));
+        fmt::print("{}{}\n", outcome.trials.empty() ? "" : "\n", printableLine(outcome.summary));
     }
     return outcome.result == BisectResult::Unclear ? Exit::Failed : Exit::Done;
 }
@@ -48,6 +56,7 @@ std::function<Exit()> bisectCommand(CLI::App& app) {
         ->required()
         ->expected(1, 2);
     app.add_flag("--json", options->json, "Print JSON");
+    addTrustFlag(app, options->trust);
     app.add_option("--rounds", options->rounds,
                    fmt::format("Rounds of each set-up. Default: {}", bisectRounds))
         ->check(CLI::Range(2, 100));

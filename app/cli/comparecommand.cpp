@@ -2,9 +2,9 @@
 
 #include "app/cli/comparing.h"
 #include "app/cli/table.h"
+#include "app/cli/trust.h"
 #include "core/compare/confirm.h"
 #include "core/report/comparisontables.h"
-#include "core/store/journal.h"
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
@@ -18,6 +18,8 @@ struct CompareOptions {
     std::optional<int> rounds;
     bool json = false;
     bool confirm = false;
+    bool overwrite = false;
+    bool trust = false;
     bool failOnWorse = false;
 };
 
@@ -28,12 +30,12 @@ void printComparison(const Comparison& comparison, const std::vector<std::string
         const bool ownFile = files.size() == comparison.sides.size() && !files[place].ends_with(side.title);
         if (!side.title.empty())
             fmt::print("{}: {}\n", side.name,
-                       printable(ownFile ? files[place] + " · " + side.title : side.title));
+                       printableLine(ownFile ? files[place] + " · " + side.title : side.title));
     }
     for (std::size_t index = 0; index < std::min(comparison.pairings.size(), mostTables); ++index) {
         const auto& pairing = comparison.pairings[index];
         if (pairing.ratio.points.empty()) continue;
-        fmt::print("\n{} ({})\n", printable(pairing.heading), describeFigures(comparison, pairing));
+        fmt::print("\n{} ({})\n", printableLine(pairing.heading), describeFigures(comparison, pairing));
         printBlockTable(ratioTable(comparison, pairing));
     }
     if (comparison.pairings.size() > mostTables)
@@ -42,20 +44,23 @@ void printComparison(const Comparison& comparison, const std::vector<std::string
     printBlockTable(differenceTable(comparison));
     fmt::print("\n");
     for (const auto* lines : {&comparison.notes, &comparison.summary})
-        for (const auto& line : *lines) fmt::print("{}\n", printable(line));
+        for (const auto& line : *lines) fmt::print("{}\n", printableLine(line));
     if (comparison.empty()) return;
     fmt::print(
-        "{}{}\n", printable(comparison.standing()),
+        "{}{}\n", printableLine(comparison.standing()),
         comparison.confirmed() || !confirmPlan(comparison) ? "" : " --confirm runs them again, interleaved.");
 }
 
 // The differences stay those between the runs that were asked about, which a rerun may not bring back.
-Comparison confirmed(const Comparison& stored, const CompareOptions& options,
-                     std::shared_ptr<const Run>& rerun) {
+Comparison confirmed(const Comparison& stored, const std::vector<Approval>& sources,
+                     const CompareOptions& options, std::shared_ptr<const Run>& rerun) {
     const auto plan = valueOrThrow(confirmPlan(stored, options.rounds));
     const auto name = fmt::format("Confirm {}", stored.sides.back().title);
-    rerun = std::make_shared<const Run>(measureAgain(
-        plan, name, options.output.empty() ? newRunFile() : std::filesystem::path(options.output)));
+    requireApproval(approvalOf(plan), sources, options.trust);
+    rerun = std::make_shared<const Run>(measure({.plan = plan,
+                                                 .file = options.output,
+                                                 .overwrite = options.overwrite,
+                                                 .annotation = {.name = name}}));
     return valueOrThrow(readConfirmation(stored, *rerun));
 }
 
@@ -63,7 +68,7 @@ Exit runCompare(const CompareOptions& options) {
     const auto runs = openRuns(options.files);
     std::shared_ptr<const Run> rerun;
     auto comparison = compareRuns(runs);
-    if (options.confirm) comparison = confirmed(comparison, options, rerun);
+    if (options.confirm) comparison = confirmed(comparison, approvalsIn(runs), options, rerun);
     if (options.json)
         fmt::print("{}", comparisonJson(comparison));
     else
@@ -89,7 +94,10 @@ std::function<Exit()> compareCommand(CLI::App& app) {
                    fmt::format("Rounds of --confirm. Default: {}", confirmRounds))
         ->check(CLI::Range(2, 100))
         ->needs(confirm);
-    app.add_option("-o,--output", options->output, "Where to store the run of --confirm")->needs(confirm);
+    auto* output =
+        app.add_option("-o,--output", options->output, "Where to store the run of --confirm")->needs(confirm);
+    app.add_flag("--force", options->overwrite, "Replace that file if it exists")->needs(output);
+    addTrustFlag(app, options->trust);
     return [options] { return runCompare(*options); };
 }
 

@@ -1,7 +1,5 @@
 #include "app/cli/comparing.h"
 
-#include "app/cli/console.h"
-#include "app/cli/planoptions.h"
 #include "app/cli/table.h"
 
 #include <fmt/format.h>
@@ -16,18 +14,18 @@ Comparison compareRuns(const std::vector<std::shared_ptr<const Run>>& runs) {
     return compare(std::move(sides));
 }
 
-Run measureAgain(const Plan& plan, const std::string& name, const std::filesystem::path& file) {
-    announceCode(plan);
-    return measure({.plan = plan, .file = file, .annotation = {.name = name}});
+std::vector<Approval> approvalsIn(const std::vector<std::shared_ptr<const Run>>& runs) {
+    std::vector<Approval> approvals;
+    for (const auto& run : runs) std::ranges::move(approvalsIn(*run), std::back_inserter(approvals));
+    return approvals;
 }
 
 void printBlockTable(const block::Table& table) {
     if (table.rows.empty()) return;
-    std::vector<TableRow> rows(1);
-    for (const auto& name : table.header) rows.front().push_back(printable(name));
+    std::vector<TableRow> rows{table.header};
     for (const auto& cells : table.rows) {
         auto& row = rows.emplace_back();
-        for (const auto& cell : cells) row.push_back(printable(cell.text));
+        for (const auto& cell : cells) row.push_back(cell.text);
     }
     fmt::print("{}", formatTable(rows, std::min(table.textColumns, table.header.size())));
 }

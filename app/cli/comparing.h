@@ -3,11 +3,12 @@
 
 #include "core/import/open.h"
 #include "core/report/document.h"
+#include "core/store/approval.h"
 
 namespace rdmascope {
 
 Comparison compareRuns(const std::vector<std::shared_ptr<const Run>>& runs);
-Run measureAgain(const Plan& plan, const std::string& name, const std::filesystem::path& file);
+std::vector<Approval> approvalsIn(const std::vector<std::shared_ptr<const Run>>& runs);
 void printBlockTable(const block::Table& table);
 
 } // namespace rdmascope

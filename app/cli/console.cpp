@@ -2,6 +2,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/table.h"
+#include "core/store/approval.h"
 #include "core/store/journal.h"
 
 #include <fmt/format.h>
@@ -28,7 +29,7 @@ void drawProgress(const Progress& progress) {
     for (int i = 0; i < width; ++i) bar += i < progress.fraction * width ? "▓" : "░";
     // With wrapping off, a line that is too long is cut and can still be overwritten.
     fmt::print(stderr, "\r\033[K\033[?7l{} {}{}\033[?7h", bar,
-               progress.left ? timeLeft(*progress.left) + " · " : "", printable(progress.activity));
+               progress.left ? timeLeft(*progress.left) + " · " : "", printableLine(progress.activity));
 }
 
 } // namespace
@@ -81,7 +82,10 @@ ProbeOutcome Console::probe(const Plan& plan) {
     return outcome;
 }
 
+// The plan is remembered first, so that its run can be resumed after a kill. Where that fails, it is only
+// asked about.
 Run Console::measure(const RunRequest& request) {
+    if (!request.resume) static_cast<void>(rememberOwnPlan(request.plan));
     Run run;
     bool estimated = false;
     m_engine.run(request,
@@ -95,12 +99,14 @@ Run Console::measure(const RunRequest& request) {
                   },
                   [&] { finish(); }});
     waitUntilFinished();
+    static_cast<void>(request.resume ? rememberOwnPlan(run.plan) : rememberOwnRun(run));
     return run;
 }
 
 void reportStored(const Run& run, const std::filesystem::path& file) {
     if (!run.series.empty())
-        fmt::print(stderr, "The run is {}, and stored in {}\n", nameOf(run.status), printable(file.string()));
+        fmt::print(stderr, "The run is {}, and stored in {}\n", nameOf(run.status),
+                   printableLine(file.string()));
 }
 
 Run measure(const RunRequest& request) {

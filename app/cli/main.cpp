@@ -3,6 +3,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/comparecommand.h"
 #include "app/cli/helpformatter.h"
+#include "app/cli/output.h"
 #include "app/cli/reportcommand.h"
 #include "app/cli/table.h"
 
@@ -64,9 +65,11 @@ int main(int argc, char** argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     try {
-        return commandLineMain(argc, argv);
+        const int status = commandLineMain(argc, argv);
+        valueOrThrow(writeOutput());
+        return status;
     } catch (const std::exception& error) {
-        std::fprintf(stderr, "rdmascope: %s\n", printable(error.what()).c_str());
+        std::fprintf(stderr, "rdmascope: %s\n", printableLine(error.what()).c_str());
         const auto* ours = dynamic_cast<const Error*>(&error);
         return static_cast<int>(ours && ours->failure().kind == FailureKind::Usage ? Exit::Usage
                                                                                    : Exit::Failed);

@@ -1,6 +1,5 @@
 #include "app/cli/planoptions.h"
 
-#include "app/cli/table.h"
 #include "core/link/nodelist.h"
 #include "core/model/planfile.h"
 #include "core/model/text.h"
@@ -10,14 +9,6 @@
 #include <CLI/CLI.hpp>
 
 namespace rdmascope {
-namespace {
-
-// A stored plan may hold ranges too.
-void expandNodes(std::vector<std::string>& nodes) {
-    if (!nodes.empty()) nodes = valueOrThrow(parseNodes(join(nodes, ",")));
-}
-
-} // namespace
 
 std::string valueNameOf(const SettingSpec& spec) {
     constexpr std::array names{"", "N", "SECONDS", "", "TEXT", "TEXT"};
@@ -33,9 +24,8 @@ std::string helpOf(const SettingSpec& spec) {
     return spec.fallback.empty() ? help : fmt::format("{}. Default: {}", help, spec.fallback);
 }
 
-void announceCode(const Plan& plan) {
-    for (const auto& line : codeToApprove(plan))
-        fmt::print(stderr, "The plan runs with {}\n", printable(line));
+std::string notEmpty(const std::string& value) {
+    return value.empty() ? "The name is empty." : "";
 }
 
 PlanOptions::PlanOptions(CLI::App& app, bool siteOnly) {
@@ -60,19 +50,18 @@ PlanOptions::PlanOptions(CLI::App& app, bool siteOnly) {
         ->type_name("NAME=A,B")
         ->allow_extra_args(false);
     app.add_option("--plan", m_file, "A stored plan, or its JSON; other options go on top of it")
+        ->check(notEmpty)
         ->type_name("FILE");
 }
 
-Plan PlanOptions::plan() const {
-    Plan plan;
-    if (!m_file.empty()) {
-        plan = valueOrThrow(m_file.starts_with('{') ? decodePlan(m_file) : readPlan(m_file));
-        announceCode(plan);
-    }
-    if (!m_nodes.empty()) plan.nodes = m_nodes;
-    expandNodes(plan.nodes);
-    for (auto& variant : plan.variants) expandNodes(variant.nodes);
-    return onTopOf(std::move(plan));
+Plan PlanOptions::storedPlan() const {
+    if (!m_file) return {};
+    return valueOrThrow(namesFile() ? readPlan(*m_file) : decodePlan(*m_file));
+}
+
+Plan PlanOptions::plan(Plan stored) const {
+    if (!m_nodes.empty()) stored.nodes = m_nodes;
+    return onTopOf(valueOrThrow(withNodesExpanded(std::move(stored))));
 }
 
 Plan PlanOptions::onTopOf(Plan plan) const {

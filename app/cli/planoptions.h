@@ -12,8 +12,12 @@ public:
     // With `siteOnly`, just the settings that say how nodes are reached.
     PlanOptions(CLI::App& app, bool siteOnly);
 
-    // The stored plan, if one was named, with the command line on top. Throws Error for bad input.
-    Plan plan() const;
+    // The plan of --plan; an empty one without it. Throws Error for bad input.
+    Plan storedPlan() const;
+    bool namesFile() const { return m_file && !m_file->starts_with('{'); }
+
+    // That plan with the command line's nodes and settings on top. Throws Error for bad input.
+    Plan plan(Plan stored = {}) const;
 
     // The plan with the command line's settings on top. Throws Error for one that its variants would
     // override.
@@ -21,7 +25,7 @@ public:
 
 private:
     std::vector<std::string> m_nodes;
-    std::string m_file;
+    std::optional<std::string> m_file;
     std::map<std::string_view, std::vector<std::string>> m_values;
     std::vector<std::string> m_onNode;
     std::vector<std::string> m_varied;
@@ -30,10 +34,10 @@ private:
 // "N", "rc|uc|ud" and so on; empty for a flag.
 std::string valueNameOf(const SettingSpec& spec);
 
+// A check for CLI11. An unset variable in place of a file would otherwise start a run on this machine.
+std::string notEmpty(const std::string& value);
+
 // The setting's help, with its default.
 std::string helpOf(const SettingSpec& spec);
-
-// Says on stderr what a plan from a file will run.
-void announceCode(const Plan& plan);
 
 } // namespace rdmascope

@@ -24,7 +24,7 @@ std::function<Exit()> probeCommand(CLI::App& app) {
         else
             for (const auto& node : outcome.nodes) fmt::print("{}\n", printable(probeTree(node)));
         for (const auto& failure : outcome.failures)
-            fmt::print(stderr, "rdmascope: {}\n", printable(failure.message()));
+            fmt::print(stderr, "rdmascope: {}\n", printableLine(failure.message()));
         return outcome.failures.empty() ? Exit::Done : Exit::Failed;
     };
 }

@@ -141,7 +141,7 @@ Branch clockBranch(const ClockFacts& clock) {
 void printBranches(const Branch& parent, const std::string& indent, std::string& out) {
     for (const auto& child : parent.children) {
         const bool last = &child == &parent.children.back();
-        out += fmt::format("{}{}{}\n", indent, last ? "└─ " : "├─ ", printable(child.text));
+        out += fmt::format("{}{}{}\n", indent, last ? "└─ " : "├─ ", printableLine(child.text));
         printBranches(child, indent + (last ? "   " : "│  "), out);
     }
 }
@@ -158,7 +158,7 @@ std::string probeTree(const Inventory& inventory) {
     tree.children.push_back(
         {"Locked memory · " + (inventory.memlock ? formatBytes(*inventory.memlock) : "no limit")});
     tree.children.push_back(clockBranch(inventory.clock));
-    auto out = printable(tree.text) + "\n";
+    auto out = printableLine(tree.text) + "\n";
     printBranches(tree, "", out);
     return out;
 }

@@ -67,7 +67,7 @@ std::function<Exit()> reportCommand(CLI::App& app) {
     app.add_option("-o,--output", arguments->output, "A .html, .pdf, .svg, .png, .md, .csv or .json file")
         ->required();
     app.add_flag("--anonymize", arguments->options.anonymize,
-                 "Replace host and user names, addresses and GUIDs");
+                 "Keep only figures, models, versions and tuning; replace or drop all else");
     app.add_option("--title", arguments->options.title, "The report's title");
     app.add_flag("--bytes", arguments->bytes, "Give bandwidth in GB/s, not Gb/s");
     app.add_option("--chart", arguments->chart,

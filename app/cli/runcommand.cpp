@@ -5,9 +5,10 @@
 #include "app/cli/planoptions.h"
 #include "app/cli/runprinter.h"
 #include "app/cli/table.h"
+#include "app/cli/trust.h"
 #include "core/analysis/requirements.h"
 #include "core/engine/resolve.h"
-#include "core/model/planfile.h"
+#include "core/link/nodelist.h"
 #include "core/model/presets.h"
 #include "core/model/text.h"
 #include "core/store/files.h"
@@ -31,6 +32,7 @@ struct RunOptions {
     std::string resumed;
     std::string preset;
     std::string planFile;
+    bool trust = false;
 };
 
 void reportFailures(const Run& run) {
@@ -38,7 +40,7 @@ void reportFailures(const Run& run) {
     std::set<std::string> shown;
     const auto report = [&](const Failure& failure) {
         if (shown.size() < mostShown && shown.insert(failure.message()).second)
-            fmt::print(stderr, "rdmascope: {}\n", printable(failure.message()));
+            fmt::print(stderr, "rdmascope: {}\n", printableLine(failure.message()));
     };
     std::ranges::for_each(run.failures, report);
     for (const auto& series : run.series)
@@ -57,35 +59,78 @@ Plan withPreset(const std::string& name, const Plan& plan, Console& console) {
     return valueOrThrow(std::ranges::find(presetTable(), name, &Preset::name)->apply(plan, probed.nodes));
 }
 
-Exit runWith(RunOptions& options) {
+// Whether a file brings settings that the user has neither typed nor approved.
+bool bringsUnapproved(const Plan& stored) {
+    const auto expanded = withNodesExpanded(stored);
+    return !isApproved(approvalOf(expanded.value_or(stored)));
+}
+
+void savePlanAs(const std::string& file, const Plan& plan, bool overwrite) {
+    if (!overwrite && std::filesystem::is_regular_file(file) && !readPlan(file))
+        throw Error(FailureKind::Usage, fmt::format("{} exists, and is no plan.", file),
+                    "Choose another name, or add --force.");
+    valueOrThrow(writePlan(file, plan));
+}
+
+Exit measureAndPrint(const RunOptions& options, Console& console) {
+    const auto& file = options.request.file;
+    const auto run = console.measure(options.request);
+    Result<void> printed;
+    if (!run.series.empty() || options.printer.isJson()) printed = options.printer.print(run);
+    reportFailures(run);
+    reportStored(run, file);
+    valueOrThrow(printed);
+    const auto exit = exitOf(run);
+    const bool unfinished = run.status == Status::Partial || run.status == Status::Cancelled;
+    if (unfinished && exit != Exit::Usage && std::filesystem::is_regular_file(file))
+        fmt::print(stderr, "To go on: {}\n",
+                   printableLine(shellCommand({"rdmascope", "run", "--resume", file})));
+    return exit;
+}
+
+Exit resumeRun(RunOptions& options) {
     auto& request = options.request;
-    Console console;
+    request.resume = true;
+    request.file = options.resumed;
     request.plan = options.plan.plan();
-    request.resume = !options.resumed.empty();
-    if (request.resume && request.plan != Plan{})
+    auto others = request.plan;
+    for (const auto* name : {"launcher", "jump", "slurm-job", "slurm-options"}) others.settings.erase(name);
+    if (others != Plan{})
         throw Error(FailureKind::Usage, "--resume goes on with the run's own nodes and settings.",
-                    "Leave them out.");
-    if (request.resume) announceCode(valueOrThrow(readRun(options.resumed)).plan);
-    if (!options.preset.empty())
-        request.plan = options.plan.onTopOf(withPreset(options.preset, request.plan, console));
-    valueOrThrow(checkPlan(request.plan));
-    if (!options.planFile.empty()) {
-        if (!request.overwrite && std::filesystem::is_regular_file(options.planFile) &&
-            !readPlan(options.planFile))
-            throw Error(FailureKind::Usage, fmt::format("{} exists, and is no plan.", options.planFile),
-                        "Choose another name, or add --force.");
-        valueOrThrow(writeFile(options.planFile, encodePlan(request.plan)));
+                    "Leave out all but --launcher, --jump, --slurm-job and --slurm-options.");
+    requireApproval(approvalOf(valueOrThrow(readRun(request.file)).plan), {}, options.trust);
+    Console console;
+    return measureAndPrint(options, console);
+}
+
+Exit startRun(RunOptions& options) {
+    auto& plan = options.request.plan;
+    const auto stored = options.plan.storedPlan();
+    plan = options.plan.plan(stored);
+    const bool unapproved = options.plan.namesFile() && bringsUnapproved(stored);
+    const bool saves = !options.planFile.empty();
+    const bool connects = !saves || !options.preset.empty(); // a preset probes the nodes
+    if (options.preset.empty()) valueOrThrow(checkPlan(plan));
+    if (options.plan.namesFile() && connects)
+        requireApproval(approvalOf(plan), {}, options.trust || !unapproved);
+
+    Console console;
+    if (!options.preset.empty()) {
+        const auto probed = approvalOf(plan);
+        plan = options.plan.onTopOf(withPreset(options.preset, plan, console));
+        valueOrThrow(checkPlan(plan));
+        // A preset drops the file's variants, which may bring other nodes into use.
+        if (options.plan.namesFile() && !isApproved(approvalOf(plan), {probed}))
+            requireApproval(approvalOf(plan), {}, options.trust);
+    }
+    if (saves) {
+        savePlanAs(options.planFile, plan, options.request.overwrite);
+        // Saving a copy of a file does not approve it.
+        if (!unapproved || connects || options.trust) warnIfNotRemembered(approve(approvalOf(plan)));
         return Exit::Done;
     }
-
-    request.file = request.resume           ? options.resumed
-                   : options.output.empty() ? newRunFile().string()
-                                            : options.output;
-    const auto run = console.measure(request);
-    if (!run.series.empty() || options.printer.isJson()) options.printer.print(run);
-    reportFailures(run);
-    reportStored(run, request.file);
-    return exitOf(run);
+    options.request.file = options.output.empty() ? newRunFile().string() : options.output;
+    return measureAndPrint(options, console);
 }
 
 } // namespace
@@ -99,14 +144,20 @@ std::function<Exit()> runCommand(CLI::App& app) {
                    "A ready-made plan, which other options go on top of: " + join(presets))
         ->check(CLI::IsMember(presets).description(""))
         ->type_name("NAME");
-    app.add_option("--save-plan", options->planFile, "Store the plan, and do not run it")->type_name("FILE");
+    app.add_option("--save-plan", options->planFile, "Store the plan, and do not run it")
+        ->check(notEmpty)
+        ->type_name("FILE");
     auto* output = app.add_option("-o,--output", options->output,
                                   "The run file. Default: a new one in ~/.local/share/rdmascope/runs")
                        ->type_name("FILE");
     app.add_flag("--force", options->request.overwrite, "Replace that file if it exists");
-    app.add_option("--resume", options->resumed, "Finish an interrupted run")
+    app.add_option("--resume", options->resumed,
+                   "Finish an interrupted run. Only --launcher, --jump and the Slurm options can change")
         ->type_name("FILE")
-        ->excludes(output);
+        ->check(notEmpty)
+        ->excludes(output)
+        ->excludes("--plan", "--preset", "--save-plan");
+    addTrustFlag(app, options->trust);
     app.add_option("--name", note.name, "The run's name in the library");
     app.add_option("--tag", note.tags, "A tag for it. May be repeated")->allow_extra_args(false);
     app.footer(
@@ -117,10 +168,11 @@ std::function<Exit()> runCommand(CLI::App& app) {
         "  rdmascope run 'n[01-64]' --pairs all --require 'median<2us' --require 'bw>90%'");
     return [options] {
         try {
-            return runWith(*options);
+            return options->resumed.empty() ? startRun(*options) : resumeRun(*options);
         } catch (const Error& error) {
             if (options->printer.isJson())
-                options->printer.print({.status = Status::Failed, .failures = {error.failure()}});
+                static_cast<void>(
+                    options->printer.print({.status = Status::Failed, .failures = {error.failure()}}));
             throw;
         }
     };

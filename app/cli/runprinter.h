@@ -1,6 +1,7 @@
 // The flags with which run and show choose how a run is printed.
 #pragma once
 
+#include "app/cli/output.h"
 #include "app/cli/runtext.h"
 #include "core/report/results.h"
 
@@ -17,12 +18,10 @@ public:
           m_bytes(app.add_flag("--bytes")->description("Print bandwidth in GB/s, not Gb/s")),
           m_all(app.add_flag("--all")->description("Print every pair of a matrix")) {}
 
-    void print(const Run& run) const {
-        fmt::print("{}",
-                   *m_json  ? resultsJson(run)
-                   : *m_csv ? resultsCsv(run)
-                            : runText(run, *m_bytes ? RateUnit::Bytes : RateUnit::Bits, m_all->count() != 0));
-        std::fflush(stdout);
+    [[nodiscard]] Result<void> print(const Run& run) const {
+        if (*m_json) return writeOutput(resultsJson(run));
+        if (*m_csv) return writeOutput(resultsCsv(run));
+        return writeOutput(runText(run, *m_bytes ? RateUnit::Bytes : RateUnit::Bits, m_all->count() != 0));
     }
 
     bool isJson() const { return m_json->count() != 0; }

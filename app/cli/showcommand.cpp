@@ -18,9 +18,10 @@ std::function<Exit()> showCommand(CLI::App& app) {
         const auto run = valueOrThrow(openRun(file->as<std::string>()));
         if (*log)
             for (const auto& line : run.log)
-                fmt::print("{:9.3f} {} {}\n", line.at.count(), printable(line.node), printable(line.text));
+                fmt::print("{:9.3f} {} {}\n", line.at.count(), printableLine(line.node),
+                           printableLine(line.text));
         else
-            printer.print(run);
+            valueOrThrow(printer.print(run));
         if (run.status != Status::Complete) fmt::print(stderr, "The run is {}.\n", nameOf(run.status));
         return run.status == Status::Complete ? Exit::Done : Exit::Failed;
     };

@@ -12,7 +12,10 @@ std::size_t charactersIn(std::string_view text) {
 
 } // namespace
 
-std::string formatTable(const std::vector<TableRow>& rows, std::size_t textColumns) {
+std::string formatTable(std::vector<TableRow> rows, std::size_t textColumns) {
+    for (auto& row : rows)
+        for (auto& cell : row) cell = printableLine(cell);
+
     std::vector<std::size_t> widths;
     for (std::size_t row = 1; row < rows.size(); ++row) {
         widths.resize(std::max(widths.size(), rows[row].size()));
@@ -33,13 +36,6 @@ std::string formatTable(const std::vector<TableRow>& rows, std::size_t textColum
         table += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
     }
     return table;
-}
-
-std::string printable(std::string_view text) {
-    std::string safe(text);
-    std::ranges::replace_if(
-        safe, [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 0x7f; }, '?');
-    return safe;
 }
 
 } // namespace rdmascope

@@ -67,6 +67,14 @@ std::optional<std::string> askProgram(std::string program, std::string prompt, c
 
 } // namespace
 
+std::optional<bool> confirmOnTerminal(const std::string& question) {
+    const Descriptor terminal(open("/dev/tty", O_RDWR | O_CLOEXEC));
+    // A job in the background would be stopped by reading.
+    if (!terminal || tcgetpgrp(terminal.get()) != getpgrp()) return std::nullopt;
+    const auto answer = lowerCase(trim(askOnTerminal(terminal, question, true, {}).value_or("")));
+    return answer == "yes" || answer == "y";
+}
+
 std::optional<std::string> TerminalPrompter::ask(const std::string& prompt, bool echo,
                                                  const std::stop_token& stop) {
     const char* program = std::getenv("SSH_ASKPASS");

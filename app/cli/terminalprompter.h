@@ -7,6 +7,10 @@
 
 namespace rdmascope {
 
+// Whether the answer is yes; nothing if there is no terminal. It never uses $SSH_ASKPASS, whose program may
+// answer without a person.
+std::optional<bool> confirmOnTerminal(const std::string& question);
+
 class TerminalPrompter : public Prompter {
 public:
     bool acceptHostKey(const HostKeyQuestion& question, const std::stop_token& stop) override;

@@ -1,0 +1,14 @@
+#include "app/cli/output.h"
+
+#include <cstdio>
+
+namespace rdmascope {
+
+Result<void> writeOutput(std::string_view text) {
+    const bool written = text.empty() || std::fwrite(text.data(), 1, text.size(), stdout) == text.size();
+    if (!written || std::fflush(stdout) != 0) return tl::unexpected(systemFailure("write the output"));
+    if (std::ferror(stdout) != 0) return fail(FailureKind::System, "Cannot write all of the output.");
+    return {};
+}
+
+} // namespace rdmascope

@@ -1,0 +1,11 @@
+// Standard output, where a failed write is an error.
+#pragma once
+
+#include "core/model/failure.h"
+
+namespace rdmascope {
+
+// Writes the text and all that is still buffered. Fails if that or any earlier write did.
+Result<void> writeOutput(std::string_view text = {});
+
+} // namespace rdmascope

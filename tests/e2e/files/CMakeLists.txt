@@ -1,0 +1,1 @@
+rdmascope_e2e_tests(files)
