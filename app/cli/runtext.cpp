@@ -33,12 +33,13 @@ std::string seriesText(const Run& run, const Series& series, RateUnit unit) {
         nodes.push_back(end.node);
         cpus.push_back(end.cpus.empty() ? "unbound" : describeCpus(end.cpus));
     }
-    auto text = fmt::format(
-        "{}{} ({}{})\n", seriesLabel(run, series),
-        nodes.empty() ? "" : ", " + join(nodes, nodes.size() == 2 ? " → " : ", "), series.definitionText(),
-        series.status == Status::Complete ? "" : fmt::format("; {}", nameOf(series.status)));
+    auto text =
+        fmt::format("{}{} ({}{})\n", printableLine(seriesLabel(run, series)),
+                    nodes.empty() ? "" : ", " + printableLine(join(nodes, nodes.size() == 2 ? " → " : ", ")),
+                    series.definitionText(),
+                    series.status == Status::Complete ? "" : fmt::format("; {}", nameOf(series.status)));
     const auto line = [&](std::string_view name, const std::string& value) {
-        if (!value.empty()) text += fmt::format("  {:<10}{}\n", name, value);
+        if (!value.empty()) text += fmt::format("  {:<10}{}\n", name, printableLine(value));
     };
     if (!series.points.empty()) line("result", headline(run, series, unit));
     if (!step.ends.empty() && !step.sizes.empty())
@@ -56,7 +57,7 @@ std::string cellText(const Matrix& matrix, const MatrixCell& cell, RateUnit unit
 }
 
 std::string matrixText(const Matrix& matrix, RateUnit unit) {
-    auto text = fmt::format("{}{}: {} pairs of {} nodes; ! marks a slow one\n\n", matrix.test,
+    auto text = fmt::format("{}{}: {} pairs of {} nodes; ! marks a slow one\n\n", printableLine(matrix.test),
                             matrix.variant.empty() ? "" : " · " + describe(matrix.variant),
                             formatCount(matrix.cells.size()), matrix.nodes.size());
     if (matrix.nodes.size() <= widestGrid) {
@@ -84,13 +85,15 @@ std::string matrixText(const Matrix& matrix, RateUnit unit) {
 
 std::string findingsText(const Run& run) {
     const auto diagnosis = diagnose(run);
-    auto text = diagnosis.verdict.empty() ? "" : diagnosis.verdict + "\n\n";
+    auto text = diagnosis.verdict.empty() ? "" : printableLine(diagnosis.verdict) + "\n\n";
     for (const auto& finding : diagnosis.findings) {
-        text += fmt::format("{}: {}: {}\n", nameOf(finding.severity), finding.id, finding.message);
+        text +=
+            fmt::format("{}: {}: {}\n", nameOf(finding.severity), finding.id, printableLine(finding.message));
         for (const auto* detail : {&finding.evidence, &finding.remedy})
-            if (!detail->empty()) text += fmt::format("    {}\n", *detail);
+            if (!detail->empty()) text += fmt::format("    {}\n", printableLine(*detail));
         if (finding.rerun)
-            text += fmt::format("    {}: {}\n", finding.rerun->title, commandLine(finding.rerun->plan));
+            text += fmt::format("    {}: {}\n", printableLine(finding.rerun->title),
+                                printableLine(commandLine(finding.rerun->plan)));
     }
     const auto ids = [](const std::vector<CheckNote>& notes) {
         std::set<std::string> names;
@@ -125,7 +128,7 @@ std::string requirementsText(const Run& run) {
 } // namespace
 
 std::string runText(const Run& run, RateUnit unit, bool everySeries) {
-    std::string text = run.annotation.name.empty() ? "" : run.annotation.name + "\n\n";
+    std::string text = run.annotation.name.empty() ? "" : printableLine(run.annotation.name) + "\n\n";
     std::vector<bool> summed(run.series.size());
     if (!everySeries && run.plan.settings.text("pairs") != "incast")
         for (const auto& matrix : matricesOf(run)) {
