@@ -105,7 +105,12 @@ QLayout* ExportDialog::makeOptions() {
     for (const auto* name : namesOf(block::Figure::Kind{})) m_chart->addItem(name);
     m_chart->setAccessibleName("Chart");
     m_title->setAccessibleName("Title");
-    m_anonymize->setToolTip("Replaces host and user names, addresses and GUIDs, in logs and pictures too.");
+    m_anonymize->setToolTip(
+        "Keeps figures, models, versions and tuning. Replaces names, addresses, commands and paths, and "
+        "leaves out notes and logs.");
+    m_anonymize->setChecked(preferenceFile().value("report/anonymize").toBool());
+    connect(m_anonymize, &QCheckBox::toggled, this,
+            [](bool ticked) { preferenceFile().setValue("report/anonymize", ticked); });
     connect(m_format, &QComboBox::currentIndexChanged, this, &ExportDialog::preview);
     connect(m_chart, &QComboBox::currentIndexChanged, this, &ExportDialog::preview);
     connect(m_title, &QLineEdit::textChanged, this, &ExportDialog::rebuild);

@@ -2,9 +2,9 @@
 
 #include "app/gui/report/formats.h"
 #include "core/import/open.h"
+#include "core/model/printable.h"
 
 #include <QCommandLineParser>
-#include <QRegularExpression>
 
 #include <iostream>
 
@@ -38,9 +38,7 @@ int reportMain(const QStringList& arguments) {
         writeRequestedReport(arguments);
         return 0;
     } catch (const Error& error) {
-        // The message may quote a file, and a terminal obeys control characters.
-        std::cerr << "rdmascope: "
-                  << QString(error.what()).replace(QRegularExpression("\\p{Cc}"), " ").toStdString() << '\n';
+        std::cerr << "rdmascope: " << printableLine(error.what()) << '\n';
         return error.failure().kind == FailureKind::Usage ? 2 : 1;
     }
 }

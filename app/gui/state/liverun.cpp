@@ -1,5 +1,7 @@
 #include "app/gui/state/liverun.h"
 
+#include "core/store/approval.h"
+
 #include <mutex>
 
 namespace rdmascope {
@@ -98,6 +100,9 @@ LiveRun::LiveRun(Engine& engine) : m_engine(engine) {
 
 void LiveRun::start(RunRequest request) {
     m_feed = std::make_shared<Feed>();
+    // Where the plan cannot be remembered, its run is only asked about later.
+    m_resumed = request.resume;
+    if (!m_resumed) static_cast<void>(rememberOwnPlan(request.plan));
     emit started(request);
     m_engine.run(std::move(request), Feed::listenerOf(m_feed));
     m_nextPoll.start(50);
@@ -110,6 +115,7 @@ void LiveRun::poll() {
                        m_feed.reset();
                    else
                        m_nextPoll.start(news.rest);
+                   if (news.last && !m_resumed) static_cast<void>(rememberOwnRun(news.snapshot->run));
                    if (news.progress) emit progressed(*news.progress);
                    if (news.snapshot) emit advanced(news.snapshot);
                    if (news.last) emit finished(news.snapshot);

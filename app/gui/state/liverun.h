@@ -30,6 +30,7 @@ private:
 
     Engine& m_engine;
     std::shared_ptr<Feed> m_feed;
+    bool m_resumed = false;
     QTimer m_nextPoll;
     BackgroundJobs m_jobs;
 };

@@ -116,7 +116,7 @@ void NodeRoster::connectIfHarmless() {
 }
 
 void NodeRoster::connectNodes() {
-    if (!m_draft.unapproved(m_draft.plan()).empty()) return;
+    if (!m_draft.approved()) return;
     for (auto& entry : m_entries)
         if (entry.state != NodeState::Ready) entry.state = NodeState::Connecting;
     m_probing = true;

@@ -1,6 +1,7 @@
 #include "app/gui/state/opening.h"
 
 #include "core/import/open.h"
+#include "core/link/nodelist.h"
 #include "core/model/planfile.h"
 #include "core/model/text.h"
 #include "core/store/files.h"
@@ -14,7 +15,11 @@ namespace {
 OpenedContent otherContent(const std::string& text, const Failure& whyNot) {
     if (looksLikeFabric(text)) return FabricListing{text};
     auto plan = decodePlan(text);
-    if (plan) return std::move(*plan);
+    if (plan) {
+        auto expanded = withNodesExpanded(std::move(*plan));
+        if (!expanded) return expanded.error();
+        return std::move(*expanded);
+    }
     const bool meantAsPlan = contains(text.substr(0, 8), "{") && !contains(text, "\"rdmarun\"") &&
                              (contains(text, "\"settings\"") || contains(text, "\"nodes\""));
     return meantAsPlan ? plan.error() : whyNot;

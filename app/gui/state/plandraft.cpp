@@ -1,5 +1,7 @@
 #include "app/gui/state/plandraft.h"
 
+#include "core/store/approval.h"
+
 #include <algorithm>
 
 namespace rdmascope {
@@ -30,9 +32,6 @@ void PlanDraft::edit(const PlanEdit& change) {
     auto plan = m_plan;
     change(plan);
     if (plan == m_plan) return;
-    const auto before = codeToApprove(m_plan);
-    for (const auto& command : codeToApprove(plan))
-        if (std::ranges::count(before, command) == 0) m_approved.insert(command);
     replacePlan(std::move(plan));
     emit edited();
     emit changed();
@@ -60,18 +59,26 @@ void PlanDraft::removeNode(const std::string& node) {
 void PlanDraft::load(Plan plan) {
     if (plan == m_plan) return;
     replacePlan(std::move(plan));
+    m_unapproved.clear();
+    if (const auto approval = approvalOf(m_plan); !isApproved(approval))
+        m_unapproved.insert(approval.settings.begin(), approval.settings.end());
     emit loaded();
     emit changed();
 }
 
-std::vector<std::string> PlanDraft::unapproved(const Plan& plan) const {
-    auto commands = codeToApprove(plan);
-    std::erase_if(commands, [this](const std::string& command) { return m_approved.contains(command); });
-    return commands;
+bool PlanDraft::approved() const {
+    const auto isUnapproved = [this](const std::string& command) { return m_unapproved.contains(command); };
+    return std::ranges::none_of(codeToApprove(m_plan), isUnapproved) || isApproved(approvalOf(m_plan));
 }
 
-void PlanDraft::approve(const std::vector<std::string>& commands) {
-    m_approved.insert(commands.begin(), commands.end());
+void PlanDraft::approve() {
+    m_unapproved.clear();
+    rememberIfApproved();
+}
+
+// Where the answer cannot be stored, the question is only asked again.
+void PlanDraft::rememberIfApproved() const {
+    if (approved()) static_cast<void>(rdmascope::approve(approvalOf(m_plan)));
 }
 
 void PlanDraft::setScope(const std::string& node) {

@@ -1,4 +1,4 @@
-// The plan that is being set up, and which of its commands the user has typed or approved.
+// The plan that is being set up, and whether it still needs approval.
 #pragma once
 
 #include "core/model/plan.h"
@@ -29,11 +29,14 @@ public:
     void addNodes(const std::vector<std::string>& nodes);
     void removeNode(const std::string& node);
 
-    // A plan from elsewhere.
+    // A plan from elsewhere. Its commands need approval, unless that is remembered.
     void load(Plan plan);
 
-    std::vector<std::string> unapproved(const Plan& plan) const;
-    void approve(const std::vector<std::string>& commands);
+    bool approved() const;
+    void approve();
+
+    // Lets a stored copy of the plan run without a question, if this one may.
+    void rememberIfApproved() const;
 
     // The node whose settings the pickers and the form show; empty for all nodes.
     const std::string& scope() const { return m_scope; }
@@ -50,7 +53,7 @@ private:
 
     Plan m_plan;
     std::string m_scope;
-    std::set<std::string> m_approved;
+    std::set<std::string> m_unapproved; // of the commands that were loaded
 };
 
 } // namespace rdmascope

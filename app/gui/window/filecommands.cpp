@@ -3,7 +3,6 @@
 #include "app/gui/theme/banner.h"
 #include "app/gui/theme/plaintext.h"
 #include "core/link/nodelist.h"
-#include "core/model/planfile.h"
 #include "core/store/files.h"
 
 #include <QFileDialog>
@@ -76,8 +75,9 @@ void FileCommands::accept(const OpenedContent& content, const std::filesystem::p
 }
 
 void FileCommands::savePlan(const QString& file) {
-    if (const auto saved = writeFile(file.toStdString(), encodePlan(m_bench.draft.plan())); !saved)
-        m_banner.say(saved.error());
+    const auto saved = writePlan(file.toStdString(), m_bench.draft.plan());
+    if (!saved) return m_banner.say(saved.error());
+    m_bench.draft.rememberIfApproved();
 }
 
 void FileCommands::askToOpen() {

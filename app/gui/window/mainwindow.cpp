@@ -92,7 +92,7 @@ void MainWindow::connectRuns() {
     auto& runs = m_lists->runs();
     connect(&m_bench.runs, &RunsModel::failed, m_banner, complain);
     connect(&runs, &RunsPanel::failed, m_banner, complain);
-    connect(&runs, &RunsPanel::rerunRequested, this, [this](const Plan& plan) { m_run.rerun(plan); });
+    connect(&runs, &RunsPanel::rerunRequested, &m_run, &RunCommands::runAgain);
     connect(&runs, &RunsPanel::resumeRequested, &m_run, &RunCommands::resume);
     connect(&runs, &RunsPanel::planRequested, &m_run, &RunCommands::usePlan);
     connect(&m_lists->findings(), &FindingsPanel::rerunRequested, this, [this](const Rerun& rerun) {

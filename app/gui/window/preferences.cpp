@@ -4,6 +4,7 @@
 #include "app/gui/theme/preferencefile.h"
 #include "core/model/planfile.h"
 
+#include <QFile>
 #include <QScreen>
 #include <QSplitter>
 
@@ -32,8 +33,6 @@ void restoreWindow(QWidget& window, Workbench& bench) {
         if (!splitter->objectName().isEmpty())
             splitter->restoreState(stored.value(splitter->objectName()).toByteArray());
     bench.view.setUnit(stored.value("unit") == "bytes" ? RateUnit::Bytes : RateUnit::Bits);
-    for (const auto& command : stored.value("approved").toStringList())
-        bench.draft.approve({command.toStdString()});
     if (const auto plan = decodePlan(stored.value("plan").toString().toStdString())) bench.draft.load(*plan);
 }
 
@@ -44,11 +43,12 @@ void rememberWindow(const QWidget& window, const Workbench& bench) {
         if (!splitter->objectName().isEmpty()) stored.setValue(splitter->objectName(), splitter->saveState());
     stored.setValue("unit", bench.view.unit() == RateUnit::Bytes ? "bytes" : "bits");
     const auto& plan = bench.draft.plan();
-    const auto unapproved = bench.draft.unapproved(plan);
-    QStringList approved;
-    for (const auto& command : codeToApprove(plan))
-        if (std::ranges::count(unapproved, command) == 0) approved << qt(command);
-    stored.setValue("approved", approved);
+    bench.draft.rememberIfApproved();
+    stored.remove("approved"); // 0.1.0 kept commands here
+    if (mayHoldSecrets(plan)) {
+        stored.sync(); // which creates the file
+        QFile::setPermissions(stored.fileName(), QFile::ReadOwner | QFile::WriteOwner);
+    }
     stored.setValue("plan", qt(encodePlan(plan, false)));
 }
 

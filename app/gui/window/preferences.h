@@ -11,8 +11,7 @@ namespace rdmascope {
 Theme rememberedTheme();
 void chooseTheme(Theme theme); // applies and remembers it
 
-// The window's size, its named splitters, the unit, and the plan with those of its commands that were
-// approved.
+// The window's size, its named splitters, the unit, and the plan.
 void restoreWindow(QWidget& window, Workbench& bench);
 void rememberWindow(const QWidget& window, const Workbench& bench);
 

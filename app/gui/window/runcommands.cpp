@@ -27,18 +27,40 @@ bool RunCommands::commitDraft() {
     return committed.has_value();
 }
 
-void RunCommands::afterApproval(const Plan& plan, const QString& caption,
-                                const std::function<void()>& action) {
-    const auto commands = m_bench.draft.unapproved(plan);
-    if (commands.empty()) return action();
+// The answer holds for what was shown. Where it cannot be stored, the question is only asked again.
+void RunCommands::askForApproval(const Approval& approval, const QString& caption, const Action& action) {
     m_banner.say(Tone::Warning,
                  "This plan runs commands of its own under your login. Approve them only if you trust where "
                  "it came from.");
-    m_banner.addListing(qt(join(commands, "\n")));
-    m_banner.addButton(caption, [this, commands, action] {
-        m_bench.draft.approve(commands);
+    m_banner.addListing(qt(describe(approval)));
+    m_banner.addButton(caption, [approval, action] {
+        static_cast<void>(approve(approval));
         action();
     });
+}
+
+void RunCommands::afterApproval(const Plan& plan, const std::vector<Approval>& sources,
+                                const QString& caption, const Action& action) {
+    const auto approval = approvalOf(plan);
+    if (isApproved(approval, sources)) return action();
+    askForApproval(approval, caption, action);
+}
+
+void RunCommands::afterDraftApproval(const QString& caption, const Action& action) {
+    if (m_bench.draft.approved()) return action();
+    const auto shown = approvalOf(m_bench.draft.plan());
+    askForApproval(shown, caption, [this, shown, caption, action] {
+        // The draft may have changed while the question stood.
+        if (codeToApprove(m_bench.draft.plan()) == shown.settings) m_bench.draft.approve();
+        afterDraftApproval(caption, action);
+    });
+}
+
+std::vector<Approval> RunCommands::shownApprovals() const {
+    std::vector<Approval> approvals;
+    for (const auto& shown : m_bench.view.runs())
+        std::ranges::move(approvalsIn(shown.snapshot->run), std::back_inserter(approvals));
+    return approvals;
 }
 
 bool RunCommands::isIdle() {
@@ -66,41 +88,58 @@ void RunCommands::start(const Plan& plan, const std::string& name) {
     if (startAside(plan, name)) m_bench.runs.showLive();
 }
 
+void RunCommands::startAsDraft(const Plan& plan, const std::string& name) {
+    if (!isIdle()) return;
+    m_bench.draft.load(plan);
+    m_bench.draft.approve();
+    start(plan, name);
+}
+
 void RunCommands::run() {
     if (!commitDraft()) return;
-    if (m_bench.draft.unapproved(m_bench.draft.plan()).empty()) return start(m_bench.draft.plan(), {});
-    afterApproval(m_bench.draft.plan(), "Approve and run", [this] { run(); });
+    if (!m_bench.draft.approved()) return afterDraftApproval("Approve and run", [this] { run(); });
+    start(m_bench.draft.plan(), {});
 }
 
 void RunCommands::tryLocally() {
     start({}, {});
 }
 
+void RunCommands::runAgain(const Plan& plan) {
+    afterApproval(plan, {}, "Approve and run", [this, plan] { startAsDraft(plan, {}); });
+}
+
 void RunCommands::rerun(const Plan& plan, const std::string& name) {
-    afterApproval(plan, "Approve and run", [this, plan, name] {
-        if (!isIdle()) return;
-        m_bench.draft.load(plan);
-        start(plan, name);
-    });
+    afterApproval(plan, shownApprovals(), "Approve and run",
+                  [this, plan, name] { startAsDraft(plan, name); });
 }
 
 void RunCommands::runAside(const Plan& plan, const std::string& name) {
-    afterApproval(plan, "Approve and run", [this, plan, name] { startAside(plan, name); });
+    auto sources = shownApprovals();
+    if (m_lastAside) sources.push_back(*m_lastAside);
+    afterApproval(plan, sources, "Approve and run", [this, plan, name] {
+        if (startAside(plan, name)) m_lastAside = approvalOf(plan);
+    });
 }
 
+// The engine takes the plan from the file, which may have changed since it was listed or asked about.
 void RunCommands::resume(const StoredRun& run) {
-    afterApproval(run.plan, "Approve and resume", [this, run] {
+    const auto listed = summarizeRun(run.file);
+    if (!listed) return m_banner.say(listed.error());
+    afterApproval(listed->plan, {}, "Approve and resume", [this, asked = *listed] {
+        const auto present = summarizeRun(asked.file);
+        if (!present || present->plan != asked.plan) return resume(asked);
         if (!isIdle()) return;
         m_banner.hide();
-        m_bench.live.start({.plan = run.plan, .file = run.file, .resume = true});
+        m_bench.live.start({.plan = asked.plan, .file = asked.file, .resume = true});
         m_bench.runs.showLive();
     });
 }
 
 void RunCommands::runPreset(const Preset& preset) {
     if (!isIdle() || !commitDraft()) return;
-    if (!m_bench.draft.unapproved(m_bench.draft.plan()).empty())
-        return afterApproval(m_bench.draft.plan(), "Approve and run", [this, &preset] { runPreset(preset); });
+    if (!m_bench.draft.approved())
+        return afterDraftApproval("Approve and run", [this, &preset] { runPreset(preset); });
     m_waitingPreset = &preset;
     m_banner.hide();
     m_bench.nodes.connectNodes();
@@ -114,7 +153,12 @@ void RunCommands::continuePreset() {
     if (known.size() < 2 && m_bench.nodes.count(NodeState::Failed) != 0) return; // the banner says why
     const auto plan = preset.apply(m_bench.draft.plan(), known);
     if (!plan) return m_banner.say(plan.error());
-    start(*plan, std::string(preset.title));
+    // Another plan may have been loaded during the probe, and a preset may bring other nodes into use.
+    m_bench.draft.rememberIfApproved();
+    const auto startPreset = [this, plan, &preset] { start(*plan, std::string(preset.title)); };
+    const bool sameNodes = nodesOf(*plan) == nodesOf(m_bench.draft.plan());
+    if (m_bench.draft.approved() && sameNodes) return startPreset();
+    afterApproval(*plan, {approvalOf(m_bench.draft.plan())}, "Approve and run", startPreset);
 }
 
 void RunCommands::stop() {
@@ -123,16 +167,15 @@ void RunCommands::stop() {
 }
 
 void RunCommands::connectNodes() {
-    afterApproval(m_bench.draft.plan(), "Approve and connect", [this] {
+    afterDraftApproval("Approve and connect", [this] {
         m_banner.hide();
         m_bench.nodes.connectNodes();
     });
 }
 
 void RunCommands::gatherFabric() {
-    const auto plan = m_bench.draft.plan();
-    afterApproval(plan, "Approve and gather", [this, plan] {
-        m_bench.engine().gatherFabric(plan, [this](const Result<std::string>& text) {
+    afterDraftApproval("Approve and gather", [this] {
+        m_bench.engine().gatherFabric(m_bench.draft.plan(), [this](const Result<std::string>& text) {
             QMetaObject::invokeMethod(
                 this, [this, text] { emit fabricGathered(text); }, Qt::QueuedConnection);
         });
@@ -141,7 +184,7 @@ void RunCommands::gatherFabric() {
 
 void RunCommands::chooseSlurmJob() {
     if (!isIdle() || !commitDraft()) return;
-    afterApproval(m_bench.draft.plan(), "Approve and list", [this] {
+    afterDraftApproval("Approve and list", [this] {
         m_banner.say(Tone::Info, "Asking Slurm for your jobs…");
         m_bench.engine().listSlurmJobs(m_bench.draft.plan().settings, [this](const auto& jobs) {
             QMetaObject::invokeMethod(
@@ -180,7 +223,7 @@ void RunCommands::offerJobs(const Result<std::vector<SlurmJob>>& jobs) {
 void RunCommands::usePlan(const Plan& plan) {
     m_bench.draft.load(plan);
     m_banner.hide();
-    afterApproval(plan, "Approve", [] {});
+    afterDraftApproval("Approve", [] {});
 }
 
 void RunCommands::reportNode(const Failure& failure) {

@@ -4,6 +4,7 @@
 #include "app/gui/state/workbench.h"
 #include "core/link/slurmjob.h"
 #include "core/model/presets.h"
+#include "core/store/approval.h"
 
 namespace rdmascope {
 
@@ -18,8 +19,12 @@ public:
     void run();
     void runPreset(const Preset& preset); // once the nodes have been probed; the draft stays as it is
     void tryLocally();
-    void rerun(const Plan& plan, const std::string& name = {}); // it becomes the draft
+    void runAgain(const Plan& plan); // it becomes the draft
+
+    // These take plans that were made from the shown runs.
+    void rerun(const Plan& plan, const std::string& name);    // it becomes the draft
     void runAside(const Plan& plan, const std::string& name); // the draft and the shown runs stay as they are
+
     void resume(const StoredRun& run);
     void stop();
 
@@ -38,7 +43,14 @@ signals:
     void findingsWanted();
 
 private:
-    void afterApproval(const Plan& plan, const QString& caption, const std::function<void()>& action);
+    using Action = std::function<void()>;
+
+    void askForApproval(const Approval& approval, const QString& caption, const Action& action);
+    void afterApproval(const Plan& plan, const std::vector<Approval>& sources, const QString& caption,
+                       const Action& action);
+    void afterDraftApproval(const QString& caption, const Action& action);
+    std::vector<Approval> shownApprovals() const;
+    void startAsDraft(const Plan& plan, const std::string& name);
     bool isIdle();
     bool startAside(const Plan& plan, const std::string& name);
     void start(const Plan& plan, const std::string& name);
@@ -51,7 +63,8 @@ private:
     PlanPanel& m_panel;
     Banner& m_banner;
     const Preset* m_waitingPreset = nullptr;
-    QString m_nodeReport; // what the banner says about nodes
+    std::optional<Approval> m_lastAside; // a bisection's second plan is made from its first
+    QString m_nodeReport;                // what the banner says about nodes
 };
 
 } // namespace rdmascope
