@@ -250,7 +250,9 @@ private:
         const bool software =
             isAmong(name, {"btl", "congestion", "datatype", "library", "mode", "mtl", "osc", "pml", "program",
                            "provider", "synchronization", "window creation"});
-        if (ourWords || software) return value;
+        const auto* setting = findSetting(name);
+        const bool choice = setting && std::ranges::count(setting->choices, value) != 0;
+        if (ourWords || software || choice) return value;
         if (isAmong(name, {"device", "domain", "interfaces", "lanes", "netdev"}))
             return m_standIns.nics(value);
         if (name == "kernel") return m_standIns.kernel(value);

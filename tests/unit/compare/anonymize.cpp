@@ -136,6 +136,12 @@ TEST(Anonymize, TuningStaysAndOtherValuesGo) {
     EXPECT_FALSE(settings.has("slurm-job"));
 }
 
+TEST(Anonymize, WhatTheDeviceGrantedStays) {
+    const EndFacts facts{
+        .granted = {{"connect", "manual"}, {"lanes", "rc_verbs/rxe0:1 tcp/eth1"}, {"pkey", "0xffff"}}};
+    EXPECT_EQ(anonymous({.series = {{.facts = {facts}}}}).series[0].facts[0].granted, facts.granted);
+}
+
 TEST(Anonymize, AKernelKeepsItsVersionAndLosesTheSitesSuffix) {
     const auto nodes =
         anonymous({.nodes = {{.kernel = "5.14.0-362.8.1.el9_3.x86_64"}, {.kernel = "6.1.0-18-acme-amd64"}}})
