@@ -1,6 +1,7 @@
 #include "core/store/journal.h"
 
 #include "core/model/text.h"
+#include "core/store/files.h"
 
 #include <fcntl.h>
 #include <fmt/chrono.h>
