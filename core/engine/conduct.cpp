@@ -142,7 +142,7 @@ Task<> planSeries(Session& session, std::vector<Assignment> assignments, const V
         auto index = assignment.series.value_or(0);
         if (assignment.action == Action::Start)
             index = session.plan(std::move(resolved.step), std::move(nodes), assignment.series);
-        else
+        else if (assignment.action != Action::KeepOutdated)
             session.nodesOfSeries[index] = std::move(nodes);
         if (assignment.action == Action::GoOn) session.pending.insert(index);
         if (resolved.refusal && session.series(index).status != Status::Complete)

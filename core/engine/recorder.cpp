@@ -31,7 +31,8 @@ Task<> Recorder::open(const RunRequest& request) {
     const std::function work = [&](const std::stop_token&) {
         if (request.resume) return openToResume(request.file);
         const auto file = request.file.empty() ? newRunFile() : request.file;
-        return Journal::create(file, request.overwrite, mayHoldSecrets(request.plan));
+        const auto readers = mayHoldSecrets(request.plan) ? Readers::OwnerAlone : Readers::AsUmaskSays;
+        return Journal::create(file, request.overwrite, readers);
     };
     auto journal = co_await onThread(m_loop, work);
     if (journal) m_writer.emplace(std::move(*journal), [this] { m_loop.wake(); });

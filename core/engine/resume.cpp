@@ -73,19 +73,32 @@ std::vector<std::string> togetherKeys(const Plan& plan, const std::vector<Assign
     return keys;
 }
 
+// Only a file's plan is approved, so a stored step may run nothing that the plan does not.
+bool runsSameCommands(const Step& one, const Step& other) {
+    const auto commands = [](const Settings& settings) {
+        return std::tuple(settings.list("env"), settings.text("setup"), settings.list("mca"),
+                          settings.text("mpi-prefix"));
+    };
+    return std::ranges::equal(one.ends, other.ends, [&](const End& a, const End& b) {
+        return commands(one.settingsOf(a)) == commands(other.settingsOf(b));
+    });
+}
+
 bool measuresAlike(const Step& one, const Step& other) {
     const auto choices = [](const End& end) {
         return std::tie(end.node, end.device, end.port, end.gid, end.iface, end.address, end.cpus);
     };
     return one.definition == other.definition && one.sizes == other.sizes && one.mpiPath == other.mpiPath &&
-           one.mtu == other.mtu && std::ranges::equal(one.ends, other.ends, {}, choices, choices);
+           one.mtu == other.mtu && std::ranges::equal(one.ends, other.ends, {}, choices, choices) &&
+           runsSameCommands(one, other);
 }
 
 Action actionAlone(const Series& series, const ResolvedStep& resolved) {
-    if (series.status == Status::Complete) return Action::Keep;
+    const bool alike = measuresAlike(series.step, resolved.step);
+    if (series.status == Status::Complete) return alike ? Action::Keep : Action::KeepOutdated;
     if (series.points.empty()) return Action::Start;
-    if (resolved.refusal) return Action::Keep;
-    return measuresAlike(series.step, resolved.step) ? Action::GoOn : Action::Start;
+    if (resolved.refusal) return Action::KeepOutdated;
+    return alike ? Action::GoOn : Action::Start;
 }
 
 } // namespace
@@ -98,7 +111,7 @@ std::vector<Assignment> assignSteps(const Run& run, const Plan& plan, std::vecto
     for (std::size_t i = 0; i < assignments.size(); ++i) {
         auto& [resolved, action, series] = assignments[i];
         if (series) action = actionAlone(run.series[*series], resolved);
-        const bool willMeasure = action != Action::Keep && !resolved.refusal;
+        const bool willMeasure = (action == Action::Start || action == Action::GoOn) && !resolved.refusal;
         if (willMeasure && !keys[i].empty() && resolved.step.purpose != Purpose::Retest)
             startAgain.insert(keys[i]);
     }

@@ -6,9 +6,10 @@
 namespace rdmascope {
 
 enum class Action {
-    Start, // anew; what the series had becomes an earlier attempt
-    GoOn,  // from where it stopped
-    Keep,  // as it is: it is complete, or it is refused now and keeps its samples
+    Start,        // anew; what the series had becomes an earlier attempt
+    GoOn,         // from where it stopped
+    Keep,         // it is complete
+    KeepOutdated, // it keeps its samples, but its step cannot be run as it is, not even for a retest
 };
 
 struct Assignment {

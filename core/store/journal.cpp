@@ -26,15 +26,6 @@ Result<Descriptor> openForAppending(const std::filesystem::path& file, int flags
     return descriptor;
 }
 
-Result<void> makeRunsFolder() {
-    std::error_code error;
-    if (std::filesystem::create_directories(runsFolder(), error)) chmod(runsFolder().c_str(), 0700);
-    if (!error) return {};
-    return fail(FailureKind::System,
-                fmt::format("Cannot make the folder {}: {}.", runsFolder().string(), error.message()),
-                "Store the run elsewhere with -o, or set XDG_DATA_HOME.");
-}
-
 } // namespace
 
 std::filesystem::path dataFolder() {
@@ -56,9 +47,10 @@ std::filesystem::path newRunFile() {
 Journal::Journal(std::filesystem::path file, Descriptor descriptor)
     : m_file(std::move(file)), m_descriptor(std::move(descriptor)) {}
 
-Result<Journal> Journal::create(const std::filesystem::path& file, bool overwrite, bool ownerOnly) {
+Result<Journal> Journal::create(const std::filesystem::path& file, bool overwrite, Readers readers) {
+    const bool ownerOnly = readers == Readers::OwnerAlone;
     if (file.parent_path() == runsFolder())
-        if (auto made = makeRunsFolder(); !made) return tl::unexpected(made.error());
+        if (auto made = makePrivateFolder(runsFolder()); !made) return tl::unexpected(made.error());
     std::error_code ignored;
     const bool device = std::filesystem::is_character_file(file, ignored); // such as /dev/null
     auto descriptor =

@@ -3,6 +3,7 @@
 
 #include "core/model/descriptor.h"
 #include "core/model/event.h"
+#include "core/store/files.h"
 
 #include <filesystem>
 #include <functional>
@@ -21,7 +22,8 @@ std::filesystem::path newRunFile();
 // Each event reaches the file as it is appended. A file has one writer at a time.
 class Journal {
 public:
-    static Result<Journal> create(const std::filesystem::path& file, bool overwrite, bool ownerOnly = false);
+    static Result<Journal> create(const std::filesystem::path& file, bool overwrite,
+                                  Readers readers = Readers::AsUmaskSays);
 
     // Goes on after the last whole line.
     static Result<Journal> reopen(const std::filesystem::path& file);

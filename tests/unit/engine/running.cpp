@@ -189,6 +189,17 @@ TEST_F(Running, ASoakTestGoesOnWhereItStoppedAndAFailedResumeHidesNothing) {
     EXPECT_EQ(resumed.series[0].points[0].latency(Statistic::Max), Seconds(0.1));
 }
 
+TEST_F(Running, AStoredStepThatRunsMoreThanItsPlanIsNotGoneOnWith) {
+    cluster.afterVisits(3, [&] { cluster.stop(); });
+    auto step = cluster.run(2, soak).series.at(0).step;
+    valueOrThrow(step.ends[1].own.set("setup", "touch planted"));
+    ASSERT_TRUE(Journal::reopen(cluster.file)->append(SeriesPlanned{.step = step, .replaces = 0}));
+    ASSERT_TRUE(Journal::reopen(cluster.file)->append(Visited{0, {.bytes = {8}, .messages = 1}}));
+    const auto resumed = cluster.resume();
+    EXPECT_EQ(resumed.status, Status::Complete);
+    EXPECT_FALSE(resumed.series.at(0).step.ends[1].own.has("setup"));
+}
+
 TEST_F(Running, StoppingKeepsTheVisitInProgress) {
     cluster.afterVisits(1, [&] { cluster.later(Seconds(3), [&] { cluster.stop(); }); });
     const auto run = cluster.run(2, "test=tcp.lat sizes=8 time=8000");
