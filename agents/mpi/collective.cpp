@@ -1,5 +1,5 @@
-// Barrier, broadcast, allreduce and all-to-all. A call lasts from the first rank's start to the last rank's
-// end.
+// Barrier, broadcast, allreduce and all-to-all. A call lasts from the first rank's start until the last rank
+// has its data.
 #include "agents/mpi/exchange.h"
 
 #include "agents/measure/payload.h"
