@@ -76,22 +76,25 @@ std::string settingsPage() {
         "Each setting is a flag of `rdmascope run`, a field in the window and a key in a plan. Those marked\n"
         "\"per node\" also go with `--on NODE:NAME=VALUE`. All but those marked \"whole run\" go with "
         "`--vary NAME=A,B`\n"
-        "(or `A|B`, where the values hold commas). A setting for none of the chosen tests is "
-        "refused.\n";
+        "(or `A|B`, where the values hold commas).\n\n"
+        "A setting that has no effect on any of the chosen tests is refused, and so is such a value of "
+        "`--vary`. To\n"
+        "have one, it takes a test of a kind under \"For\", and what \"Needs\" says.\n";
     std::string_view group;
     for (const auto& spec : settingTable()) {
         if (std::exchange(group, spec.group) != spec.group)
-            page += fmt::format("\n## {}\n\n| Flag | Values | For | Meaning |\n|---|---|---|---|\n", group);
+            page += fmt::format(
+                "\n## {}\n\n| Flag | Values | For | Needs | Meaning |\n|---|---|---|---|---|\n", group);
         std::vector<std::string> uses;
         for (const auto family : {Family::Verbs, Family::Tcp, Family::Mpi})
             if (spec.appliesTo(family)) uses.emplace_back(nameOf(family));
         if (uses.size() == 3) uses = {"all"};
-        if (spec.has(SettingSpec::Streams)) uses.emplace_back("bandwidth");
         if (spec.has(SettingSpec::PerNode)) uses.emplace_back("per node");
         if (spec.has(SettingSpec::WholeRun)) uses.emplace_back("whole run");
         const auto values =
             spec.most > 0 ? fmt::format("{:.10g} to {:.10g}", spec.least, spec.most) : join(spec.choices);
-        page += fmt::format("| `--{}` | {} | {} | {} |\n", spec.name, values, join(uses), helpOf(spec));
+        page += fmt::format("| `--{}` | {} | {} | {} | {} |\n", spec.name, values, join(uses),
+                            spec.condition.needs, helpOf(spec));
     }
     page += "\n## Tests\n\n| `--test` | Measures | As with |\n|---|---|---|\n";
     for (const auto& test : testCatalogue())

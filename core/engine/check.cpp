@@ -82,6 +82,55 @@ void checkVariant(const Variant& variant, const std::vector<const TestSpec*>& te
         if (test->family == Family::Verbs) checkVerbs(*test, variant.settings);
 }
 
+[[noreturn]] void rejectIneffective(const std::string& given, std::string_view name) {
+    const auto& spec = *findSetting(name);
+    std::vector<std::string> families;
+    for (const auto family : {Family::Verbs, Family::Tcp, Family::Mpi})
+        if (spec.appliesTo(family)) families.emplace_back(nameOf(family));
+    std::string nextStep;
+    if (families.size() < 3) nextStep = fmt::format("It is for {} tests. ", join(families, " and "));
+    if (spec.condition.holds) nextStep += fmt::format("It needs {}. ", spec.condition.needs);
+    reject(fmt::format("{} has no effect on any of the chosen tests.", given),
+           nextStep + "Leave it out, or change the run so that it applies.");
+}
+
+bool takesPart(const Variant& variant, const TestSpec& test, const std::string& node) {
+    const auto place = std::ranges::find(variant.nodes, node) - variant.nodes.begin();
+    if (place == std::ssize(variant.nodes)) return false;
+    return place < 2 || test.isCollective() || patternOf(variant) != "first";
+}
+
+// A setting must have an effect in some variant; so must each value of --vary, and each --on.
+void checkEffects(const Plan& plan) {
+    // Slurm names the nodes later, and the plan is then checked again.
+    const bool nodesKnown = !plan.nodes.empty() || plan.settings.text("launcher") != "slurm";
+    std::set<std::string> chosen, used, usedNodes;
+    std::set<std::pair<std::string, std::string>> usedValues;
+    for (const auto& variant : variantsOf(plan)) {
+        chosen.merge(chosenSettings(variant));
+        for (const auto* test : testsOf(variant, {})) {
+            auto effective = variant;
+            if (!nodesKnown) effective.nodes.clear();
+            effective = effective.forTest(*test);
+            used.merge(chosenSettings(effective));
+            for (const auto& [name, values] : effective.settings.values())
+                for (const auto& value : values) usedValues.emplace(name, value);
+            for (const auto& [node, own] : effective.perNode)
+                if (takesPart(variant, *test, node)) usedNodes.insert(node);
+        }
+    }
+    for (const auto& name : chosen)
+        if (!used.contains(name)) rejectIneffective("--" + name, name);
+    for (const auto& varied : plan.vary)
+        for (const auto& value : varied.values)
+            if (!usedValues.contains({varied.name, value}))
+                rejectIneffective(fmt::format("--vary {}={}", varied.name, value), varied.name);
+    for (const auto& [node, own] : plan.perNode)
+        if (!own.empty() && !usedNodes.contains(node))
+            reject(fmt::format("--on {} has no effect, since --pairs first leaves that node out.", node),
+                   "Name it as one of the first two nodes, or choose other --pairs.");
+}
+
 void checkWholePlan(const Plan& plan) {
     const auto nodes = nodesOf(plan);
     if (nodes.size() > mostNodes)
@@ -93,7 +142,6 @@ void checkWholePlan(const Plan& plan) {
                    fmt::format("Spell it as in the list, such as {}.", nodes.front()));
 
     std::size_t series = 0;
-    std::set<std::string> chosen, used;
     for (const auto& variant : variantsOf(plan)) {
         const auto tests = testsOf(variant, {});
         checkVariant(variant, tests);
@@ -101,13 +149,8 @@ void checkWholePlan(const Plan& plan) {
             series += test->isCollective() ? 1
                                            : pairCountOf(patternOf(variant), variant.nodes.size(),
                                                          test->metric == Metric::Bandwidth);
-        chosen.merge(chosenSettings(variant));
-        for (const auto* test : tests) used.merge(chosenSettings(variant.forTest(*test)));
     }
-    for (const auto& name : chosen)
-        if (!used.contains(name))
-            reject(fmt::format("--{} has no effect on any of the chosen tests.", name),
-                   "Leave it out, or add a test that it applies to.");
+    checkEffects(plan);
     if (series > mostSeries)
         reject(fmt::format("The plan has {} series, more than the limit of {}.", formatCount(series),
                            formatCount(mostSeries)),

@@ -1,23 +1,14 @@
-// Which nodes talk to which.
+// The defaults that follow from a plan's pairs and variants.
 #pragma once
 
-#include "core/model/plan.h"
+#include "core/model/pairs.h"
 
 namespace rdmascope {
-
-using NodePair = std::pair<std::size_t, std::size_t>;
-
-// The --pairs setting, or its default for that many nodes.
-std::string patternOf(const Variant& variant);
 
 // Whether the defaults are those for many pairs: one size and a short time.
 bool hasManyPairs(const Variant& variant);
 
 // How often each series starts on a fresh connection.
 int roundsOf(const Plan& plan);
-
-// "all" comes in rounds of disjoint pairs, and has both directions where they may differ.
-std::vector<NodePair> pairsOf(std::string_view pattern, std::size_t nodes, bool bothDirections);
-std::size_t pairCountOf(std::string_view pattern, std::size_t nodes, bool bothDirections);
 
 } // namespace rdmascope

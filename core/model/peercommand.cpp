@@ -1,5 +1,5 @@
 // The perftest, qperf or OSU command that measures what a step does.
-#include "core/model/step.h"
+#include "core/model/peercommand.h"
 
 #include "core/model/text.h"
 
@@ -18,7 +18,9 @@ CommandWords onCpuOf(const End& end) {
 
 CommandWords perftestWords(const Step& step, const TestSpec& test) {
     const auto& from = step.ends.front();
-    const auto settings = step.settingsOf(from);
+    auto settings = step.settingsOf(from);
+    settings.erase("load"); // which is another step's
+    settings = settings.forTest(test);
     const bool cm = settings.text("connect") == "cm", latency = step.isLatency();
     auto words = onCpuOf(from);
     const auto add = [&](const CommandWords& more) { words.insert(words.end(), more.begin(), more.end()); };
@@ -33,21 +35,18 @@ CommandWords perftestWords(const Step& step, const TestSpec& test) {
     if (const auto qp = settings.text("qp"); qp != "rc") add({"-c", qp == "uc" ? "UC" : "UD"});
     add(step.sizes.size() == 1 ? CommandWords{"-s", std::to_string(step.sizes[0].count)}
                                : CommandWords{"-a"});
-    add({"-u", settings.text("qp-timeout")});
+    if (settings.text("qp") == "rc") add({"-u", settings.text("qp-timeout")});
     value("iters", "-n");
     value("mtu", "-m");
     value("sl", "-S");
     value("tclass", cm ? "--tos" : "--tclass");
     value("inline", "-I");
     value("retries", "--retry_count");
-    if (!latency) {
-        value("window", "-t");
-        value("qps", "-q");
-        value("cq-mod", "-Q");
-        value("post-list", "-l");
-    }
-    if (settings.text("atomic") == "compare-swap" && test.operation == Operation::Atomic)
-        add({"-A", "CMP_AND_SWAP"});
+    value("window", "-t");
+    value("qps", "-q");
+    value("cq-mod", "-Q");
+    value("post-list", "-l");
+    if (settings.text("atomic") == "compare-swap") add({"-A", "CMP_AND_SWAP"});
     flag(test.metric == Metric::TwoWayBandwidth, "-b");
     flag(cm, "-R");
     flag(settings.text("wait") == "events", "-e");
@@ -69,8 +68,7 @@ CommandWords qperfWords(const Step& step, const TestSpec& test) {
 }
 
 CommandWords osuWords(const Step& step, const TestSpec& test) {
-    const bool pairs = *step.settings.integer("ranks") > 1 && !test.isCollective() && !test.isOneSided();
-    CommandWords words{!pairs ? std::string(test.peer) : step.isLatency() ? "osu_multi_lat" : "osu_mbw_mr"};
+    CommandWords words{peerProgram(step)};
     if (test.operation != Operation::Barrier)
         words.insert(words.end(),
                      {"-m", fmt::format("{}:{}", step.sizes.front().count, step.sizes.back().count)});
@@ -81,6 +79,14 @@ CommandWords osuWords(const Step& step, const TestSpec& test) {
 }
 
 } // namespace
+
+std::string peerProgram(const Step& step) {
+    const auto* test = findTest(step.test);
+    if (!test) return "";
+    const bool twoSidedMpi = test->family == Family::Mpi && test->operation == Operation::Send;
+    if (!twoSidedMpi || step.settings.integer("ranks") == 1) return std::string(test->peer);
+    return step.isLatency() ? "osu_multi_lat" : "osu_mbw_mr";
+}
 
 std::string peerCommand(const Step& step) {
     const auto* test = findTest(step.test);

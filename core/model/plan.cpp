@@ -54,7 +54,7 @@ Settings Variant::settingsOf(const std::string& node) const {
 }
 
 Variant Variant::forTest(const TestSpec& test) const {
-    Variant kept{.label = label, .nodes = nodes, .settings = settings.forTest(test)};
+    Variant kept{.label = label, .nodes = nodes, .settings = settings.forTest(test, nodes)};
     for (const auto& [node, own] : perNode) kept.perNode[node] = own.forTest(test);
     return kept;
 }

@@ -14,15 +14,27 @@ namespace {
 using Assignments = std::vector<std::pair<std::string_view, std::string>>;
 using Inventories = std::vector<Inventory>;
 
+bool namesOnlyMpiTests(const Settings& settings) {
+    const auto tests = split(settings.text("test"), ",");
+    const auto isMpi = [](const std::string& name) { return findTest(name)->family == Family::Mpi; };
+    return !tests.empty() && std::ranges::all_of(tests, isMpi);
+}
+
 // Drops what an earlier choice of tests may have left, keeping where and how the nodes are reached.
 Plan measuring(Plan plan, const Assignments& assignments) {
+    const bool counted = plan.settings.has("iters") || everyVariantSets(plan, "iters");
     for (const auto& spec : settingTable())
-        if (spec.group == "Verbs" || spec.name == "test" || spec.name == "mpi-path" || spec.name == "rounds")
-            plan.settings.erase(spec.name);
+        if (spec.has(SettingSpec::OfTests)) plan.settings.erase(spec.name);
     plan.vary.clear();
     plan.variants.clear();
-    for (const auto& [name, value] : assignments)
-        if (!plan.settings.has(name)) valueOrThrow(plan.settings.set(name, value));
+    for (const auto& [name, value] : assignments) {
+        if (plan.settings.has(name) || (name == "time" && counted)) continue;
+        valueOrThrow(plan.settings.set(name, value));
+    }
+    // How our own queue pairs are connected means nothing to MPI, which makes its own.
+    if (namesOnlyMpiTests(plan.settings))
+        for (const auto& spec : settingTable())
+            if ((spec.traits & SettingSpec::ForAll) == SettingSpec::ForVerbs) plan.settings.erase(spec.name);
     return plan;
 }
 
@@ -54,6 +66,12 @@ Result<Plan> whereTimeGoes(Plan plan, const Inventories& nodes) {
         namedVariant("MPI over RDMA", {{"test", "mpi.lat,mpi.bw"}, {"mpi-path", rdmaMpiPath(nodes)}}),
         namedVariant("MPI over TCP",
                      {{"test", "mpi.lat,mpi.bw"}, {"mpi-path", "tcp"}, {"tclass", "0"}, {"sl", "0"}})};
+    // MPI over TCP has the partition of its interface, and refuses a key.
+    if (plan.settings.has("pkey")) {
+        for (auto& variant : std::span(plan.variants).first(2))
+            valueOrThrow(variant.settings.set("pkey", plan.settings.text("pkey")));
+        plan.settings.erase("pkey");
+    }
     return plan;
 }
 

@@ -57,6 +57,10 @@ void storeValue(const SettingSpec& spec, std::vector<std::string>& entries, cons
 
 } // namespace
 
+bool SettingSpec::affects(const SettingContext& context) const {
+    return appliesTo(context.test.family) && (!condition.holds || condition.holds(context));
+}
+
 const SettingSpec* findSetting(std::string_view name) {
     const auto table = settingTable();
     const auto found = std::ranges::find(table, name, &SettingSpec::name);
@@ -80,15 +84,17 @@ void Settings::erase(std::string_view name) {
     m_values.erase(std::string(name));
 }
 
-Settings Settings::forTest(const TestSpec& test) const {
-    const bool latency = test.metric == Metric::Latency;
-    const bool streams = !latency || flag("load");
+bool Settings::hasEffect(std::string_view name, const TestSpec& test,
+                         std::span<const std::string> nodes) const {
+    const auto& spec = knownSetting(name);
+    if (spec.affects({test, *this, nodes})) return true;
+    const bool loaded = flag("load") && knownSetting("load").affects({test, *this, nodes});
+    return loaded && spec.affects({loadTestFor(test, *this), *this, nodes});
+}
+
+Settings Settings::forTest(const TestSpec& test, std::span<const std::string> nodes) const {
     auto kept = *this;
-    std::erase_if(kept.m_values, [&](const auto& entry) {
-        const auto& spec = *findSetting(entry.first);
-        return !spec.appliesTo(test.family) || (spec.has(SettingSpec::Streams) && !streams) ||
-               (spec.name == "load" && !latency);
-    });
+    std::erase_if(kept.m_values, [&](const auto& entry) { return !hasEffect(entry.first, test, nodes); });
     return kept;
 }
 
@@ -116,6 +122,12 @@ std::optional<int> Settings::integer(std::string_view name) const {
 
 Seconds Settings::duration(std::string_view name) const {
     return Seconds(parseReal(text(name)).value_or(0));
+}
+
+const TestSpec& loadTestFor(const TestSpec& test, const Settings& settings) {
+    if (test.family == Family::Tcp) return *findTest("tcp.bw");
+    if (test.family == Family::Mpi) return *findTest("mpi.bw");
+    return *findTest(settings.text("qp") == "ud" ? "verbs.send.bw" : "verbs.write.bw");
 }
 
 std::pair<std::string, std::string> splitAssignment(std::string_view entry) {

@@ -20,6 +20,21 @@ enum class SettingType {
     List,     // texts that `check` accepts, given by repeating the flag
 };
 
+class Settings;
+
+// One test of a set-up, in which a setting may or may not have an effect.
+struct SettingContext {
+    const TestSpec& test;
+    const Settings& settings;
+    std::span<const std::string> nodes; // empty where they are not known
+};
+
+// What a setting needs to have an effect, beside a test of one of its families.
+struct SettingCondition {
+    bool (*holds)(const SettingContext&) = nullptr; // null where it needs nothing more
+    std::string_view needs;                         // "a bandwidth test, or --load"
+};
+
 struct SettingSpec {
     enum Trait : unsigned {
         ForVerbs = 1,
@@ -29,7 +44,7 @@ struct SettingSpec {
         PerNode = 8,   // may differ between nodes
         WholeRun = 16, // cannot differ between the variants of a run
         RunsCode = 32, // makes a node or this machine run something that the plan names
-        Streams = 64,  // shapes a stream of messages, which a latency test has only as its --load
+        OfTests = 64,  // goes with the choice of tests, so a preset replaces it
     };
 
     std::string_view name;
@@ -42,9 +57,11 @@ struct SettingSpec {
     double least = 0;
     double most = 0;
     Result<std::string> (*check)(std::string_view) = nullptr; // gives the value's usual spelling
+    SettingCondition condition;
 
     bool has(Trait trait) const { return (traits & trait) != 0; }
     bool appliesTo(Family family) const { return (traits & (1U << static_cast<unsigned>(family))) != 0; }
+    bool affects(const SettingContext& context) const;
 };
 
 std::span<const SettingSpec> settingTable();
@@ -62,8 +79,12 @@ public:
     // These settings, with the other's on top.
     Settings with(const Settings& other) const;
 
-    // These settings, without those that have no effect on the test.
-    Settings forTest(const TestSpec& test) const;
+    // Whether the setting has an effect on the test between these nodes, or on the load beside it.
+    bool hasEffect(std::string_view name, const TestSpec& test,
+                   std::span<const std::string> nodes = {}) const;
+
+    // These settings, without those that have no such effect.
+    Settings forTest(const TestSpec& test, std::span<const std::string> nodes = {}) const;
 
     bool has(std::string_view name) const { return m_values.contains(name); }
     std::string text(std::string_view name) const; // a List's entries are joined by spaces
@@ -79,6 +100,9 @@ public:
 private:
     Values m_values;
 };
+
+// The bandwidth test that --load runs beside a latency test.
+const TestSpec& loadTestFor(const TestSpec& test, const Settings& settings);
 
 // Splits "KEY=VALUE" at its first equals sign.
 std::pair<std::string, std::string> splitAssignment(std::string_view entry);

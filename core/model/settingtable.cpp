@@ -1,6 +1,7 @@
 // The rows of the table of settings.
 #include "core/model/settings.h"
 
+#include "core/model/settingconditions.h"
 #include "core/model/text.h"
 #include "core/model/values.h"
 
@@ -76,32 +77,38 @@ std::vector<SettingSpec> makeSettingTable() {
     const auto duration = [](Words name, Words group, Words fallback, double least, double most, Words help) {
         return SettingSpec{name, group, Duration, ForAll, fallback, help, {}, least, most};
     };
+    const auto with = [](SettingCondition condition, SettingSpec spec) {
+        spec.condition = condition;
+        return spec;
+    };
     const Words sweep = "Sweep", path = "Path", verbs = "Verbs", mpi = "MPI", cluster = "Cluster",
                 site = "Site";
     return {
-        text("test", sweep, ForAll, "",
+        text("test", sweep, ForAll | OfTests, "",
              "Tests, separated by commas. Default: verbs.send.lat,verbs.write.bw where all nodes have RDMA, "
              "else tcp.lat,tcp.bw; on local, TCP and MPI",
              checkTests),
-        text("sizes", sweep, ForAll, "",
-             "Message sizes: 8,4K, or a range in powers of two. Default: 1..4M, or as far as the test "
-             "allows; 1..1M for collectives; "
-             "with many pairs, 8 for latency and 1M for bandwidth",
-             parsesWith<parseSizes>),
-        duration("time", sweep, "", 0.001, 604800,
-                 "Seconds for each series. Default: 2; with many pairs in turn, 0.2"),
+        with(needs::payload,
+             text("sizes", sweep, ForAll, "",
+                  "Message sizes: 8,4K, or a range in powers of two. Default: 1..4M, or as far as the test "
+                  "allows; 1..1M for collectives; "
+                  "with many pairs, 8 for latency and 1M for bandwidth",
+                  parsesWith<parseSizes>)),
+        with(needs::noIterations,
+             duration("time", sweep, "", 0.001, 604800,
+                      "Seconds for each series. Default: 2; with many pairs in turn, 0.2")),
         integer("iters", sweep, ForAll, "", 1, 2e9,
                 "Exactly this many timed round trips or messages for each size"),
         duration("timeout", sweep, "5", 0.1, 3600, "Seconds without progress before a size is given up"),
-        integer(
-            "window", sweep, ForVerbs | ForMpi | Streams, "", 1, 8192,
-            "Messages in flight, for each queue pair. Default: 128 for verbs, 64 for MPI, and fewer where "
-            "the path needs over 0.25 s for them"),
+        with(needs::bandwidthTest, integer("window", sweep, ForVerbs | ForMpi, "", 1, 8192,
+                                           "Messages in flight, for each queue pair. Default: 128 for verbs, "
+                                           "64 for MPI, and fewer where "
+                                           "the path needs over 0.25 s for them")),
         flag("verify", sweep, ForVerbs | ForTcp, "off",
              "Check every byte that arrives; the check is part of the time"),
         flag("diagnose", sweep, ForAll | WholeRun, "on",
              "After a hang, try other GID pairs, sizes and transports to find its cause"),
-        integer("rounds", sweep, ForAll | WholeRun, "", 1, 100,
+        integer("rounds", sweep, ForAll | WholeRun | OfTests, "", 1, 100,
                 "How often each series starts on a fresh connection. Default: 1; 6 with variants"),
         list("require", sweep, ForAll | WholeRun, "A pass mark: median<2us, p99<5us, bw>90% or bw>190Gb/s",
              parsesWith<parseRequirement>),
@@ -123,13 +130,14 @@ std::vector<SettingSpec> makeSettingTable() {
             "Traffic class, or TCP's TOS: the whole byte, four times the DSCP. Default: the transport's own"),
         text("cpu", path, ForAll | PerNode, "near",
              "Binding: near the NIC, far from it, none, or a CPU number", checkCpu),
-        choice("wait", path, ForVerbs | ForTcp, "poll", "poll events",
-               "Busy polling, or sleeping until an event"),
-        integer("memory-node", path, ForAll | PerNode, "", 0, 1023,
-                "NUMA node of the buffers. Default: that of the measuring CPU"),
-        flag("huge-pages", path, ForAll | PerNode, "off", "Put the buffers in reserved huge pages"),
+        with(needs::polling, choice("wait", path, ForVerbs | ForTcp, "poll", "poll events",
+                                    "Busy polling, or sleeping until an event")),
+        with(needs::payload, integer("memory-node", path, ForAll | PerNode, "", 0, 1023,
+                                     "NUMA node of the buffers. Default: that of the measuring CPU")),
+        with(needs::payload,
+             flag("huge-pages", path, ForAll | PerNode, "off", "Put the buffers in reserved huge pages")),
 
-        choice("qp", verbs, ForVerbs, "rc", "rc uc ud", "Queue pair type"),
+        choice("qp", verbs, ForVerbs | OfTests, "rc", "rc uc ud", "Queue pair type"),
         choice("connect", verbs, ForVerbs, "", "manual cm",
                "Connect by hand, or through librdmacm. Default: manual; cm on iWARP"),
         choice("mtu", verbs, ForVerbs, "", "256 512 1024 2048 4096",
@@ -137,53 +145,70 @@ std::vector<SettingSpec> makeSettingTable() {
         integer("pkey", verbs, ForVerbs | ForMpi, "", 1, 0xffff,
                 "Partition key, such as 0x8001. Default: that of the chosen IPoIB interface, else the first "
                 "that the ports can share"),
-        integer("qps", verbs, ForVerbs | Streams, "1", 1, 256, "Queue pairs that share a bandwidth test"),
-        integer("inline", verbs, ForVerbs, "", 0, 4096,
-                "Largest message sent inline. Default: perftest's for latency, as the device allows; 0 for "
-                "bandwidth"),
-        integer("cq-mod", verbs, ForVerbs | Streams, "", 1, 1024,
-                "Ask for a completion every this many messages. Default: half the window, and at most 1 MiB "
-                "apart"),
-        integer("post-list", verbs, ForVerbs | Streams, "1", 1, 1024,
-                "Work requests handed over in one call"),
-        flag("srq", verbs, ForVerbs, "off", "Receive through a shared receive queue"),
-        flag("immediate", verbs, ForVerbs, "off", "Write with immediate data; UC writes always do"),
-        choice("atomic", verbs, ForVerbs, "fetch-add", "fetch-add compare-swap", "The atomic operation"),
-        integer("qp-timeout", verbs, ForVerbs, "18", 0, 31, "ACK timeout: 4.096 µs times two to this power"),
-        integer("retries", verbs, ForVerbs, "7", 0, 7, "Retransmissions before a completion error"),
-        choice("relaxed-ordering", verbs, ForVerbs, "", "on off",
+        with(needs::bandwidthTest, integer("qps", verbs, ForVerbs | OfTests, "1", 1, 256,
+                                           "Queue pairs that share a bandwidth test")),
+        with(needs::sendOrWrite,
+             integer(
+                 "inline", verbs, ForVerbs | OfTests, "", 0, 4096,
+                 "Largest message sent inline. Default: perftest's for latency, as the device allows; 0 for "
+                 "bandwidth")),
+        with(needs::bandwidthTest,
+             integer(
+                 "cq-mod", verbs, ForVerbs | OfTests, "", 1, 1024,
+                 "Ask for a completion every this many messages. Default: half the window, and at most 1 MiB "
+                 "apart")),
+        with(needs::bandwidthTest, integer("post-list", verbs, ForVerbs | OfTests, "1", 1, 1024,
+                                           "Work requests handed over in one call")),
+        with(needs::receiveQueue,
+             flag("srq", verbs, ForVerbs | OfTests, "off", "Receive through a shared receive queue")),
+        with(needs::optionalImmediate, flag("immediate", verbs, ForVerbs | OfTests, "off",
+                                            "Write with immediate data; UC writes always do")),
+        with(needs::atomicTest, choice("atomic", verbs, ForVerbs | OfTests, "fetch-add",
+                                       "fetch-add compare-swap", "The atomic operation")),
+        with(needs::reliableQueuePair, integer("qp-timeout", verbs, ForVerbs, "18", 0, 31,
+                                               "ACK timeout: 4.096 µs times two to this power")),
+        with(needs::reliableQueuePair,
+             integer("retries", verbs, ForVerbs, "7", 0, 7, "Retransmissions before a completion error")),
+        choice("relaxed-ordering", verbs, ForVerbs | OfTests, "", "on off",
                "Register the buffers with PCIe relaxed ordering. Default: on for bandwidth, as in perftest; "
                "off for latency"),
 
         choice(
-            "mpi-path", mpi, ForMpi, "auto", "auto ucx ofi openib tcp shm",
+            "mpi-path", mpi, ForMpi | OfTests, "auto", "auto ucx ofi openib tcp shm",
             "MPI's transport. With no port, GID or interface chosen, auto leaves the site's defaults alone"),
-        choice("sync", mpi, ForMpi, "flush", "flush fence pscw", "Synchronisation of put and get"),
+        with(needs::oneSidedTest, choice("sync", mpi, ForMpi | OfTests, "flush", "flush fence pscw",
+                                         "Synchronisation of put and get")),
         integer("ranks", mpi, ForMpi, "1", 1, 1024,
                 "Ranks on each node: several pairs at once, or a larger collective"),
         text("mpi-prefix", mpi, ForMpi | PerNode | RunsCode, "",
              "Folder of the Open MPI installation. Default: that of mpirun on PATH"),
         list("mca", mpi, ForMpi | RunsCode, "An MCA parameter, as NAME=VALUE", checkAssignment),
 
-        choice("pairs", cluster, ForAll | WholeRun, "", "first all ring one-to-all incast",
-               "Which nodes talk. Default: first with two nodes, all with more"),
-        integer("parallel", cluster, ForAll | WholeRun, "8", 1, 2048, "Most pairs that run at once"),
-        flag("load", cluster, ForAll | WholeRun, "off",
-             "Measure each latency again beside bulk traffic between the same ports"),
+        with(needs::pairTest,
+             choice("pairs", cluster, ForAll | WholeRun, "", "first all ring one-to-all incast",
+                    "Which nodes talk. Default: first with two nodes, all with more")),
+        with(needs::disjointPairs,
+             integer("parallel", cluster, ForAll | WholeRun, "8", 1, 2048, "Most pairs that run at once")),
+        with(needs::pairLatencyTest,
+             flag("load", cluster, ForAll | WholeRun, "off",
+                  "Measure each latency again beside bulk traffic between the same ports")),
 
         list("env", site, ForAll | PerNode | RunsCode,
              "A variable for every measuring process and rank, as NAME=VALUE", checkAssignment),
         text("setup", site, ForAll | PerNode | RunsCode, "",
              "Commands that a login bash runs before each of them, such as: module load openmpi"),
-        choice("launcher", site, ForAll | WholeRun | RunsCode, "libssh", "libssh ssh slurm",
-               "How agents are started: built-in SSH, the system's OpenSSH, or srun"),
-        text("jump", site, ForAll | WholeRun, "",
-             "Jump host, as for ssh -J; with Slurm, the login node. Default: as ~/.ssh/config says"),
-        integer(
-            "slurm-job", site, ForAll | WholeRun, "", 1, 2e9,
-            "Job to run in. Default: the surrounding job, else a new allocation that is released afterwards"),
-        text("slurm-options", site, ForAll | WholeRun | RunsCode, "",
-             "Options for a new allocation, such as: --partition=debug --time=30"),
+        with(needs::remoteNode,
+             choice("launcher", site, ForAll | WholeRun | RunsCode, "libssh", "libssh ssh slurm",
+                    "How agents are started: built-in SSH, the system's OpenSSH, or srun")),
+        with(needs::remoteNode,
+             text("jump", site, ForAll | WholeRun, "",
+                  "Jump host, as for ssh -J; with Slurm, the login node. Default: as ~/.ssh/config says")),
+        with(needs::slurm, integer("slurm-job", site, ForAll | WholeRun, "", 1, 2e9,
+                                   "Job to run in. Default: the surrounding job, else a new allocation that "
+                                   "is released afterwards")),
+        with(needs::newAllocation,
+             text("slurm-options", site, ForAll | WholeRun | RunsCode, "",
+                  "Options for a new allocation, such as: --partition=debug --time=30")),
     };
 }
 

@@ -91,6 +91,7 @@ void chooseTest(Plan& plan, const TestSpec& test) {
     setSetting(plan, "", "test", std::string(test.name));
     if (test.family != Family::Verbs) setSetting(plan, "", "qp", "");
     if (test.family != Family::Mpi) setSetting(plan, "", "mpi-path", "");
+    if (test.isCollective()) setSetting(plan, "", "pairs", "");
 }
 
 std::string familyRefusal(const Run& preview, Family family, std::string_view mpiPath) {

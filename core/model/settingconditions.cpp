@@ -1,0 +1,106 @@
+// These follow what the agents, the scheduler and the launchers do with each setting.
+#include "core/model/settingconditions.h"
+
+#include "core/model/plan.h"
+
+#include <algorithm>
+
+namespace rdmascope::needs {
+namespace {
+
+bool isSendOrWrite(const SettingContext& context) {
+    return context.test.operation == Operation::Send || context.test.operation == Operation::Write;
+}
+
+// Messages that may be lost or are checked carry their number. A write's last byte raises no event, and under
+// relaxed ordering it may land first.
+bool alwaysHasImmediate(const SettingContext& context) {
+    const auto& settings = context.settings;
+    if (settings.text("qp") != "rc" || settings.flag("verify")) return true;
+    if (context.test.operation != Operation::Write || context.test.metric != Metric::Latency) return false;
+    return settings.text("wait") == "events" || settings.flag("relaxed-ordering");
+}
+
+bool postsReceives(const SettingContext& context) {
+    if (context.test.operation != Operation::Write) return context.test.operation == Operation::Send;
+    return context.settings.flag("immediate") || alwaysHasImmediate(context);
+}
+
+bool honoursImmediate(const SettingContext& context) {
+    return isSendOrWrite(context) && (context.settings.flag("immediate") || !alwaysHasImmediate(context));
+}
+
+// Pairs run at once only on different nodes.
+bool hasDisjointPairs(const SettingContext& context) {
+    const auto pattern = context.settings.text("pairs");
+    if (context.test.isCollective() || (!pattern.empty() && pattern != "all" && pattern != "ring"))
+        return false;
+    return context.nodes.empty() || context.nodes.size() >= 4;
+}
+
+bool hasRemoteNode(const SettingContext& context) {
+    return context.nodes.empty() || !std::ranges::all_of(context.nodes, isLocalNode);
+}
+
+bool usesSlurm(const SettingContext& context) {
+    return context.settings.text("launcher") == "slurm" && hasRemoteNode(context);
+}
+
+} // namespace
+
+constexpr SettingCondition payload{
+    [](const SettingContext& context) { return context.test.operation != Operation::Barrier; },
+    "a test other than the barrier"};
+
+constexpr SettingCondition noIterations{
+    [](const SettingContext& context) { return !context.settings.has("iters"); }, "a run without --iters"};
+
+constexpr SettingCondition bandwidthTest{
+    [](const SettingContext& context) { return context.test.metric != Metric::Latency; },
+    "a bandwidth test, or --load"};
+
+// The reader of a TCP stream always sleeps.
+constexpr SettingCondition polling{[](const SettingContext& context) {
+                                       return context.test.family == Family::Verbs ||
+                                              context.test.metric == Metric::Latency;
+                                   },
+                                   "a verbs test, or tcp.lat"};
+
+constexpr SettingCondition sendOrWrite{isSendOrWrite, "a send or write test"};
+
+constexpr SettingCondition receiveQueue{postsReceives, "a send test, or writes with immediate data"};
+
+constexpr SettingCondition optionalImmediate{
+    honoursImmediate, "a send or write test, and to be off, one that works without immediate data"};
+
+constexpr SettingCondition atomicTest{
+    [](const SettingContext& context) { return context.test.operation == Operation::Atomic; },
+    "verbs.atomic.lat"};
+
+constexpr SettingCondition reliableQueuePair{
+    [](const SettingContext& context) { return context.settings.text("qp") == "rc"; }, "RC queue pairs"};
+
+constexpr SettingCondition oneSidedTest{
+    [](const SettingContext& context) { return context.test.isOneSided(); }, "a put or get test"};
+
+constexpr SettingCondition pairTest{
+    [](const SettingContext& context) { return !context.test.isCollective(); },
+    "a test other than a collective"};
+
+constexpr SettingCondition pairLatencyTest{[](const SettingContext& context) {
+                                               return context.test.metric == Metric::Latency &&
+                                                      !context.test.isCollective();
+                                           },
+                                           "a latency test other than a collective"};
+
+constexpr SettingCondition disjointPairs{hasDisjointPairs, "all pairs or a ring, of four nodes or more"};
+
+constexpr SettingCondition remoteNode{hasRemoteNode, "a node other than local"};
+
+constexpr SettingCondition slurm{usesSlurm, "--launcher slurm"};
+
+constexpr SettingCondition newAllocation{
+    [](const SettingContext& context) { return usesSlurm(context) && !context.settings.has("slurm-job"); },
+    "--launcher slurm, without --slurm-job"};
+
+} // namespace rdmascope::needs

@@ -1,0 +1,13 @@
+// The conditions under which rows of the table of settings have an effect.
+#pragma once
+
+#include "core/model/settings.h"
+
+namespace rdmascope::needs {
+
+extern const SettingCondition payload, noIterations, bandwidthTest, polling;
+extern const SettingCondition sendOrWrite, receiveQueue, optionalImmediate, atomicTest, reliableQueuePair;
+extern const SettingCondition oneSidedTest, pairTest, pairLatencyTest, disjointPairs;
+extern const SettingCondition remoteNode, slurm, newAllocation;
+
+} // namespace rdmascope::needs
