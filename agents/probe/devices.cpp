@@ -104,8 +104,12 @@ struct DeviceReader {
     static void readRate(const std::string& line, Port& port) {
         if (const auto gigabits = sysfs::leadingNumber(line); gigabits > 0)
             port.rate = Rate::fromGigabits(*gigabits);
-        if (const auto parts = split(line, "(X"); parts.size() > 1)
-            if (const auto lanes = parseInteger(parts[1])) port.width = static_cast<int>(*lanes);
+        const auto parts = split(line, "()");
+        const auto words = split(parts.size() > 1 ? parts[1] : "");
+        if (words.empty()) return;
+        if (const auto lanes = parseInteger(words[0].substr(0, words[0].find('X'))))
+            port.width = static_cast<int>(*lanes);
+        if (words.size() > 1) port.speed = words[1];
     }
 
     void readGids(const sysfs::Path& files, Port& port) const {

@@ -1,5 +1,6 @@
 // The probe, and the rules about hardware, on sysfs trees written for the purpose.
 #include "agents/probe/probe.h"
+#include "core/analysis/path.h"
 #include "core/analysis/pcie.h"
 #include "tests/support/child.h"
 #include "tests/unit/analysis/facts.h"
@@ -241,6 +242,17 @@ TEST_F(SysfsTree, AnUnknownLinkSpeedIsNoFault) {
 TEST_F(SysfsTree, APortOnOneLaneIsDegraded) {
     write(port, {{"rate", "25 Gb/sec (1X EDR)"}});
     EXPECT_THAT(warnings(), ElementsAre("link-degraded on n1"));
+}
+
+TEST_F(SysfsTree, Fdr10CarriesItsWholeRateWhereQdrCarriesFourFifths) {
+    const auto ceilingAt = [&](const std::string& rate) {
+        write(port, {{"rate", rate}});
+        auto run = facts::pair("verbs.write.bw");
+        run.nodes[0].devices = probe().devices;
+        return ceilingOf(run, run.series[0]).value().rate.gigabits();
+    };
+    EXPECT_DOUBLE_EQ(ceilingAt("40 Gb/sec (4X FDR10)"), 40);
+    EXPECT_DOUBLE_EQ(ceilingAt("40 Gb/sec (4X QDR)"), 32);
 }
 
 TEST(Probe, AnEmptyRootGivesAnEmptyInventory) {
