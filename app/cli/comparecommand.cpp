@@ -68,7 +68,7 @@ Exit runCompare(const CompareOptions& options) {
         fmt::print("{}", comparisonJson(comparison));
     else
         printComparison(comparison, options.files);
-    if (options.failOnWorse && comparison.any(Verdict::Worse)) return Exit::Unmet;
+    if (options.failOnWorse && comparison.worse()) return Exit::Unmet;
     if (rerun && rerun->status != Status::Complete) return Exit::Failed;
     if (comparison.empty())
         throw Error(FailureKind::Usage, "No figure of one side has a counterpart on the other.",
@@ -82,7 +82,8 @@ std::function<Exit()> compareCommand(CLI::App& app) {
     const auto options = std::make_shared<CompareOptions>();
     app.add_option("FILE", options->files, "Runs, or other tools' output")->required();
     app.add_flag("--json", options->json, "Print JSON");
-    app.add_flag("--fail-on-worse", options->failOnWorse, "Exit with 3 if any size is worse");
+    app.add_flag("--fail-on-worse", options->failOnWorse,
+                 "Exit with 3 if any size is worse, or B is partial");
     auto* confirm =
         app.add_flag("--confirm", options->confirm, "Run the plans again, interleaved, and judge by that");
     app.add_option("--rounds", options->rounds,

@@ -5,6 +5,7 @@
 #include "app/cli/planoptions.h"
 #include "app/cli/runprinter.h"
 #include "app/cli/table.h"
+#include "core/analysis/findings.h"
 #include "core/analysis/requirements.h"
 #include "core/engine/resolve.h"
 #include "core/model/planfile.h"
@@ -16,7 +17,7 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
-#include <set>
+#include <algorithm>
 
 namespace rdmascope {
 namespace {
@@ -35,14 +36,10 @@ struct RunOptions {
 
 void reportFailures(const Run& run) {
     constexpr std::size_t mostShown = 20;
-    std::set<std::string> shown;
-    const auto report = [&](const Failure& failure) {
-        if (shown.size() < mostShown && shown.insert(failure.message()).second)
-            fmt::print(stderr, "rdmascope: {}\n", printable(failure.message()));
-    };
-    std::ranges::for_each(run.failures, report);
-    for (const auto& series : run.series)
-        if (series.failure) report(*series.failure);
+    if (run.status == Status::Complete) return;
+    auto reports = failureReports(run, diagnose(run));
+    reports.resize(std::min(reports.size(), mostShown));
+    for (const auto& report : reports) fmt::print(stderr, "rdmascope: {}\n", printable(report.message));
 }
 
 Exit exitOf(const Run& run) {

@@ -1,6 +1,8 @@
 #include "app/cli/runtext.h"
 
 #include "app/cli/table.h"
+#include "core/analysis/coverage.h"
+#include "core/analysis/figures.h"
 #include "core/analysis/findings.h"
 #include "core/analysis/matrix.h"
 #include "core/analysis/path.h"
@@ -26,6 +28,19 @@ std::string pointsText(const Series& series, RateUnit unit) {
     return series.points.empty() ? "" : "\n" + formatTable(rows);
 }
 
+std::string earlierAttemptsText(const Series& series, RateUnit unit) {
+    std::string text;
+    for (std::size_t number = 1; const auto& attempt : series.earlierAttempts) {
+        text += fmt::format("\n  earlier attempt {} ({}), which is not part of the result\n", number++,
+                            nameOf(attempt.status));
+        for (const auto& failure : attempt.interruptions)
+            text += "  went on   after " + describeCause(failure) + "\n";
+        if (attempt.failure) text += "  ended     " + describeCause(*attempt.failure) + "\n";
+        text += pointsText(attempt, unit);
+    }
+    return text;
+}
+
 std::string seriesText(const Run& run, const Series& series, RateUnit unit) {
     const auto& step = series.step;
     std::vector<std::string> nodes, cpus;
@@ -33,10 +48,11 @@ std::string seriesText(const Run& run, const Series& series, RateUnit unit) {
         nodes.push_back(end.node);
         cpus.push_back(end.cpus.empty() ? "unbound" : describeCpus(end.cpus));
     }
-    auto text = fmt::format(
-        "{}{} ({}{})\n", seriesLabel(run, series),
-        nodes.empty() ? "" : ", " + join(nodes, nodes.size() == 2 ? " → " : ", "), series.definitionText(),
-        series.status == Status::Complete ? "" : fmt::format("; {}", nameOf(series.status)));
+    const auto ends = nodes.size() == 2 ? describeEnds(step) : join(nodes);
+    auto text =
+        fmt::format("{}{} ({}{})\n", seriesLabel(run, series), ends.empty() ? "" : ", " + ends,
+                    isUnidentified(series) ? "definition not known" : series.definitionText(),
+                    series.status == Status::Complete ? "" : fmt::format("; {}", nameOf(series.status)));
     const auto line = [&](std::string_view name, const std::string& value) {
         if (!value.empty()) text += fmt::format("  {:<10}{}\n", name, value);
     };
@@ -46,40 +62,48 @@ std::string seriesText(const Run& run, const Series& series, RateUnit unit) {
     if (!series.facts.empty()) line("observed", describeObserved(run, series));
     line("tool", series.tool);
     line("as with", peerCommand(step));
-    return text + pointsText(series, unit) + "\n";
+    for (const auto& failure : series.interruptions) line("went on", "after " + describeCause(failure));
+    return text + pointsText(series, unit) + earlierAttemptsText(series, unit) + "\n";
 }
 
 std::string cellText(const Matrix& matrix, const MatrixCell& cell, RateUnit unit) {
-    if (!cell.value) return "none";
-    return (matrix.isLatency ? formatTime(Nanoseconds(*cell.value)) : formatRate({*cell.value}, unit)) +
-           (cell.slow ? " !" : "");
+    return formatCell(matrix, cell, unit) + (cell.slow ? " !" : "");
 }
 
-std::string matrixText(const Matrix& matrix, RateUnit unit) {
-    auto text = fmt::format("{}{}: {} pairs of {} nodes; ! marks a slow one\n\n", matrix.test,
-                            matrix.variant.empty() ? "" : " · " + describe(matrix.variant),
-                            formatCount(matrix.cells.size()), matrix.nodes.size());
-    if (matrix.nodes.size() <= widestGrid) {
-        std::vector rows(matrix.nodes.size() + 1, TableRow(matrix.nodes.size() + 1));
-        rows[0][0] = "from \\ to";
-        for (std::size_t i = 0; i < matrix.nodes.size(); ++i)
-            rows[0][i + 1] = rows[i + 1][0] = matrix.nodes[i];
-        for (const auto& cell : matrix.cells) rows[cell.from + 1][cell.to + 1] = cellText(matrix, cell, unit);
-        return text + formatTable(rows, 1) + "\n";
-    }
-    auto cells = matrix.cells;
-    std::ranges::sort(cells, {}, [&](const MatrixCell& cell) {
-        return std::pair(cell.value.has_value(), cell.value.value_or(0) * (matrix.isLatency ? -1 : 1));
-    });
+std::string gridText(const Matrix& matrix, RateUnit unit) {
+    std::vector rows(matrix.nodes.size() + 1, TableRow(matrix.nodes.size() + 1));
+    rows[0][0] = "from \\ to";
+    for (std::size_t i = 0; i < matrix.nodes.size(); ++i) rows[0][i + 1] = rows[i + 1][0] = matrix.nodes[i];
+    for (const auto& cell : matrix.cells) rows[cell.from + 1][cell.to + 1] = cellText(matrix, cell, unit);
+    for (const auto& [from, to] : matrix.missing) rows[from + 1][to + 1] = formatCell(matrix, {}, unit);
+    return formatTable(rows, 1) + "\n";
+}
+
+std::string rankingText(const Matrix& matrix, const MatrixSummary& summary, RateUnit unit) {
+    const auto& measured = summary.measured;
+    if (measured.empty()) return "";
     std::vector<TableRow> rows{{"", "from", "to", matrix.isLatency ? "median" : "bandwidth"}};
     const auto add = [&](const std::string& rank, const MatrixCell& cell) {
         rows.push_back({rank, matrix.nodes[cell.from], matrix.nodes[cell.to], cellText(matrix, cell, unit)});
     };
-    add("best", cells.back());
-    add("middle", cells[cells.size() / 2]);
-    for (std::size_t i = 0; i < std::min(worstPairsShown, cells.size()); ++i)
-        add(i == 0 ? "worst" : "", cells[i]);
-    return text + formatTable(rows, 3) + "\n";
+    add("best", summary.best());
+    add("middle", summary.middle());
+    for (std::size_t i = 0; i < std::min(worstPairsShown, measured.size()); ++i)
+        add(i == 0 ? "worst" : "", *measured[measured.size() - 1 - i]);
+    return formatTable(rows, 3) + "\n";
+}
+
+std::string matrixText(const Matrix& matrix, RateUnit unit) {
+    const auto summary = summaryOf(matrix);
+    auto text = fmt::format("{}{}: {} pairs of {} nodes", matrix.test,
+                            matrix.variant.empty() ? "" : " · " + describe(matrix.variant),
+                            formatCount(matrix.pairCount()), matrix.nodes.size());
+    if (summary.notMeasured != 0) text += fmt::format(", {} not measured", formatCount(summary.notMeasured));
+    text += "; ! marks a slow one";
+    if (summary.fewSamples != 0) text += "; " + fewSamplesLegend();
+    text += "\n\n";
+    return text +
+           (matrix.nodes.size() <= widestGrid ? gridText(matrix, unit) : rankingText(matrix, summary, unit));
 }
 
 std::string findingsText(const Run& run) {
@@ -111,14 +135,9 @@ std::string requirementsText(const Run& run) {
     std::ranges::stable_sort(checks, {}, &RequirementCheck::met);
     checks.resize(std::min(checks.size(), mostChecksShown));
     std::vector<TableRow> rows{{"", "mark", "series", "measured"}};
-    for (const auto& check : checks) {
-        const auto* step = check.series ? &run.series[*check.series].step : nullptr;
-        rows.push_back({check.met ? "pass" : "FAIL", check.requirement,
-                        step ? fmt::format("{} {} → {} {}", step->test, step->from(), step->to(),
-                                           describe(step->variant))
-                             : "",
-                        check.measured});
-    }
+    for (const auto& check : checks)
+        rows.push_back(
+            {check.met ? "pass" : "FAIL", check.requirement, describeSubject(check), check.measured});
     return summary + formatTable(rows, 4);
 }
 

@@ -1,6 +1,8 @@
 #include "core/analysis/figures.h"
 
 #include "core/analysis/path.h"
+#include "core/model/peercommand.h"
+#include "core/model/text.h"
 
 #include <fmt/format.h>
 
@@ -15,21 +17,22 @@ std::string atSize(const Point& point) {
 
 std::string latencyHeadline(const Run& run, const Series& series, const Point& point) {
     const auto typical = *typicalLatency(point);
-    const auto* test = findTest(series.step.test);
-    auto text = (point.latency(Statistic::Median) ? "" : "mean ") + formatTime(typical);
-    if (!test || test->operation != Operation::Barrier) text += atSize(point);
+    auto text = leadingFigure(series);
     if (const auto p99 = point.latency(Statistic::P99)) text += " · p99 " + formatTime(*p99);
     if (const auto slowest = point.slowestRank()) text += " · slowest rank " + formatTime(*slowest);
+    if (const auto osu = point.osuLatency())
+        text += fmt::format(" · {} {}", peerProgram(series.step), formatTime(*osu));
     const auto* twin = idleTwin(run, series);
     const auto* idle = twin ? twin->pointAt(point.bytes) : nullptr;
     if (const auto quiet = idle ? typicalLatency(*idle) : std::nullopt)
-        text += fmt::format(" · under load, {:.1f}× the idle {}", typical / *quiet, formatTime(*quiet));
+        text += fmt::format(" · under load, {:.1f}× the idle {}{}", typical / *quiet, formatTime(*quiet),
+                            fewSamplesNote(*idle));
     return text;
 }
 
 std::string bandwidthHeadline(const Run& run, const Series& series, const Point& point, RateUnit unit) {
     auto rate = *point.rate();
-    auto text = formatRate(rate, unit) + atSize(point);
+    auto text = leadingFigure(series, unit);
     if (isIncast(run, series.step)) {
         const auto senders = incastSenders(run, series);
         const auto total = totalRate(senders, point.bytes);
@@ -40,6 +43,8 @@ std::string bandwidthHeadline(const Run& run, const Series& series, const Point&
         text += fmt::format(", {} of {}", formatShare(rate.bytesPerSecond / ceiling->rate.bytesPerSecond),
                             ceiling->hop.starts_with("PCIe") ? ceiling->hop : "the link");
     }
+    if (const auto osu = point.osuRate())
+        text += fmt::format(" · {} {}", peerProgram(series.step), formatRate(*osu, unit));
     return text;
 }
 
@@ -60,6 +65,54 @@ const Point* leadingPoint(const Series& series) {
         }
     }
     return leading;
+}
+
+std::optional<Bytes> judgedSize(const Series& series) {
+    const auto& step = series.step;
+    if (!step.sizes.empty()) return step.isLatency() ? step.sizes.front() : step.sizes.back();
+    if (series.points.empty()) return std::nullopt;
+    return step.isLatency() ? series.points.front().bytes : series.points.back().bytes;
+}
+
+const Point* judgedPoint(const Series& series) {
+    const auto size = judgedSize(series);
+    return size ? series.pointAt(*size) : nullptr;
+}
+
+std::string describeFewSamples(const Point& point) {
+    if (!point.hasFewSamples()) return {};
+    return fmt::format("only {} sample{}", point.samples, point.samples == 1 ? "" : "s");
+}
+
+std::string fewSamplesNote(const Point& point) {
+    return point.hasFewSamples() ? fmt::format(" ({})", describeFewSamples(point)) : "";
+}
+
+std::string leadingFigure(const Series& series, RateUnit unit) {
+    const auto* point = leadingPoint(series);
+    if (!point) return {};
+    if (!series.step.isLatency())
+        return formatRate(*point->rate(), unit) + atSize(*point) + fewSamplesNote(*point);
+    const auto* test = findTest(series.step.test);
+    auto text = (point->latency(Statistic::Median) ? "" : "mean ") + formatTime(*typicalLatency(*point));
+    if (!test || test->operation != Operation::Barrier) text += atSize(*point);
+    return text + fewSamplesNote(*point);
+}
+
+std::string describeEnds(std::string_view test, const std::vector<std::string>& nodes) {
+    if (nodes.size() > 2) return fmt::format("{} nodes", nodes.size());
+    const auto* spec = findTest(test);
+    return join(nodes, spec && spec->isCollective() ? ", " : " → ");
+}
+
+std::string describeEnds(const Step& step) {
+    std::vector<std::string> nodes(step.ends.size());
+    std::ranges::transform(step.ends, nodes.begin(), &End::node);
+    return describeEnds(step.test, nodes);
+}
+
+std::string describeCause(const Failure& failure) {
+    return failure.node.empty() ? failure.cause : failure.node + ": " + failure.cause;
 }
 
 bool isIncast(const Run& run, const Step& step) {

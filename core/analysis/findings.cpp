@@ -1,7 +1,10 @@
 #include "core/analysis/findings.h"
 
+#include "core/analysis/coverage.h"
 #include "core/analysis/rules/rules.h"
 #include "core/analysis/verdict.h"
+
+#include <algorithm>
 
 namespace rdmascope {
 namespace {
@@ -23,10 +26,12 @@ Diagnosis diagnose(const Run& run) {
     Notes notes;
     const NodeIndex nodes(run);
     for (const auto& failure : run.failures) reportFailure(failure, notes);
+    reportDamage(run, notes);
     for (std::size_t index = 0; index < run.series.size(); ++index) {
         const Reading reading(run, run.series[index], &nodes);
         notes.turnTo({index});
         if (reading.series.failure) explainFailure(reading, index, notes);
+        if (isUnidentified(reading.series)) continue;
         for (const auto& rule : ruleTable())
             if (rule.check) applyRule(rule, reading, notes);
     }
@@ -35,6 +40,33 @@ Diagnosis diagnose(const Run& run) {
     auto diagnosis = notes.finish();
     diagnosis.verdict = verdictOf(run, matrices);
     return diagnosis;
+}
+
+std::vector<FailureReport> failureReports(const Run& run, const Diagnosis& diagnosis) {
+    std::vector<FailureReport> reports;
+    std::unordered_map<std::string, std::size_t> places;
+    const auto add = [&](const std::string& message, const std::string& test) {
+        const auto [place, isNew] = places.try_emplace(message, reports.size());
+        if (isNew) reports.push_back({message});
+        auto& tests = reports[place->second].tests;
+        if (!test.empty() && std::ranges::count(tests, test) == 0) tests.push_back(test);
+    };
+    std::vector<bool> explained(run.series.size());
+    for (const auto& finding : diagnosis.findings) {
+        if (!finding.isRootCause) continue;
+        const auto message = finding.message + " " + finding.remedy;
+        add(message, "");
+        for (const auto index : finding.series) {
+            add(message, run.series[index].step.test);
+            explained[index] = true;
+        }
+    }
+    for (const auto& failure : run.failures)
+        if (failure.jumpHost.empty()) add(failure.message(), "");
+    for (std::size_t index = 0; index < run.series.size(); ++index)
+        if (const auto& series = run.series[index]; series.failure && !explained[index])
+            add(series.failure->message(), series.step.test);
+    return reports;
 }
 
 } // namespace rdmascope

@@ -30,6 +30,7 @@ struct Finding {
     Place place = Place::Run;
     std::vector<std::size_t> series;
     std::optional<Rerun> rerun;
+    bool isRootCause = false; // of its series' failures, whose own messages can only guess at it
 };
 
 struct CheckNote {
@@ -38,7 +39,7 @@ struct CheckNote {
 };
 
 struct Diagnosis {
-    std::vector<Finding> findings; // the gravest first
+    std::vector<Finding> findings; // the gravest first, and root causes before the rest
     std::vector<CheckNote> passed;
     std::vector<CheckNote> unchecked;
     std::string
@@ -46,5 +47,13 @@ struct Diagnosis {
 };
 
 Diagnosis diagnose(const Run& run);
+
+struct FailureReport {
+    std::string message;            // with the next step
+    std::vector<std::string> tests; // that it stopped; none if it is only the run's
+};
+
+// Each failure once. A root cause comes first, in place of the failures that it explains.
+std::vector<FailureReport> failureReports(const Run& run, const Diagnosis& diagnosis);
 
 } // namespace rdmascope

@@ -1,6 +1,9 @@
 #include "core/analysis/matrix.h"
 
+#include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -15,15 +18,8 @@ constexpr double latencyMark = 2.1;
 constexpr double bandwidthMark = 0.93;
 
 // At the same size for every pair: a series that stopped short of it has no figure.
-const Point* cellPoint(const Series& series) {
-    const auto& sizes = series.step.sizes;
-    if (!sizes.empty()) return series.pointAt(series.step.isLatency() ? sizes.front() : sizes.back());
-    if (series.points.empty()) return nullptr;
-    return series.step.isLatency() ? &series.points.front() : &series.points.back();
-}
-
 std::optional<double> cellValue(const Series& series) {
-    const auto* point = cellPoint(series);
+    const auto* point = judgedPoint(series);
     if (!point) return std::nullopt;
     const double value = series.step.isLatency() ? typicalLatency(*point).value_or(Nanoseconds{}).count()
                                                  : point->rate().value_or(Rate{}).bytesPerSecond;
@@ -39,7 +35,7 @@ double slowness(double value, bool latency) {
 std::pair<double, double> passRange(const Series& series, double value) {
     const bool latency = series.step.isLatency();
     double best = slowness(value, latency), worst = best;
-    for (const auto& pass : cellPoint(series)->passes)
+    for (const auto& pass : judgedPoint(series)->passes)
         if (const double figure = latency ? pass.median.count() : pass.rate.bytesPerSecond; figure > 0) {
             best = std::min(best, slowness(figure, latency));
             worst = std::max(worst, slowness(figure, latency));
@@ -92,12 +88,14 @@ void markSlowCells(const Run& run, Matrix& matrix) {
 
 class MatrixBuilder {
 public:
-    MatrixBuilder(const Run& run, const Step& first)
-        : m_matrix{.test = first.test, .variant = first.variant, .isLatency = first.isLatency()},
-          m_run(&run) {}
+    MatrixBuilder(const Run& run, Matrix empty) : m_matrix(std::move(empty)), m_run(&run) {}
 
-    bool takes(const Step& step) const {
-        return step.test == m_matrix.test && step.variant == m_matrix.variant;
+    bool takes(std::string_view test, const VariantLabel& variant) const {
+        return test == m_matrix.test && variant == m_matrix.variant;
+    }
+
+    void addMissing(const std::string& from, const std::string& to) {
+        m_matrix.missing.emplace_back(nodeNumber(from), nodeNumber(to));
     }
 
     void add(std::size_t index) {
@@ -107,7 +105,11 @@ public:
         if (fresh) m_matrix.cells.push_back({.from = from, .to = to, .series = index});
         auto& cell = m_matrix.cells[place->second];
         if (series.step.purpose == Purpose::Retest) cell.retest = index;
-        if (const auto value = cellValue(series)) cell.value = value;
+        if (const auto value = cellValue(series)) {
+            cell.value = value;
+            cell.valueSeries = index;
+            cell.fewSamples = judgedPoint(series)->hasFewSamples();
+        }
     }
 
     // With the nodes in the plan's order, whatever the order of the rounds.
@@ -123,6 +125,7 @@ public:
                 }
         for (auto& cell : m_matrix.cells)
             std::tie(cell.from, cell.to) = std::pair(place[cell.from], place[cell.to]);
+        for (auto& pair : m_matrix.missing) pair = {place[pair.first], place[pair.second]};
         m_matrix.nodes = std::move(ordered);
         return std::move(m_matrix);
     }
@@ -144,21 +147,54 @@ private:
 
 std::vector<Matrix> matricesOf(const Run& run) {
     std::vector<MatrixBuilder> builders;
+    const auto builderOf = [&](std::string_view test, const VariantLabel& variant, bool latency) -> auto& {
+        for (auto& builder : builders)
+            if (builder.takes(test, variant)) return builder;
+        return builders.emplace_back(run, Matrix{std::string(test), variant, latency});
+    };
     for (std::size_t index = 0; index < run.series.size(); ++index) {
         const auto& step = run.series[index].step;
         if (step.ends.size() != 2 || step.purpose > Purpose::Retest) continue;
-        const auto builder = std::ranges::find_if(builders, [&](const auto& one) { return one.takes(step); });
-        (builder == builders.end() ? builders.emplace_back(run, step) : *builder).add(index);
+        builderOf(step.test, step.variant, step.isLatency()).add(index);
     }
+    for (const auto& [test, variant, purpose, nodes] : missingSeries(run))
+        if (purpose == Purpose::Measure && !test->isCollective())
+            builderOf(test->name, variant, test->metric == Metric::Latency).addMissing(nodes[0], nodes[1]);
     std::vector<Matrix> matrices;
     for (auto& builder : builders) {
         auto matrix = builder.finish(run.plan.nodes);
-        if (matrix.cells.size() <= 2) continue;
+        if (matrix.pairCount() <= 2) continue;
         // The senders of an incast are meant to get in each other's way.
-        if (!isIncast(run, run.series[matrix.cells[0].series].step)) markSlowCells(run, matrix);
+        if (run.plan.settings.text("pairs") != "incast") markSlowCells(run, matrix);
         matrices.push_back(std::move(matrix));
     }
     return matrices;
+}
+
+MatrixSummary summaryOf(const Matrix& matrix) {
+    MatrixSummary summary;
+    for (const auto& cell : matrix.cells) {
+        if (!cell.value) continue;
+        summary.measured.push_back(&cell);
+        summary.slow += cell.slow ? 1 : 0;
+        summary.fewSamples += cell.fewSamples ? 1 : 0;
+    }
+    const double sign = matrix.isLatency ? 1 : -1;
+    std::ranges::stable_sort(summary.measured, {},
+                             [&](const MatrixCell* cell) { return sign * *cell->value; });
+    summary.notMeasured = matrix.pairCount() - summary.measured.size();
+    return summary;
+}
+
+std::string formatCell(const Matrix& matrix, const MatrixCell& cell, RateUnit unit) {
+    if (!cell.value) return "not measured";
+    const auto figure =
+        matrix.isLatency ? formatTime(Nanoseconds(*cell.value)) : formatRate({*cell.value}, unit);
+    return cell.fewSamples ? figure + " *" : figure;
+}
+
+std::string fewSamplesLegend() {
+    return fmt::format("* marks a figure from fewer than {} samples", enoughSamples);
 }
 
 } // namespace rdmascope

@@ -1,6 +1,7 @@
 // Many pairs at a glance: one figure for each, and which of them stand out.
 #pragma once
 
+#include "core/model/pairs.h"
 #include "core/model/run.h"
 
 namespace rdmascope {
@@ -13,7 +14,9 @@ struct MatrixCell {
     // Median nanoseconds at the smallest size, or bytes a second at the largest; the retest's where there is
     // one.
     std::optional<double> value;
-    bool slow = false; // beyond the marks, allowing for the spread of healthy pairs
+    bool slow = false;           // beyond the marks, allowing for the spread of healthy pairs
+    std::size_t valueSeries = 0; // the series, or the retest, that gave the value
+    bool fewSamples = false;
 };
 
 struct Matrix {
@@ -22,7 +25,29 @@ struct Matrix {
     bool isLatency = true;
     std::vector<std::string> nodes;
     std::vector<MatrixCell> cells; // a latency is measured in one direction only
+    std::vector<NodePair> missing; // planned pairs that the run has no series for
+
+    std::size_t pairCount() const { return cells.size() + missing.size(); }
 };
+
+// Refers to its matrix.
+struct MatrixSummary {
+    std::vector<const MatrixCell*> measured; // from the best to the worst
+    std::size_t notMeasured = 0;
+    std::size_t slow = 0;
+    std::size_t fewSamples = 0;
+
+    // Each needs a measured pair. Of two in the middle, it is the worse.
+    const MatrixCell& best() const { return *measured.front(); }
+    const MatrixCell& middle() const { return *measured[measured.size() / 2]; }
+    const MatrixCell& worst() const { return *measured.back(); }
+};
+
+MatrixSummary summaryOf(const Matrix& matrix);
+
+// "9.41 Gb/s", with " *" after a figure from few samples; "not measured" where there is none.
+std::string formatCell(const Matrix& matrix, const MatrixCell& cell, RateUnit unit);
+std::string fewSamplesLegend(); // what the * means
 
 // One for each test and variant that has more than two pairs.
 std::vector<Matrix> matricesOf(const Run& run);

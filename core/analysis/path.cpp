@@ -1,5 +1,6 @@
 #include "core/analysis/path.h"
 
+#include "core/analysis/figures.h"
 #include "core/analysis/pcie.h"
 #include "core/analysis/reading.h"
 #include "core/model/text.h"
@@ -41,6 +42,8 @@ std::string observedWords(const ObservedPath& path) {
 std::optional<Rate> portDataRate(const Port& port) {
     if (!port.rate || port.linkLayer != LinkLayer::InfiniBand || !port.width) return port.rate;
     // Up to FDR the rate is that of the signal; from EDR on it is that of the data.
+    // FDR10 is the exception: its 10 Gb/s a lane are what 64b/66b leaves of 10.3125.
+    if (port.speed == "FDR10") return port.rate;
     const double lane = port.rate->gigabits() / *port.width;
     const double code = lane <= 10 ? 8.0 / 10 : lane < 15 ? 14.0625 / 14 * 64 / 66 : 1;
     return Rate{port.rate->bytesPerSecond * code};
@@ -71,17 +74,17 @@ std::optional<Ceiling> ceilingOfSide(const Side& side) {
     return sum;
 }
 
+} // namespace
+
 // A rank's own variable goes before mpirun's --mca, and both before the site's files.
 std::optional<std::string> mcaValue(const Run& run, const Series& series, const std::string& parameter) {
     for (const auto& name : {"OMPI_MCA_" + parameter, parameter})
         if (series.mpiParameters.contains(name)) return series.mpiParameters.at(name);
-    const auto* node = run.inventory(series.step.from());
+    const auto* node = run.inventory(series.step.from(), series.step.variant);
     if (node && node->mpi && node->mpi->siteParameters.contains(parameter))
         return node->mpi->siteParameters.at(parameter);
     return std::nullopt;
 }
-
-} // namespace
 
 ObservedPath observedPath(const Run& run, const Series& series) {
     const Reading reading(run, series);
@@ -93,10 +96,10 @@ std::string describeAsked(const Series& series) {
     const auto& end = series.step.ends[0];
     auto text = onNic(askedTransport(series.step), end.device.empty() ? end.iface : end.device);
     if (end.gid && end.gid->vlan) text += fmt::format(", VLAN {}", *end.gid->vlan);
-    if (const auto& settings = series.step.settings; settings.has("sl"))
-        text += ", SL " + settings.text("sl");
-    if (const auto& settings = series.step.settings; settings.has("tclass"))
-        text += ", traffic class " + settings.text("tclass");
+    const auto& settings = series.step.settings;
+    const auto* test = findTest(series.step.test);
+    if (settings.has("sl") && test && settings.hasEffect("sl", *test)) text += ", SL " + settings.text("sl");
+    if (settings.has("tclass")) text += ", traffic class " + settings.text("tclass");
     return text;
 }
 
@@ -125,7 +128,8 @@ std::string seriesLabel(const Run& run, const Series& series) {
     if (step.ends.empty()) {
         parts.push_back(series.tool);
     } else {
-        if (run.nodes.size() > 2 && step.ends.size() == 2) parts.push_back(step.from() + " → " + step.to());
+        const bool manyNodes = run.nodes.size() > 2 || run.plan.nodes.size() > 2;
+        if (manyNodes && step.ends.size() == 2) parts.push_back(describeEnds(step));
         const auto path = observedPath(run, series);
         parts.push_back(path.transport == Transport::Unknown ? "asked: " + describeAsked(series)
                                                              : observedWords(path));

@@ -43,6 +43,9 @@ std::optional<Ceiling> ceilingOf(const Run& run, const Series& series);
 // "1.02 µs at 8 B · p99 1.19 µs", or "96.8 Gb/s at 1 MiB, 97% of the link".
 std::string headline(const Run& run, const Series& series, RateUnit unit = RateUnit::Bits);
 
+// The value of an MCA parameter for the series, where we or the site set one.
+std::optional<std::string> mcaValue(const Run& run, const Series& series, const std::string& parameter);
+
 // A size above which the transport works differently, so that a small step in a curve is normal there.
 struct SizeLimit {
     Bytes bytes;

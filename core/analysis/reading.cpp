@@ -47,6 +47,10 @@ bool Side::isSoftware() const {
     return device ? device->software : interface && interface->software;
 }
 
+bool Side::hasActivePort() const {
+    return node && node->rdma == RdmaSupport::Present && node->fastestPort().first != nullptr;
+}
+
 std::vector<int> Side::cpus() const {
     if (facts->processes.empty()) return end->cpus;
     std::vector<int> bound;
@@ -57,9 +61,18 @@ std::vector<int> Side::cpus() const {
 
 NodeIndex::NodeIndex(const Run& run) {
     for (const auto& node : run.nodes) m_nodes.emplace(node.node, &node);
+    for (const auto& [label, nodes] : run.variantNodes) {
+        auto& byName = m_variantNodes.emplace_back(&label, ByName()).second;
+        for (const auto& node : nodes) byName.emplace(node.node, &node);
+    }
 }
 
-const Inventory* NodeIndex::find(std::string_view node) const {
+// As Run::inventory finds it.
+const Inventory* NodeIndex::find(std::string_view node, const VariantLabel& variant) const {
+    for (const auto& [label, byName] : m_variantNodes) {
+        const auto own = byName.find(node);
+        if (own != byName.end() && std::ranges::includes(variant, *label)) return own->second;
+    }
     const auto found = m_nodes.find(node);
     return found == m_nodes.end() ? nullptr : found->second;
 }
@@ -69,9 +82,10 @@ Reading::Reading(const Run& whole, const Series& one, const NodeIndex* index)
     static const EndFacts none;
     sides.reserve(step.ends.size());
     for (const auto& end : step.ends)
-        sides.push_back({.end = &end,
-                         .facts = sides.size() < series.facts.size() ? &series.facts[sides.size()] : &none,
-                         .node = index ? index->find(end.node) : run.inventory(end.node)});
+        sides.push_back(
+            {.end = &end,
+             .facts = sides.size() < series.facts.size() ? &series.facts[sides.size()] : &none,
+             .node = index ? index->find(end.node, step.variant) : run.inventory(end.node, step.variant)});
     for (auto& side : sides) {
         side.path = observe(*this, side);
         findHardware(side);
@@ -91,6 +105,11 @@ std::vector<std::string> Reading::nodes() const {
     names.reserve(sides.size());
     for (const auto& side : sides) names.push_back(side.name());
     return names;
+}
+
+std::string Reading::where() const {
+    if (sides.size() > 2) return "among " + formatCount(sides.size()) + " nodes";
+    return "between " + step.from() + " and " + step.to();
 }
 
 std::string_view transportName(Transport transport) {

@@ -24,16 +24,20 @@ struct Side {
     std::string nicName() const; // "mlx5_0:1" or "eth1"
     const Attachment* attachment() const;
     bool isSoftware() const;
+    bool hasActivePort() const;    // its node has one for RDMA, used or not
     std::vector<int> cpus() const; // of each process that is bound to one
 };
 
 class NodeIndex {
 public:
     explicit NodeIndex(const Run& run);
-    const Inventory* find(std::string_view node) const;
+    const Inventory* find(std::string_view node, const VariantLabel& variant) const;
 
 private:
-    std::unordered_map<std::string_view, const Inventory*> m_nodes;
+    using ByName = std::unordered_map<std::string_view, const Inventory*>;
+
+    ByName m_nodes;
+    std::vector<std::pair<const VariantLabel*, ByName>> m_variantNodes;
 };
 
 struct Reading {
@@ -51,6 +55,7 @@ struct Reading {
     bool onOneHost() const; // one kernel and one host name, so that no wire lies between the ends
     Transport transport() const { return sides.empty() ? Transport::Unknown : sides[0].path.transport; }
     std::vector<std::string> nodes() const;
+    std::string where() const; // "between a and b", or "among 4 nodes"
 };
 
 // What the side's library and counters say. Needs the side's end, facts and node, and those of the others.

@@ -1,9 +1,13 @@
 #include "core/analysis/requirements.h"
 
+#include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/reading.h"
+#include "core/model/text.h"
 
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace rdmascope {
 namespace {
@@ -18,40 +22,43 @@ struct Judge {
     const NodeIndex& nodes;
     const Series& series;
     const Point& point;
-
-    std::string at() const { return " at " + formatBytes(point.bytes); }
+    const std::string& where; // " at 8 B under load"
 
     Judgement operator()(const LatencyLimit& limit) const {
         if (const auto figure = point.latency(limit.statistic))
-            return {formatTime(*figure) + at(), *figure < limit.most};
+            return {formatTime(*figure) + where, *figure < limit.most};
         return {fmt::format("{} {}{}", point.reported ? "the file has no" : "too few samples for",
-                            nameOf(limit.statistic), at())};
+                            nameOf(limit.statistic), where)};
     }
     Judgement operator()(const Rate& least) const {
         const auto rate = point.rate();
-        return rate ? Judgement{formatRate(*rate) + at(), *rate > least} : Judgement{"no bandwidth" + at()};
+        return rate ? Judgement{formatRate(*rate) + where, *rate > least} : Judgement{"no bandwidth" + where};
     }
     Judgement operator()(const LinkShare& wanted) const {
         const auto ceiling = ceilingOf(Reading(run, series, &nodes));
-        if (!ceiling) return {"this path has no known link rate; give a rate, such as bw>90Gb/s"};
+        if (!ceiling)
+            return {fmt::format(
+                "not judged{}: this path has no known link rate; give a rate, such as bw>90Gb/s", where)};
         const auto rate = point.rate().value_or(Rate{});
         const double share = rate.bytesPerSecond / ceiling->rate.bytesPerSecond;
-        return {fmt::format("{}{}, {:.1f}% of {}", formatRate(rate), at(), 100 * share,
+        return {fmt::format("{}{}, {:.1f}% of {}", formatRate(rate), where, 100 * share,
                             formatRate(ceiling->rate)),
                 share > wanted.least};
     }
 };
 
-// A retest that has figures stands in for the first measurement of its pair.
+// A complete retest stands in for the first measurement of its pair.
 std::vector<std::size_t> seriesToJudge(const Run& run) {
     std::unordered_map<std::string, std::size_t> retests;
     for (std::size_t index = 0; index < run.series.size(); ++index)
         if (const auto& series = run.series[index];
-            series.step.purpose == Purpose::Retest && !series.points.empty())
+            series.step.purpose == Purpose::Retest && series.status == Status::Complete)
             retests[pairKey(series.step)] = index;
     std::vector<std::size_t> chosen;
     for (std::size_t index = 0; index < run.series.size(); ++index) {
         const auto& step = run.series[index].step;
+        if (isUnidentified(run.series[index])) continue;
+        if (step.purpose == Purpose::UnderLoad) chosen.push_back(index);
         if (step.purpose != Purpose::Measure) continue;
         const auto retest = retests.empty() ? retests.end() : retests.find(pairKey(step));
         chosen.push_back(retest == retests.end() ? index : retest->second);
@@ -59,38 +66,112 @@ std::vector<std::size_t> seriesToJudge(const Run& run) {
     return chosen;
 }
 
-Judgement judge(const Run& run, const NodeIndex& nodes, const Series& series,
-                const Requirement& requirement) {
-    if (series.points.empty()) return {"not measured"};
-    const auto& sizes = series.step.sizes;
-    const auto size = series.step.isLatency() ? (sizes.empty() ? series.points.front().bytes : sizes.front())
-                                              : (sizes.empty() ? series.points.back().bytes : sizes.back());
-    const auto* point = series.pointAt(size);
-    return point ? std::visit(Judge{run, nodes, series, *point}, requirement)
-                 : Judgement{"not measured at " + formatBytes(size)};
+std::string sizeAndLoad(const RequirementCheck& check) {
+    const auto size = check.bytes ? " at " + formatBytes(*check.bytes) : "";
+    return check.underLoad ? size + " under load" : size;
 }
+
+class RequirementChecker {
+public:
+    explicit RequirementChecker(const Run& run)
+        : m_run(run), m_nodes(run), m_judged(seriesToJudge(run)), m_missing(missingSeries(run)) {
+        for (const auto index : m_judged) {
+            const auto& series = run.series[index];
+            if (const auto size = judgedSize(series))
+                m_sizes[series.step.variant].emplace(series.step.test, *size);
+        }
+    }
+
+    void check(const std::string& text, std::vector<RequirementCheck>& checks) const {
+        const auto requirement = valueOrThrow(parseRequirement(text)); // Settings holds only those that parse
+        const bool latency = std::holds_alternative<LatencyLimit>(requirement);
+        const auto before = checks.size();
+        for (const auto index : m_judged)
+            if (m_run.series[index].step.isLatency() == latency)
+                checks.push_back(checkSeries(text, requirement, index));
+        for (const auto& missing : m_missing)
+            if ((missing.test->metric == Metric::Latency) == latency)
+                checks.push_back(checkMissing(text, missing));
+        if (checks.size() == before)
+            checks.push_back(
+                {text, std::nullopt, latency ? "no latency test was run" : "no bandwidth test was run"});
+    }
+
+private:
+    // For a series that never had sizes: that of the test's other pairs, else that of the plan.
+    std::optional<Bytes> intendedSize(const RequirementCheck& check, bool latency) const {
+        if (const auto sizes = m_sizes.find(check.variant); sizes != m_sizes.end())
+            if (const auto size = sizes->second.find(check.test); size != sizes->second.end())
+                return size->second;
+        if (!m_run.plan.settings.has("sizes") || everyVariantSets(m_run.plan, "sizes")) return std::nullopt;
+        const auto sizes = valueOrThrow(parseSizes(m_run.plan.settings.text("sizes")));
+        return latency ? sizes.front() : sizes.back();
+    }
+
+    RequirementCheck checkMissing(const std::string& text, const MissingSeries& missing) const {
+        RequirementCheck check{.requirement = text,
+                               .test = std::string(missing.test->name),
+                               .variant = missing.variant,
+                               .nodes = missing.nodes,
+                               .underLoad = missing.purpose == Purpose::UnderLoad};
+        check.bytes = intendedSize(check, missing.test->metric == Metric::Latency);
+        check.measured = "not measured" + sizeAndLoad(check);
+        return check;
+    }
+
+    RequirementCheck checkSeries(const std::string& text, const Requirement& requirement,
+                                 std::size_t index) const {
+        const auto& series = m_run.series[index];
+        const auto& step = series.step;
+        RequirementCheck check{.requirement = text,
+                               .series = index,
+                               .test = step.test,
+                               .variant = step.variant,
+                               .bytes = judgedSize(series),
+                               .underLoad = step.purpose == Purpose::UnderLoad};
+        for (const auto& end : step.ends) check.nodes.push_back(end.node);
+        if (!check.bytes) check.bytes = intendedSize(check, step.isLatency());
+        const auto* point = judgedPoint(series);
+        if (!point) {
+            check.measured = "not measured" + sizeAndLoad(check);
+            return check;
+        }
+        const auto where = sizeAndLoad(check) + fewSamplesNote(*point);
+        auto [measured, met] = std::visit(Judge{m_run, m_nodes, series, *point, where}, requirement);
+        check.measured = std::move(measured);
+        check.met = met && series.status == Status::Complete;
+        check.fewSamples = point->hasFewSamples();
+        if (series.status != Status::Complete)
+            check.measured += fmt::format(", but the series is {}", nameOf(series.status));
+        return check;
+    }
+
+    const Run& m_run;
+    NodeIndex m_nodes;
+    std::vector<std::size_t> m_judged;
+    std::vector<MissingSeries> m_missing;
+    std::map<VariantLabel, std::map<std::string, Bytes>> m_sizes; // by test
+};
 
 } // namespace
 
 std::vector<RequirementCheck> checkRequirements(const Run& run) {
     std::vector<RequirementCheck> checks;
-    if (!run.plan.settings.has("require")) return checks;
-    const NodeIndex nodes(run);
-    const auto judged = seriesToJudge(run);
-    for (const auto& text : run.plan.settings.list("require")) {
-        const auto requirement = valueOrThrow(parseRequirement(text)); // Settings holds only those that parse
-        const bool latency = std::holds_alternative<LatencyLimit>(requirement);
-        const auto before = checks.size();
-        for (const auto index : judged) {
-            if (run.series[index].step.isLatency() != latency) continue;
-            auto [measured, met] = judge(run, nodes, run.series[index], requirement);
-            checks.push_back({text, index, std::move(measured), met});
-        }
-        if (checks.size() == before)
-            checks.push_back(
-                {text, std::nullopt, latency ? "no latency test was run" : "no bandwidth test was run"});
-    }
+    const auto requirements = run.plan.settings.list("require");
+    if (requirements.empty()) return checks;
+    const RequirementChecker checker(run);
+    for (const auto& text : requirements) checker.check(text, checks);
+    // Not all that a run lacks can be named: a cut file does not say which default tests were to follow.
+    if (std::ranges::all_of(checks, &RequirementCheck::met) && isIncomplete(run))
+        for (const auto& text : requirements)
+            checks.push_back({text, std::nullopt, "the run is not complete"});
     return checks;
+}
+
+std::string describeSubject(const RequirementCheck& check) {
+    std::vector parts{check.test, describeEnds(check.test, check.nodes), describe(check.variant)};
+    std::erase(parts, "");
+    return join(parts, " ");
 }
 
 } // namespace rdmascope

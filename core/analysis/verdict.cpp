@@ -1,5 +1,6 @@
 #include "core/analysis/verdict.h"
 
+#include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/reading.h"
 #include "core/model/text.h"
@@ -30,7 +31,7 @@ std::optional<LatencyBand> bandOf(const Reading& reading) {
 
 std::string latencyVerdict(const Reading& reading, const Point& point) {
     const auto latency = *typicalLatency(point);
-    const auto figure = formatTime(latency);
+    const auto figure = formatTime(latency) + fewSamplesNote(point);
     const auto band = bandOf(reading);
     if (!band || !reading.isPair() || reading.step.definition != Definition::HalfRoundTrip ||
         point.bytes > Bytes{64})
@@ -48,9 +49,10 @@ std::string latencyVerdict(const Reading& reading, const Point& point) {
 std::string bandwidthVerdict(const Reading& reading, const Point& point) {
     const auto rate = *point.rate();
     const auto ceiling = ceilingOf(reading);
-    if (!ceiling) return fmt::format("Bandwidth is {}.", formatRate(rate));
+    const auto figure = formatRate(rate) + fewSamplesNote(point);
+    if (!ceiling) return fmt::format("Bandwidth is {}.", figure);
     const double share = rate.bytesPerSecond / ceiling->rate.bytesPerSecond;
-    return fmt::format("Bandwidth of {} is {} of what {} can carry{}.", formatRate(rate), formatShare(share),
+    return fmt::format("Bandwidth of {} is {} of what {} can carry{}.", figure, formatShare(share),
                        ceiling->hop, share < 0.9 ? "; healthy links reach 90% with large messages" : "");
 }
 
@@ -61,30 +63,53 @@ std::string incastVerdict(const Run& run, const Series& series, Bytes size) {
         return totalRate({one}, size).bytesPerSecond / total.bytesPerSecond;
     };
     std::ranges::sort(senders, {}, shareOf);
-    return fmt::format("{} senders put {} into {}, with shares from {} ({}) to {} ({}).", senders.size(),
-                       formatRate(total), series.step.to(), formatShare(shareOf(senders.front())),
-                       senders.front()->step.from(), formatShare(shareOf(senders.back())),
-                       senders.back()->step.from());
+    const bool few = std::ranges::any_of(senders, [&](const Series* sender) {
+        const auto* point = sender->pointAt(size);
+        return point && point->hasFewSamples();
+    });
+    return fmt::format("{} senders put {}{} into {}, with shares from {} ({}) to {} ({}).", senders.size(),
+                       formatRate(total), few ? " (from few samples)" : "", series.step.to(),
+                       formatShare(shareOf(senders.front())), senders.front()->step.from(),
+                       formatShare(shareOf(senders.back())), senders.back()->step.from());
 }
 
-// Of a matrix the middle pair speaks for all; of anything else the first series with a figure.
-const Series* spokesman(const Run& run, const std::vector<Matrix>& matrices, bool latency) {
+struct Representative {
+    const Series* series = nullptr;
+    const Point* point = nullptr;
+};
+
+// Of a matrix the middle pair stands for all; of anything else the first series with a figure.
+Representative representativeOf(const Run& run, const std::vector<Matrix>& matrices, bool latency) {
     for (const auto& matrix : matrices) {
         if (matrix.isLatency != latency) continue;
-        std::vector<std::pair<double, std::size_t>> values;
-        for (const auto& cell : matrix.cells)
-            if (cell.value && leadingPoint(run.series[cell.series]))
-                values.emplace_back(*cell.value, cell.series);
-        if (values.empty()) continue;
-        const auto middle = values.begin() + std::ssize(values) / 2;
-        std::ranges::nth_element(values, middle);
-        return &run.series[middle->second];
+        const auto summary = summaryOf(matrix);
+        if (summary.measured.empty()) continue;
+        const auto& series = run.series[summary.middle().valueSeries];
+        return {&series, judgedPoint(series)};
     }
-    const auto first = std::ranges::find_if(run.series, [&](const Series& series) {
-        return series.step.purpose == Purpose::Measure && series.step.isLatency() == latency &&
-               leadingPoint(series);
-    });
-    return first == run.series.end() ? nullptr : &*first;
+    for (const auto& series : run.series) {
+        const auto& step = series.step;
+        if (step.purpose != Purpose::Measure || step.isLatency() != latency || isUnidentified(series))
+            continue;
+        if (const auto* point = leadingPoint(series)) return {&series, point};
+    }
+    return {};
+}
+
+// Of the test that lacks most.
+std::string unmeasuredPairs(const std::vector<Matrix>& matrices) {
+    std::ptrdiff_t most = 0;
+    std::string sentence;
+    for (const auto& matrix : matrices) {
+        const auto count =
+            std::ssize(matrix.missing) +
+            std::ranges::count_if(matrix.cells, [](const MatrixCell& cell) { return !cell.value; });
+        if (count <= most) continue;
+        most = count;
+        sentence = fmt::format("{} of {} pairs {} not measured in {}.", formatCount(count),
+                               formatCount(matrix.pairCount()), count == 1 ? "was" : "were", matrix.test);
+    }
+    return sentence;
 }
 
 std::string loadVerdict(const Run& run) {
@@ -93,9 +118,10 @@ std::string loadVerdict(const Run& run) {
     });
     const auto* twin = loaded == run.series.end() ? nullptr : idleTwin(run, *loaded);
     if (!twin || !leadingPoint(*twin)) return {};
-    const auto busy = *typicalLatency(*leadingPoint(*loaded));
-    return fmt::format("Under load latency is {}, {:.1f}× the idle figure.", formatTime(busy),
-                       busy / *typicalLatency(*leadingPoint(*twin)));
+    const auto& point = *leadingPoint(*loaded);
+    const auto busy = *typicalLatency(point);
+    return fmt::format("Under load latency is {}{}, {:.1f}× the idle figure.", formatTime(busy),
+                       fewSamplesNote(point), busy / *typicalLatency(*leadingPoint(*twin)));
 }
 
 std::string caveat(const Reading& reading) {
@@ -117,18 +143,20 @@ std::string caveat(const Reading& reading) {
 } // namespace
 
 std::string verdictOf(const Run& run, const std::vector<Matrix>& matrices) {
-    const auto* latency = spokesman(run, matrices, true);
-    const auto* bandwidth = spokesman(run, matrices, false);
-    if (!latency && !bandwidth) return {};
-    const bool incast = bandwidth && isIncast(run, bandwidth->step);
+    const auto latency = representativeOf(run, matrices, true);
+    const auto bandwidth = representativeOf(run, matrices, false);
+    if (!latency.series && !bandwidth.series) return {};
+    const bool incast = bandwidth.series && isIncast(run, bandwidth.series->step);
     std::vector<std::string> sentences;
+    if (run.status != Status::Running) sentences.push_back(unmeasuredPairs(matrices));
     if (!matrices.empty() && !incast) sentences.emplace_back("For the median pair:");
-    if (latency) sentences.push_back(latencyVerdict(Reading(run, *latency), *leadingPoint(*latency)));
+    if (latency.series) sentences.push_back(latencyVerdict(Reading(run, *latency.series), *latency.point));
     sentences.push_back(loadVerdict(run));
-    if (bandwidth)
-        sentences.push_back(incast ? incastVerdict(run, *bandwidth, leadingPoint(*bandwidth)->bytes)
-                                   : bandwidthVerdict(Reading(run, *bandwidth), *leadingPoint(*bandwidth)));
-    sentences.push_back(caveat(Reading(run, latency ? *latency : *bandwidth)));
+    if (incast)
+        sentences.push_back(incastVerdict(run, *bandwidth.series, leadingPoint(*bandwidth.series)->bytes));
+    else if (bandwidth.series)
+        sentences.push_back(bandwidthVerdict(Reading(run, *bandwidth.series), *bandwidth.point));
+    sentences.push_back(caveat(Reading(run, latency.series ? *latency.series : *bandwidth.series)));
     std::erase(sentences, "");
     return join(sentences, " ");
 }

@@ -62,9 +62,7 @@ Variant narrowed(Variant variant, const Series& series, const std::vector<PointR
         variant.nodes.clear();
         for (const auto& end : series.step.ends) variant.nodes.push_back(end.node);
     }
-    if (variant.settings.text("device") == "all")
-        for (const auto& end : series.step.ends)
-            if (!end.device.empty()) valueOrThrow(variant.perNode[end.node].set("device", end.device));
+    holdToRail(variant, {&series.step});
     return variant.forTest(*findTest(series.step.test));
 }
 
@@ -163,7 +161,8 @@ void Bisection::planTrials(const Series& seriesA, const Series& seriesB, const R
         for (const auto& component : componentsSeen(seriesB, framework)) {
             if (componentsSeen(seriesA, framework).contains(component) || component == "self") continue;
             auto variant = m_b;
-            const auto value = excluding(component, framework, runB.inventory(seriesB.step.from()));
+            const auto value =
+                excluding(component, framework, runB.inventory(seriesB.step.from(), seriesB.step.variant));
             if (!variant.settings.set("mca", fmt::format("{}={}", framework, value))) continue;
             variant.label = {{"name", fmt::format("{} with mca {}={}", m_nameB, framework, value)}};
             m_first.push_back({"mca " + framework, std::move(variant), true});
@@ -184,8 +183,11 @@ Result<Bisection> Bisection::of(const Comparison& comparison, std::optional<int>
         return fail(FailureKind::Usage, "Bisecting takes exactly two runs or variants.");
     if (const auto confirmable = confirmPlan(comparison); !confirmable)
         return tl::unexpected(confirmable.error());
+    auto pairings = comparison.pairings;
     const Pairing* focus = nullptr;
-    for (const auto& pairing : comparison.pairings) {
+    for (auto& pairing : pairings) {
+        // That a run was stopped is no change in what it measured.
+        std::erase_if(pairing.ratio.points, [](const PointRatio& point) { return point.notReached; });
         const auto purpose = comparison.seriesOf(pairing).step.purpose;
         const bool alike = !pairing.ratio.unlike && purpose == comparison.baselineOf(pairing).step.purpose;
         if (alike && (purpose == Purpose::Measure || purpose == Purpose::UnderLoad) &&
@@ -211,7 +213,9 @@ Result<Bisection> Bisection::of(const Comparison& comparison, std::optional<int>
     bisection.m_b = narrowed(*setUpB, seriesB, points);
     bisection.m_a.label["name"] = bisection.m_nameA = comparison.sides.front().name;
     bisection.m_b.label["name"] = bisection.m_nameB = comparison.sides.back().name;
-    if (seriesB.step.test.starts_with("mpi.")) pinMpi({{&runA, &bisection.m_a}, {&runB, &bisection.m_b}});
+    if (seriesB.step.test.starts_with("mpi."))
+        pinMpi({{&bisection.m_a, runA.inventory(seriesA.step.from(), seriesA.step.variant)},
+                {&bisection.m_b, runB.inventory(seriesB.step.from(), seriesB.step.variant)}});
     bisection.m_rounds = rounds.value_or(bisectRounds);
     bisection.m_storedA = seriesA;
     const auto& top = points.front();

@@ -67,6 +67,7 @@ std::string tooNoisy(const std::string& focus) {
 void Bisection::explainAbsence(const Series& today, BisectOutcome& outcome) const {
     std::vector<double> changes, clearChanges;
     for (const auto& point : ratioOf(m_storedA, today, false).points) {
+        if (point.notReached) continue;
         const bool moved = point.verdict == (m_worse ? Verdict::Worse : Verdict::Better);
         const double direction = m_worse == today.step.isLatency() ? 1 : -1;
         changes.push_back(point.ratio ? direction * std::log(*point.ratio) : moved ? INFINITY : 0);

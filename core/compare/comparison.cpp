@@ -1,5 +1,8 @@
 #include "core/compare/comparison.h"
 
+#include "core/analysis/coverage.h"
+#include "core/analysis/figures.h"
+#include "core/analysis/matrix.h"
 #include "core/model/text.h"
 
 #include <fmt/format.h>
@@ -14,6 +17,7 @@ using SeriesPairs = std::vector<std::pair<std::size_t, std::size_t>>;
 
 std::vector<std::size_t> comparableSeries(const ComparedSide& side) {
     auto indices = side.series;
+    std::erase_if(indices, [&](std::size_t index) { return isUnidentified(side.seriesAt(index)); });
     if (indices.size() > 1)
         std::erase_if(indices, [&](std::size_t index) {
             const auto purpose = side.seriesAt(index).step.purpose;
@@ -104,7 +108,7 @@ std::map<std::size_t, std::string> headingsOf(const ComparedSide& side) {
         auto& heading = headings[index] = step.test;
         if (step.purpose == Purpose::UnderLoad) heading += " under load";
         if (variants[step.test].size() > 1) heading += " · " + describe(step.variant);
-        if (ends[step.test].size() > 1) heading += fmt::format(" · {} → {}", step.from(), step.to());
+        if (ends[step.test].size() > 1) heading += " · " + describeEnds(step);
     }
     return headings;
 }
@@ -139,6 +143,8 @@ void addPairings(Comparison& comparison, std::size_t index) {
             Pairing{index, ours, theirs, headings.at(theirs), ratioOf(first, second, interleaved)});
         for (const auto& note : pairing.ratio.notes)
             addNote(comparison, fmt::format("{}: {}", second.step.test, note));
+        if (std::ranges::any_of(pairing.ratio.points, &PointRatio::hasFewSamples))
+            addNote(comparison, fewSamplesLegend() + ".");
         pairedOfBaseline.insert(ours);
         pairedOfOther.insert(theirs);
     }
@@ -171,6 +177,35 @@ std::vector<std::string> summaryOf(const Comparison& comparison) {
         sentences.push_back(fmt::format("{}: {} is {}.", pairing->heading,
                                         comparison.sides[pairing->side].name, describe(pairing->ratio)));
     return sentences;
+}
+
+// A variant or a chosen series answers for itself, and for what its run lost as a whole.
+bool isPartial(const ComparedSide& side) {
+    const auto& run = *side.run;
+    if (!isIncomplete(run)) return false;
+    if (side.series.size() == run.series.size() || run.status == Status::Cancelled) return true;
+    const auto wasCut = [&](std::size_t index) { return isCutShort(side.seriesAt(index).status); };
+    return std::ranges::any_of(side.series, wasCut) || !run.failures.empty() || !missingSeries(run).empty();
+}
+
+// "B is partial: it never reached n03, and 6 of 12 series are not complete".
+std::string describePartial(const ComparedSide& side) {
+    constexpr std::size_t mostNamed = 4;
+    std::vector<std::string> reasons;
+    if (side.run->status == Status::Cancelled) reasons.emplace_back("it was stopped early");
+    const auto unreached = unreachedNodes(*side.run);
+    if (unreached.size() > mostNamed)
+        reasons.push_back(fmt::format("it never reached {} nodes", unreached.size()));
+    else if (!unreached.empty())
+        reasons.push_back("it never reached " + join(unreached));
+    const auto missing = missingSeries(*side.run).size();
+    const auto cut = missing + std::ranges::count_if(side.series, [&](std::size_t index) {
+                         return isCutShort(side.seriesAt(index).status);
+                     });
+    if (cut != 0)
+        reasons.push_back(fmt::format("{} of {} series {} not complete", formatCount(cut),
+                                      formatCount(side.series.size() + missing), cut == 1 ? "is" : "are"));
+    return fmt::format("{} is partial{}{}", side.name, reasons.empty() ? "" : ": ", join(reasons, ", and "));
 }
 
 // Series without a counterpart would bury the differences that matter under theirs.
@@ -220,14 +255,25 @@ bool Comparison::any(Verdict verdict) const {
     return std::ranges::any_of(pairings, [&](const Pairing& pairing) { return has(pairing, verdict); });
 }
 
+bool Comparison::worse() const {
+    return any(Verdict::Worse) ||
+           std::ranges::any_of(partialSides, [](std::size_t side) { return side != 0; });
+}
+
 Comparison compare(std::vector<ComparedSide> sides) {
     Comparison comparison{.sides = std::move(sides)};
-    for (const auto& side : comparison.sides)
-        if (side.run->status == Status::Cancelled)
-            addNote(comparison, side.name + " was stopped early. Sizes that it did not reach are left out.");
+    for (std::size_t index = 0; index < comparison.sides.size(); ++index) {
+        const auto& side = comparison.sides[index];
+        if (!isPartial(side)) continue;
+        comparison.partialSides.push_back(index);
+        if (index == 0)
+            addNote(comparison, describePartial(side) + ". Sizes that it did not reach are left out.");
+        else
+            comparison.summary.push_back(describePartial(side) + ". That counts as worse.");
+    }
     for (std::size_t index = 1; index < comparison.sides.size(); ++index) addPairings(comparison, index);
     comparison.differences = differencesOf(pairedParts(comparison));
-    comparison.summary = summaryOf(comparison);
+    std::ranges::move(summaryOf(comparison), std::back_inserter(comparison.summary));
     return comparison;
 }
 

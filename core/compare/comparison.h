@@ -19,8 +19,9 @@ struct Comparison {
     std::vector<ComparedSide> sides; // the first is the baseline
     std::vector<Pairing> pairings;
     std::vector<Difference> differences;
-    std::vector<std::string> summary; // "tcp.lat: B is 27% slower up to 256 B, and the same above."
-    std::vector<std::string> notes;   // what was not like with like, or had no counterpart
+    std::vector<std::string> summary;      // "tcp.lat: B is 27% slower up to 256 B, and the same above."
+    std::vector<std::string> notes;        // what was not like with like, or had no counterpart
+    std::vector<std::size_t> partialSides; // those that did not measure all that they were to
 
     const Series& baselineOf(const Pairing& pairing) const {
         return sides.front().seriesAt(pairing.baselineSeries);
@@ -33,6 +34,7 @@ struct Comparison {
     std::string standing() const; // a sentence on how far the verdict can be trusted
     bool empty() const;           // no figure has a counterpart
     bool any(Verdict verdict) const;
+    bool worse() const; // at some size, or because a side other than the baseline is partial
 };
 
 // Needs two sides or more.

@@ -1,5 +1,7 @@
 #include "core/compare/confirm.h"
 
+#include "core/model/text.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,76 +10,110 @@
 namespace rdmascope {
 namespace {
 
-std::string mpiPrefixOf(const Run& run, const Variant& variant) {
+std::string mpiPrefixOf(const SeenSetUp& side) {
     constexpr std::string_view program = "/bin/mpirun";
-    const auto* node = variant.nodes.empty() ? nullptr : run.inventory(variant.nodes.front());
+    const auto* node = side.firstNode;
     if (!node || !node->mpi || !node->mpi->mpirun.ends_with(program)) return {};
     return node->mpi->mpirun.substr(0, node->mpi->mpirun.size() - program.size());
 }
 
-// The set-ups of each side, named after it, and held to the tests that it really ran.
-std::vector<std::pair<const Run*, Variant>> namedSetUps(const ComparedSide& side) {
-    std::vector<std::pair<const Run*, Variant>> named;
-    auto setUps = setUpsOf(side);
-    for (auto& variant : setUps) {
-        std::string tests;
-        std::set<std::string> devices;
-        for (const auto index : side.series) {
-            const auto& step = side.seriesAt(index).step;
-            if (!std::ranges::includes(step.variant, variant.label) || step.purpose == Purpose::Load)
-                continue;
-            tests += step.test + ",";
-            if (!step.ends.empty()) devices.insert(step.ends.front().device);
-        }
-        Settings held;
-        if (held.set("test", tests)) variant.settings = variant.settings.with(held);
-        if (variant.settings.text("device") == "all" && devices.size() == 1 &&
-            held.set("device", *devices.begin()))
-            variant.settings = variant.settings.with(held); // one rail of them
-        if (setUps.size() == 1) variant.label.clear();
-        if (variant.label.contains("name")) variant.label["variant"] = variant.label["name"];
-        variant.label["name"] = side.name;
-        named.emplace_back(side.run, variant);
+// Holds the set-up to the tests and the rail that the side really ran.
+void holdToSide(Variant& variant, const ComparedSide& side) {
+    std::string tests;
+    std::vector<const Step*> steps;
+    for (const auto index : side.series) {
+        const auto& step = side.seriesAt(index).step;
+        if (!std::ranges::includes(step.variant, variant.label) || step.purpose == Purpose::Load) continue;
+        if (!findTest(step.test)) continue;
+        tests += step.test + ",";
+        steps.push_back(&step);
     }
-    return named;
+    if (!steps.empty()) valueOrThrow(variant.settings.set("test", tests));
+    holdToRail(variant, steps);
 }
 
 std::vector<Variant> confirmVariants(const Comparison& comparison) {
-    std::vector<std::pair<const Run*, Variant>> all;
-    for (const auto& side : comparison.sides) std::ranges::move(namedSetUps(side), std::back_inserter(all));
-    std::vector<std::pair<const Run*, Variant*>> sides;
-    sides.reserve(all.size());
-    for (auto& [run, variant] : all) sides.emplace_back(run, &variant);
-    pinMpi(sides);
     std::vector<Variant> variants;
-    variants.reserve(all.size());
-    for (auto& [run, variant] : all) variants.push_back(std::move(variant));
+    std::vector<SeenSetUp> seen;
+    for (const auto& side : comparison.sides) {
+        auto setUps = setUpsOf(side);
+        for (auto& variant : setUps) {
+            seen.push_back({.firstNode = side.run->inventory(variant.nodes.front(), variant.label)});
+            holdToSide(variant, side);
+            if (setUps.size() == 1) variant.label.clear();
+            if (variant.label.contains("name")) variant.label["variant"] = variant.label["name"];
+            variant.label["name"] = side.name;
+            variants.push_back(std::move(variant));
+        }
+    }
+    for (std::size_t index = 0; index < variants.size(); ++index) seen[index].variant = &variants[index];
+    pinMpi(seen);
     return variants;
+}
+
+// A set-up that names no tests may need any setting.
+bool needsSetting(const Variant& variant, std::string_view name) {
+    const auto tests = split(variant.settings.text("test"), ",");
+    return tests.empty() || std::ranges::any_of(tests, [&](const std::string& test) {
+               return variant.settings.hasEffect(name, *findTest(test), variant.nodes);
+           });
+}
+
+// A stored plan may hold settings that have no effect, and so may one that is narrowed to fewer tests. A plan
+// with such a setting is refused.
+void dropIneffective(std::vector<Variant>& variants) {
+    const auto before = variants;
+    for (const auto& spec : settingTable()) {
+        const auto needsIt = [&](const Variant& variant) { return needsSetting(variant, spec.name); };
+        if (spec.has(SettingSpec::WholeRun) && std::ranges::any_of(before, needsIt)) continue;
+        for (std::size_t index = 0; index < variants.size(); ++index) {
+            if (needsIt(before[index])) continue;
+            variants[index].settings.erase(spec.name);
+            for (auto& [node, own] : variants[index].perNode) own.erase(spec.name);
+        }
+    }
 }
 
 } // namespace
 
-void pinMpi(std::vector<std::pair<const Run*, Variant*>> sides) {
-    std::erase_if(sides, [](const auto& side) { return mpiPrefixOf(*side.first, *side.second).empty(); });
+void holdToRail(Variant& variant, const std::vector<const Step*>& steps) {
+    if (variant.settings.text("device") != "all") return;
+    std::set<std::string> rails;
+    std::map<std::string, const End*> ends; // by node; one with a port, where the node has one
+    for (const auto* step : steps) {
+        if (step->variant.contains("device")) rails.insert(step->variant.at("device"));
+        for (const auto& end : step->ends)
+            if (!end.device.empty() || !ends.contains(end.node)) ends[end.node] = &end;
+    }
+    if (rails.size() != 1) return;
+    valueOrThrow(variant.settings.set("device", *rails.begin()));
+    for (const auto& [node, end] : ends) {
+        // A TCP end has no port of its own, but has the setting that named the rail's.
+        const auto port = end->device.empty() ? end->own.text("device") : portName(end->device, end->port);
+        if (!port.empty()) valueOrThrow(variant.perNode[node].set("device", port));
+    }
+}
+
+void pinMpi(std::vector<SeenSetUp> sides) {
+    std::erase_if(sides, [](const SeenSetUp& side) { return mpiPrefixOf(side).empty(); });
     const auto chosen = [](const Variant& variant) {
         const auto settings = variant.settingsOf(variant.nodes.front());
         return std::tuple(variant.nodes, settings.text("mpi-prefix"), settings.text("setup"),
                           settings.list("env"));
     };
-    const bool unexplained = std::ranges::any_of(sides, [&](const auto& side) {
+    const bool unexplained = std::ranges::any_of(sides, [&](const SeenSetUp& side) {
         const auto& first = sides.front();
-        return chosen(*side.second) == chosen(*first.second) &&
-               mpiPrefixOf(*side.first, *side.second) != mpiPrefixOf(*first.first, *first.second);
+        return chosen(*side.variant) == chosen(*first.variant) && mpiPrefixOf(side) != mpiPrefixOf(first);
     });
     if (!unexplained) return;
-    for (const auto& [run, variant] : sides)
-        valueOrThrow(variant->settings.set("mpi-prefix", mpiPrefixOf(*run, *variant)));
+    for (const auto& side : sides) valueOrThrow(side.variant->settings.set("mpi-prefix", mpiPrefixOf(side)));
 }
 
 Result<Plan> interleavedPlan(std::vector<Variant> variants, int rounds) {
     if (variants.size() > mostVariants)
         return fail(FailureKind::Usage, fmt::format("That takes {} set-ups, and the limit is {}.",
                                                     variants.size(), mostVariants));
+    dropIneffective(variants);
     Plan plan{.nodes = variants.back().nodes};
     for (const auto& spec : settingTable()) {
         if (!spec.has(SettingSpec::WholeRun)) continue;

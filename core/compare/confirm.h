@@ -15,8 +15,17 @@ Result<Comparison> readConfirmation(const Comparison& stored, const Run& rerun);
 
 std::string whyUnfinished(const Run& rerun);
 
+// A set-up to run again, and its first node as the stored run found it.
+struct SeenSetUp {
+    Variant* variant = nullptr;
+    const Inventory* firstNode = nullptr;
+};
+
+// Holds a set-up of --device all to the ports of these steps, if they are all on one rail.
+void holdToRail(Variant& variant, const std::vector<const Step*>& steps);
+
 // Pins each side to the MPI installation that it was seen to use, where they differ and no setting says so.
-void pinMpi(std::vector<std::pair<const Run*, Variant*>> sides);
+void pinMpi(std::vector<SeenSetUp> sides);
 
 // Makes the variants one plan. What holds for a whole run is taken from the last of them.
 Result<Plan> interleavedPlan(std::vector<Variant> variants, int rounds);

@@ -1,6 +1,6 @@
 #include "core/compare/differences.h"
 
-#include "core/analysis/path.h"
+#include "core/analysis/reading.h"
 #include "core/compare/statistics.h"
 #include "core/model/text.h"
 
@@ -24,14 +24,15 @@ class Facts {
 public:
     explicit Facts(const ComparedSide& side) {
         for (const auto& setUp : setUpsOf(side)) addSetUp(setUp);
-        std::set<std::string> nodes;
+        const NodeIndex known(*side.run);
+        std::set<const Inventory*> nodes;
         for (const auto index : side.series) {
             const auto& series = side.seriesAt(index);
             addSeries(*side.run, series);
-            for (const auto& end : series.step.ends) nodes.insert(end.node);
+            for (const auto& end : series.step.ends) nodes.insert(known.find(end.node, series.step.variant));
         }
-        for (const auto& node : side.run->nodes)
-            if (nodes.contains(node.node)) addNode(node);
+        for (const auto* node : nodes)
+            if (node) addNode(*node);
         if (!side.imported()) add(Aspect::Software, "tool", "rdmascope " + side.run->version);
     }
 
@@ -88,7 +89,7 @@ private:
             }
         }
         for (const auto& end : series.step.ends)
-            if (const auto* node = run.inventory(end.node)) addAdapter(*node, end);
+            if (const auto* node = run.inventory(end.node, series.step.variant)) addAdapter(*node, end);
     }
 
     void addAdapter(const Inventory& node, const End& end) {

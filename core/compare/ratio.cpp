@@ -1,5 +1,8 @@
 #include "core/compare/ratio.h"
 
+#include "core/analysis/coverage.h"
+#include "core/model/peercommand.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -103,12 +106,45 @@ bool hasStatistic(const Series& series, Statistic statistic) {
                                [&](const Point& point) { return point.latency(statistic).has_value(); });
 }
 
-// A figure that was meant to be measured, and is missing because the series broke down.
-bool failedAt(const Series& series, Bytes size) {
-    if (!series.failure || series.pointAt(size)) return false;
+// A figure that was meant to be measured, and is missing because the series ended early.
+bool lacksSize(const Series& series, Bytes size) {
+    if ((!series.failure && !isCutShort(series.status)) || series.pointAt(size)) return false;
     const auto& meant = series.step.sizes; // none yet, if its path was refused
     if (series.tool.empty()) return meant.empty() || std::ranges::count(meant, size) != 0;
     return series.points.empty() || size > series.points.back().bytes;
+}
+
+bool hasOsuFigures(const Series& series) {
+    const auto hasOne = [](const Point& point) { return point.osuLatency() || point.osuRate(); };
+    return !series.points.empty() && std::ranges::all_of(series.points, hasOne);
+}
+
+// OSU, IMB and runs of format 1 have the mean of the ranks for a collective, and divide the bytes of several
+// ranks by the senders' mean time.
+bool wantsOsuFigures(const Series& ours, const Series& theirs) {
+    if (!hasOsuFigures(ours) || hasOsuFigures(theirs) || theirs.points.empty()) return false;
+    if (ours.step.isLatency()) return theirs.step.definition == Definition::WholeOperation;
+    if (!theirs.tool.empty()) return theirs.tool.starts_with("OSU");
+    return theirs.step.test.starts_with("mpi.") && theirs.step.settings.integer("ranks") > 1;
+}
+
+// The series as OSU would have printed it.
+Series withOsuFigures(Series series) {
+    if (series.step.isLatency()) series.step.definition = Definition::WholeOperation;
+    for (auto& point : series.points) {
+        ReportedFigures figures{.rate = point.osuRate()};
+        if (const auto mean = point.osuLatency()) figures.latency[Statistic::Mean] = *mean;
+        point.reported = figures;
+    }
+    return series;
+}
+
+void markFewSamples(SeriesRatio& ratio, const Series& baseline, const Series& other) {
+    const auto hasFew = [](const Point* point) { return point && point->hasFewSamples(); };
+    for (auto& point : ratio.points) {
+        point.baselineHasFewSamples = hasFew(baseline.pointAt(point.bytes));
+        point.otherHasFewSamples = hasFew(other.pointAt(point.bytes));
+    }
 }
 
 // Says what stands between the two, and whether that rules out a verdict.
@@ -140,13 +176,14 @@ public:
         for (const auto& point : m_baseline.points) {
             if (const auto* theirs = m_other.pointAt(point.bytes))
                 addPair(point, *theirs);
-            else if (failedAt(m_other, point.bytes))
+            else if (lacksSize(m_other, point.bytes))
                 m_ratio.points.push_back({.bytes = point.bytes,
                                           .baseline = figure(point, m_ratio.statistic),
-                                          .verdict = Verdict::Worse});
+                                          .verdict = Verdict::Worse,
+                                          .notReached = !m_other.failure});
         }
         for (const auto& point : m_other.points)
-            if (failedAt(m_baseline, point.bytes))
+            if (m_baseline.failure && lacksSize(m_baseline, point.bytes))
                 m_ratio.points.push_back({.bytes = point.bytes,
                                           .other = figure(point, m_otherStatistic),
                                           .verdict = Verdict::Better});
@@ -217,7 +254,24 @@ private:
 } // namespace
 
 SeriesRatio ratioOf(const Series& baseline, const Series& other, bool interleaved) {
-    return Judge(baseline, other, interleaved).result();
+    SeriesRatio ratio;
+    const Series* converted = nullptr;
+    if (wantsOsuFigures(other, baseline)) {
+        converted = &other;
+        ratio = Judge(baseline, withOsuFigures(other), interleaved).result();
+    } else if (wantsOsuFigures(baseline, other)) {
+        converted = &baseline;
+        ratio = Judge(withOsuFigures(baseline), other, interleaved).result();
+    } else {
+        ratio = Judge(baseline, other, interleaved).result();
+    }
+    ratio.byOsuDefinition = converted != nullptr;
+    if (converted)
+        ratio.notes.push_back(
+            fmt::format("One side has only the figure that {} gives, so both are compared by that.",
+                        peerProgram(converted->step)));
+    markFewSamples(ratio, baseline, other);
+    return ratio;
 }
 
 std::optional<Estimate> overallChange(const Series& baseline, const Series& other) {

@@ -21,6 +21,11 @@ struct PointRatio {
         ratio; // other over baseline, so above 1 is worse for latency and better for bandwidth
     std::optional<std::pair<double, double>> interval;
     Verdict verdict = Verdict::Unclear;
+    bool notReached = false; // the other side was stopped or killed before this size, and did not fail at it
+    bool baselineHasFewSamples = false;
+    bool otherHasFewSamples = false;
+
+    bool hasFewSamples() const { return baselineHasFewSamples || otherHasFewSamples; }
 };
 
 struct SeriesRatio {
@@ -30,6 +35,7 @@ struct SeriesRatio {
     std::vector<PointRatio> points;
     std::vector<std::string> notes; // each way in which the two are not like with like
     bool unlike = false;            // so much that there is no verdict
+    bool byOsuDefinition = false; // ours is the figure that OSU would give, since the other side has no other
 
     bool confirmed() const { return rounds > 1; }
 };

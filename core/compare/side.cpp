@@ -1,5 +1,6 @@
 #include "core/compare/side.h"
 
+#include "core/analysis/coverage.h"
 #include "core/model/text.h"
 
 #include <fmt/format.h>
@@ -66,7 +67,7 @@ std::vector<ComparedSide> sidesOf(const std::vector<const Run*>& runs) {
 
 std::vector<Variant> setUpsOf(const ComparedSide& side) {
     if (side.imported()) return {};
-    auto variants = variantsOf(side.run->plan);
+    auto variants = variantsOf(*side.run);
     if (side.series.empty()) return variants;
     std::erase_if(variants, [&](const Variant& variant) {
         return std::ranges::none_of(
@@ -77,7 +78,7 @@ std::vector<Variant> setUpsOf(const ComparedSide& side) {
 
 std::optional<Variant> setUpOf(const Run& run, const Series& series) {
     if (series.tool.empty())
-        for (auto& variant : variantsOf(run.plan))
+        for (auto& variant : variantsOf(run))
             if (cameFrom(series, variant)) return std::move(variant);
     return std::nullopt;
 }

@@ -36,6 +36,7 @@ std::string phraseFor(Stretch points, bool isLatency) {
     const auto verdict = points.front().verdict;
     if (verdict == Verdict::Same) return "the same";
     if (verdict == Verdict::Unclear) return "not clearly different";
+    if (points.front().notReached) return "not measured";
     if (!points.front().ratio)
         return verdict == Verdict::Worse ? "failing" : "working where the baseline fails";
     std::vector<double> changes;
@@ -105,7 +106,11 @@ std::string describe(const SeriesRatio& ratio) {
         clauses.push_back(phraseFor({first, end}, ratio.isLatency) + sizesOf({first, end}, points));
         first = end;
     }
-    return clauses.size() > mostStretches ? byCounts(ratio) : asClauses(clauses);
+    auto text = clauses.size() > mostStretches ? byCounts(ratio) : asClauses(clauses);
+    const auto few = std::ranges::count_if(points, &PointRatio::hasFewSamples);
+    if (few == 0) return text;
+    if (few == std::ssize(points)) return text + " (from few samples)";
+    return text + fmt::format(" (from few samples at {} of {} sizes)", few, points.size());
 }
 
 } // namespace rdmascope

@@ -29,6 +29,8 @@ Json ratioJson(const Comparison& comparison, const Pairing& pairing, const Point
               {"unit", pairing.ratio.isLatency ? "ns" : "bytes_per_s"}};
     if (point.sizeKnown) json["bytes"] = point.bytes.count;
     if (pairing.ratio.isLatency && !pairing.ratio.unlike) json["statistic"] = pairing.ratio.statistic;
+    if (point.hasFewSamples()) json["few_samples"] = true;
+    if (point.notReached) json["not_reached"] = true;
     putField(json, "from", step.from());
     putField(json, "to", step.to());
     putField(json, "baseline", point.baseline);
@@ -49,13 +51,13 @@ block::Mark markOf(Verdict verdict) {
 }
 
 block::Mark markOf(const Comparison& comparison) {
-    return markOf(comparison.any(Verdict::Worse)    ? Verdict::Worse
-                  : comparison.any(Verdict::Better) ? Verdict::Better
-                                                    : Verdict::Same);
+    if (comparison.worse()) return markOf(Verdict::Worse);
+    return markOf(comparison.any(Verdict::Better) ? Verdict::Better : Verdict::Same);
 }
 
 std::string describeFigures(const Comparison& comparison, const Pairing& pairing) {
     if (pairing.ratio.unlike) return "not like with like";
+    if (pairing.ratio.byOsuDefinition) return "as OSU defines it";
     const auto& series = comparison.seriesOf(pairing);
     const auto definition = series.definitionStated() ? nameOf(series.step.definition) : "as printed";
     return pairing.ratio.isLatency ? fmt::format("{}, {}", nameOf(pairing.ratio.statistic), definition)
@@ -66,14 +68,17 @@ block::Table ratioTable(const Comparison& comparison, const Pairing& pairing, Ra
     block::Table table{.header = {"Size", comparison.sides.front().name, comparison.sides[pairing.side].name,
                                   "Ratio", "Interval", "Verdict"},
                        .textColumns = 0};
-    const auto figure = [&](std::optional<double> value) {
-        return !value                    ? "failed"
-               : pairing.ratio.isLatency ? formatTime(Nanoseconds(*value))
-                                         : formatRate({*value}, unit);
+    const auto figure = [&](std::optional<double> value, bool fewSamples) -> std::string {
+        if (!value) return "failed";
+        const auto text =
+            pairing.ratio.isLatency ? formatTime(Nanoseconds(*value)) : formatRate({*value}, unit);
+        return fewSamples ? text + " *" : text;
     };
     for (const auto& point : pairing.ratio.points) {
-        table.add({point.sizeKnown ? formatBytes(point.bytes) : "not stated", figure(point.baseline),
-                   figure(point.other), point.ratio ? formatRatio(*point.ratio) + "×" : "",
+        table.add({point.sizeKnown ? formatBytes(point.bytes) : "not stated",
+                   figure(point.baseline, point.baselineHasFewSamples),
+                   point.notReached ? "not measured" : figure(point.other, point.otherHasFewSamples),
+                   point.ratio ? formatRatio(*point.ratio) + "×" : "",
                    point.interval ? fmt::format("{} to {}", formatRatio(point.interval->first),
                                                 formatRatio(point.interval->second))
                                   : ""});
@@ -93,8 +98,8 @@ block::Table ratioOverview(const Comparison& comparison, const std::vector<std::
             row.resize(pairings.size() + 1);
             row.front().text = formatBytes(point.bytes);
             row[table.header.size()] = {
-                fmt::format("{} {}", point.ratio ? formatRatio(*point.ratio) + "×" : "",
-                            nameOf(point.verdict)),
+                fmt::format("{} {}{}", point.ratio ? formatRatio(*point.ratio) + "×" : "",
+                            nameOf(point.verdict), point.hasFewSamples() ? " *" : ""),
                 markOf(point.verdict)};
         }
         table.header.push_back(comparison.sides[pairing.side].name);
@@ -126,13 +131,16 @@ block::Table trialTable(const BisectOutcome& outcome) {
 std::string comparisonJson(const Comparison& comparison) {
     Json json{{"baseline", comparison.sides.front().name},
               {"confirmed", comparison.confirmed()},
+              {"worse", comparison.worse()},
               {"standing", comparison.standing()},
               {"summary", comparison.summary},
               {"notes", comparison.notes},
               {"differences", differencesJson(comparison)},
               {"points", Json::array()}};
     for (const auto& side : comparison.sides)
-        json["sides"].push_back({{"name", side.name}, {"title", side.title}, {"status", side.run->status}});
+        json["sides"].push_back(
+            {{"name", side.name}, {"title", side.title}, {"status", side.run->status}, {"partial", false}});
+    for (const auto side : comparison.partialSides) json["sides"][side]["partial"] = true;
     for (const auto& pairing : comparison.pairings)
         for (const auto& point : pairing.ratio.points)
             json["points"].push_back(ratioJson(comparison, pairing, point));

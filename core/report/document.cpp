@@ -1,5 +1,6 @@
 #include "core/report/document.h"
 
+#include "core/analysis/coverage.h"
 #include "core/model/text.h"
 #include "core/report/anonymize.h"
 #include "core/report/results.h"
@@ -33,6 +34,8 @@ std::string usualTitle(const Report& report) {
             (series.step.isLatency() ? latency : bandwidth) = true;
             for (const auto& end : series.step.ends) nodes.insert(end.node);
         }
+    for (const auto& run : report.runs)
+        for (const auto& node : unreachedNodes(*run)) nodes.insert(node);
     const auto what = latency == bandwidth ? "Latency and bandwidth" : latency ? "Latency" : "Bandwidth";
     if (nodes.empty()) return report.comparison ? fmt::format("{} compared", what) : what;
     if (nodes.size() != 2) return fmt::format("{} among {} nodes", what, nodes.size());
@@ -66,10 +69,6 @@ std::string runPrefix(const Report& report, const Run& run) {
 
 std::string sidePrefix(const Report& report, const ComparedSide& side) {
     return report.sides.size() == 1 ? "" : side.name + ": ";
-}
-
-std::string formatFigure(const Report& report, const Matrix& matrix, double value) {
-    return matrix.isLatency ? formatTime(Nanoseconds(value)) : formatRate({value}, report.unit);
 }
 
 void addCapped(Report& report, block::Table table, std::size_t most) {

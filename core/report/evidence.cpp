@@ -1,7 +1,10 @@
 // The rest of a report: findings, differences, tables, definitions, commands and logs.
 #include "core/report/sections.h"
 
+#include "core/analysis/coverage.h"
+#include "core/analysis/figures.h"
 #include "core/analysis/path.h"
+#include "core/model/peercommand.h"
 #include "core/model/text.h"
 #include "core/report/comparisontables.h"
 #include "core/report/pointrows.h"
@@ -14,6 +17,8 @@
 
 namespace rdmascope {
 namespace {
+
+constexpr std::size_t mostTableRows = 200;
 
 void addParagraph(Report& report, std::string text, block::Mark mark = block::Mark::Plain) {
     report.blocks.emplace_back(block::Paragraph{std::move(text), mark});
@@ -33,13 +38,9 @@ block::Callout calloutOf(const Finding& finding, const std::string& prefix) {
 }
 
 void addFailures(Report& report, const Run& run) {
-    std::map<std::string, std::set<std::string>> testsByMessage;
-    for (const auto& failure : run.failures) testsByMessage[failure.message()].insert("the run");
-    for (const auto& series : run.series)
-        if (series.failure) testsByMessage[series.failure->message()].insert(series.step.test);
     block::Table table{.header = {"What failed", "Why"}};
-    for (const auto& [message, tests] : testsByMessage)
-        table.add({runPrefix(report, run) + join({tests.begin(), tests.end()}), message});
+    for (const auto& [message, tests] : failureReports(run, report.diagnoses.at(&run)))
+        table.add({runPrefix(report, run) + (tests.empty() ? "the run" : join(tests)), message});
     addCapped(report, std::move(table), 20);
 }
 
@@ -50,32 +51,54 @@ block::Table pointTable(const Series& series, RateUnit unit) {
     return table;
 }
 
-void addSeriesTables(Report& report, const ComparedSide& side) {
-    constexpr std::size_t mostRows = 200;
-    const bool oneSizeEach = std::ranges::all_of(
-        side.series, [&](std::size_t index) { return side.seriesAt(index).points.size() < 2; });
-    if (side.series.size() > (oneSizeEach && !side.imported() ? 4 : mostSeriesInFull)) {
-        report.blocks.emplace_back(block::Heading{sidePrefix(report, side) + "Every series", true});
-        block::Table table{.header = {"Test", "Variant", "From", "To", "Result", "Note"}};
-        for (const auto index : side.series) {
-            const auto& series = side.seriesAt(index);
-            const auto& step = series.step;
-            table.add({step.test, describe(step.variant), step.from(), step.to(),
-                       series.points.empty()          ? std::string(nameOf(series.status))
-                       : table.rows.size() < mostRows ? headline(*side.run, series, report.unit)
-                                                      : "",
-                       step.purpose == Purpose::Measure ? "" : std::string(nameOf(step.purpose))});
-        }
-        return addCapped(report, std::move(table), mostRows);
-    }
+std::string seriesNote(const Series& series) {
+    std::vector<std::string> notes;
+    if (series.step.purpose != Purpose::Measure) notes.emplace_back(nameOf(series.step.purpose));
+    if (!series.points.empty() && isCutShort(series.status)) notes.emplace_back(nameOf(series.status));
+    if (!series.interruptions.empty()) notes.emplace_back("went on after an interruption");
+    return join(notes);
+}
+
+void addSeriesList(Report& report, const ComparedSide& side) {
+    report.blocks.emplace_back(block::Heading{sidePrefix(report, side) + "Every series", true});
+    block::Table table{.header = {"Test", "Variant", "Nodes", "Result", "Note"}};
+    const auto addRow = [&](const Step& step, const std::string& result, const std::string& note) {
+        table.add({step.test, describe(step.variant), describeEnds(step), result, note});
+    };
     for (const auto index : side.series) {
         const auto& series = side.seriesAt(index);
-        if (series.points.empty()) continue;
-        report.blocks.emplace_back(
-            block::Heading{fmt::format("{}{} ({})", runPrefix(report, *side.run),
-                                       seriesLabel(*side.run, series), series.definitionText()),
-                           true});
-        addCapped(report, pointTable(series, report.unit), mostRows);
+        std::string result(nameOf(series.status));
+        if (!series.points.empty() && table.rows.size() < mostTableRows)
+            result = headline(*side.run, series, report.unit);
+        addRow(series.step, result, seriesNote(series));
+        for (std::size_t number = 1; const auto& attempt : series.earlierAttempts)
+            addRow(attempt.step, leadingFigure(attempt, report.unit),
+                   fmt::format("earlier attempt {}", number++));
+    }
+    addCapped(report, std::move(table), mostTableRows);
+}
+
+void addPointTable(Report& report, const Run& run, const Series& series, const std::string& attempt) {
+    if (series.points.empty()) return;
+    const auto definition = isUnidentified(series) ? "definition not known" : series.definitionText();
+    report.blocks.emplace_back(block::Heading{
+        fmt::format("{}{}{} ({})", runPrefix(report, run), seriesLabel(run, series), attempt, definition),
+        true});
+    for (const auto& failure : series.interruptions)
+        addParagraph(report, "It went on after: " + describeCause(failure), block::Mark::Muted);
+    addCapped(report, pointTable(series, report.unit), mostTableRows);
+}
+
+void addSeriesTables(Report& report, const ComparedSide& side) {
+    const bool oneSizeEach = std::ranges::all_of(
+        side.series, [&](std::size_t index) { return side.seriesAt(index).points.size() < 2; });
+    if (side.series.size() > (oneSizeEach && !side.imported() ? 4 : mostSeriesInFull))
+        return addSeriesList(report, side);
+    for (const auto index : side.series) {
+        const auto& series = side.seriesAt(index);
+        addPointTable(report, *side.run, series, "");
+        for (std::size_t number = 1; const auto& attempt : series.earlierAttempts)
+            addPointTable(report, *side.run, attempt, fmt::format(" · earlier attempt {}", number++));
     }
 }
 
@@ -167,20 +190,31 @@ void addTables(Report& report) {
 void addDefinitions(Report& report) {
     std::map<Definition, std::set<std::string>> tests;
     std::set<std::string> tools;
+    std::map<std::string, bool> osuPrograms; // whether each gives a latency
     for (const auto& run : report.runs)
         for (const auto& series : run->series) {
-            if (series.definitionStated()) tests[series.step.definition].insert(series.step.test);
+            if (series.definitionStated() && !isUnidentified(series))
+                tests[series.step.definition].insert(series.step.test);
             tools.insert(series.tool);
+            if (const auto* point = leadingPoint(series); point && (point->osuLatency() || point->osuRate()))
+                osuPrograms.emplace(peerProgram(series.step), series.step.isLatency());
         }
     block::Table table{.header = {"Term", "Meaning"}};
     for (const auto& [definition, names] : tests)
         table.add({std::string(nameOf(definition)),
                    fmt::format("{} Used by {}.", meaningOf(definition), join({names.begin(), names.end()}))});
+    for (const auto& [program, isLatency] : osuPrograms)
+        table.add({program,
+                   isLatency
+                       ? "The figure as that program defines it: the mean of the ranks' own times."
+                       : "The figure as that program defines it: all bytes, over the senders' mean time."});
     if (tools.erase("") != 0)
         table.add({"samples",
                    "Every timed sample after the warm-up counts; none is trimmed. A percentile is left out "
                    "where the samples "
-                   "are too few to support it. KiB and MiB are 2¹⁰ and 2²⁰ bytes."});
+                   "are too few to support it. " +
+                       fmt::format("A figure from fewer than {} is marked. ", enoughSamples) +
+                       "KiB and MiB are 2¹⁰ and 2²⁰ bytes."});
     if (!tools.empty())
         table.add(
             {"other tools",

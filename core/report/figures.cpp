@@ -1,6 +1,7 @@
 // Which charts and drawings a report has.
 #include "core/report/sections.h"
 
+#include "core/analysis/coverage.h"
 #include "core/analysis/path.h"
 #include "core/model/text.h"
 
@@ -98,7 +99,7 @@ void addPaths(Report& report, std::size_t place) {
     for (const auto index : side.series) {
         const auto& series = side.seriesAt(index);
         const auto path = observedPath(*side.run, series);
-        if (series.step.ends.empty() || drawn.size() == mostPaths ||
+        if (series.step.ends.empty() || series.step.sizes.empty() || drawn.size() == mostPaths ||
             !drawn.insert(fmt::format("{} {} {}", nameOf(path.transport), path.device, path.netdev)).second)
             continue;
         block::Figure figure{.kind = Kind::Path,
@@ -121,11 +122,17 @@ std::string describeAdapters(const Inventory& node) {
     return lines.empty() ? "none" : join(lines, "; ");
 }
 
-// Nodes that are alike share a row, so that the odd one stands out. One that changed between runs has two.
+// Nodes that are alike share a row, so that the odd one stands out. One that changed between runs or variants
+// has two.
 void addNodes(Report& report) {
     std::map<std::vector<std::string>, std::vector<std::string>> kinds;
-    for (const auto& run : report.runs)
-        for (const auto& node : run->nodes) {
+    std::vector<const std::vector<Inventory>*> probes;
+    for (const auto& run : report.runs) {
+        probes.push_back(&run->nodes);
+        for (const auto& [variant, nodes] : run->variantNodes) probes.push_back(&nodes);
+    }
+    for (const auto* nodes : probes)
+        for (const auto& node : *nodes) {
             const auto mpi = node.mpi && !node.mpi->version.empty() ? "Open MPI " + node.mpi->version : "";
             kinds[{fmt::format("{}, {} CPUs, {}", node.cpuModel.empty() ? "unknown model" : node.cpuModel,
                                node.cpus.size(), node.architecture),
@@ -173,8 +180,8 @@ void addTopology(Report& report) {
     for (std::size_t place = 0; place < std::min(report.sides.size(), mostSidesDrawn); ++place) {
         addPaths(report, place);
         const auto& side = report.sides[place];
-        if ((side.run->nodes.size() <= 2 && side.run->fabric.empty()) || side.series.empty() ||
-            !drawn.insert(side.run).second)
+        if ((side.run->nodes.size() + unreachedNodes(*side.run).size() <= 2 && side.run->fabric.empty()) ||
+            side.series.empty() || !drawn.insert(side.run).second)
             continue;
         block::Figure figure{.kind = Kind::Fabric,
                              .series = std::vector<std::vector<std::size_t>>(report.sides.size())};

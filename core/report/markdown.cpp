@@ -92,9 +92,15 @@ std::string markdownFigure(const Report& report, const block::Figure& figure) {
     }
     for (const auto& cell : matrix.cells)
         table.rows[cell.from][cell.to + 1] = {
-            cell.value ? formatFigure(report, matrix, *cell.value) : "none",
+            formatCell(matrix, cell, report.unit),
             cell.slow || !cell.value ? block::Mark::Bad : block::Mark::Plain};
-    return (figure.caption.empty() ? "" : markdownText(figure.caption) + "\n\n") + markdownBlock(table);
+    for (const auto& [from, to] : matrix.missing)
+        table.rows[from][to + 1] = {formatCell(matrix, {}, report.unit), block::Mark::Bad};
+    auto text = figure.caption.empty() ? "" : markdownText(figure.caption) + "\n\n";
+    text += markdownBlock(table);
+    if (std::ranges::any_of(matrix.cells, &MatrixCell::fewSamples))
+        text += "\n" + markdownText(fewSamplesLegend() + ".") + "\n";
+    return text;
 }
 
 } // namespace

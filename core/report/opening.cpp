@@ -1,6 +1,7 @@
 // What a report opens with: the verdict, the headline figures, and pass or fail.
 #include "core/report/sections.h"
 
+#include "core/analysis/figures.h"
 #include "core/analysis/path.h"
 #include "core/analysis/requirements.h"
 #include "core/model/text.h"
@@ -78,34 +79,33 @@ void addRunList(Report& report) {
 void addMatrixSummaries(Report& report, const Run& run) {
     block::Table table{.header = {"Test", "Pairs", "Best", "Median", "Worst", "Slow", "Not measured"},
                        .textColumns = 1};
+    bool fewSamples = false;
     for (const auto& matrix : matricesOf(run)) {
-        std::vector<double> values;
-        for (const auto& cell : matrix.cells)
-            if (cell.value) values.push_back(*cell.value);
-        if (values.empty()) continue;
-        const auto [least, most] = std::ranges::minmax(values);
+        const auto summary = summaryOf(matrix);
         table.add({fmt::format("{}{} {}", runPrefix(report, run), matrix.test, describe(matrix.variant)),
-                   formatCount(matrix.cells.size()),
-                   formatFigure(report, matrix, matrix.isLatency ? least : most),
-                   formatFigure(report, matrix, medianOf(values)),
-                   formatFigure(report, matrix, matrix.isLatency ? most : least)});
-        for (const std::size_t count :
-             {static_cast<std::size_t>(std::ranges::count(matrix.cells, true, &MatrixCell::slow)),
-              matrix.cells.size() - values.size()})
-            table.rows.back().push_back({formatCount(count), count == 0 ? Mark::Plain : Mark::Bad});
+                   formatCount(matrix.pairCount())});
+        auto& row = table.rows.back();
+        if (!summary.measured.empty())
+            for (const auto* cell : {&summary.best(), &summary.middle(), &summary.worst()}) {
+                row.push_back({formatCell(matrix, *cell, report.unit)});
+                fewSamples |= cell->fewSamples;
+            }
+        row.resize(table.header.size() - 2);
+        for (const auto count : {summary.slow, summary.notMeasured})
+            row.push_back({formatCount(count), count == 0 ? Mark::Plain : Mark::Bad});
     }
     addCapped(report, std::move(table), SIZE_MAX);
+    if (fewSamples) report.blocks.emplace_back(block::Paragraph{fewSamplesLegend() + ".", Mark::Muted});
 }
 
 // Which nodes the misses gather on, since that is what gets replaced.
-void addNodeMarks(Report& report, const Run& run, const std::vector<RequirementCheck>& checks) {
+void addNodeMarks(Report& report, const std::vector<RequirementCheck>& checks) {
     std::map<std::string, std::pair<std::size_t, std::size_t>> tallies; // missed, of all
     for (const auto& check : checks)
-        if (check.series)
-            for (const auto& end : run.series.at(*check.series).step.ends) {
-                tallies[end.node].first += check.met ? 0 : 1;
-                ++tallies[end.node].second;
-            }
+        for (const auto& node : check.nodes) {
+            tallies[node].first += check.met ? 0 : 1;
+            ++tallies[node].second;
+        }
     std::vector<std::pair<std::string, std::pair<std::size_t, std::size_t>>> nodes(tallies.begin(),
                                                                                    tallies.end());
     std::erase_if(nodes, [](const auto& node) { return node.second.first == 0; });
@@ -130,16 +130,15 @@ void addChecks(Report& report, const Run& run, std::vector<RequirementCheck> che
         }
         addCapped(report, std::move(totals), SIZE_MAX);
     }
-    addNodeMarks(report, run, checks);
+    addNodeMarks(report, checks);
     if (checks.size() > mostChecksInFull)
         std::erase_if(checks, [](const RequirementCheck& check) { return check.met; });
     std::ranges::stable_sort(checks, {}, &RequirementCheck::met);
-    block::Table table{.header = {"Requirement", "Test", "From", "To", "Measured", "Result"}};
+    block::Table table{.header = {"Requirement", "Test", "Nodes", "Measured", "Result"}};
     for (const auto& check : checks) {
-        const auto step = check.series ? run.series.at(*check.series).step : Step();
         table.add({runPrefix(report, run) + check.requirement,
-                   std::string(trim(step.test + " " + describe(step.variant))), step.from(), step.to(),
-                   check.measured});
+                   std::string(trim(check.test + " " + describe(check.variant))),
+                   describeEnds(check.test, check.nodes), check.measured});
         table.rows.back().push_back(passOrFail(check.met));
     }
     addCapped(report, std::move(table), 200);
@@ -176,11 +175,8 @@ void addHeadlines(Report& report) {
             if (const auto variant = describe(step.variant); !variant.empty() && variant != side.name)
                 test += " · " + variant;
             if (step.purpose != Purpose::Measure) test += fmt::format(" ({})", nameOf(step.purpose));
-            table.add({report.sides.size() == 1 ? "" : side.name, test,
-                       step.ends.size() > 2 ? fmt::format("{} nodes", step.ends.size())
-                       : step.ends.empty()  ? ""
-                                            : step.from() + " → " + step.to(),
-                       series.points.empty() ? "none" : headline(*side.run, series, report.unit),
+            table.add({report.sides.size() == 1 ? "" : side.name, test, describeEnds(step),
+                       series.points.empty() ? "not measured" : headline(*side.run, series, report.unit),
                        series.tool.empty() ? describeObserved(*side.run, series)
                                            : "not recorded by " + series.tool});
             table.rows.back().push_back(series.status == Status::Complete ? block::Cell()

@@ -1,9 +1,11 @@
 #include "core/report/results.h"
 
+#include "core/analysis/coverage.h"
 #include "core/analysis/findings.h"
 #include "core/analysis/path.h"
 #include "core/analysis/requirements.h"
 #include "core/model/json.h"
+#include "core/model/peercommand.h"
 #include "core/model/text.h"
 
 #include <fmt/format.h>
@@ -49,11 +51,25 @@ Json intervalsJson(const Point& point) {
     return intervals;
 }
 
+bool hasDefinition(const Series& series) {
+    return series.definitionStated() && !isUnidentified(series);
+}
+
+Json osuJson(const Series& series, const Point& point) {
+    auto json = Json::object();
+    if (const auto time = point.osuLatency()) json["latency_ns"] = rounded(time->count());
+    if (const auto rate = point.osuRate()) json["bytes_per_s"] = rounded(rate->bytesPerSecond);
+    if (!json.empty()) json["program"] = peerProgram(series.step);
+    return json;
+}
+
 Json pointJson(const Series& series, const Point& point) {
     auto json = Json::object();
     if (point.sizeKnown()) json["bytes"] = point.bytes.count;
     if (point.samples != 0 || !point.reported) json["samples"] = point.samples;
+    if (point.hasFewSamples()) json["few_samples"] = true;
     putField(json, "latency_ns", latencyJson(point));
+    putField(json, "osu", osuJson(series, point));
     putField(json, "slowest_rank_ns", latencyJson({.histogram = point.slowest}));
     putField(json, "bytes_per_s", bytesPerSecond(series, point));
     if (const auto messages = point.messagesPerSecond()) json["messages_per_s"] = rounded(*messages);
@@ -71,6 +87,7 @@ Json pointJson(const Series& series, const Point& point) {
 Json failureJson(const Failure& failure) {
     Json json{{"kind", failure.kind}, {"message", failure.message()}, {"cause", failure.cause}};
     putField(json, "node", failure.node);
+    putField(json, "jump_host", failure.jumpHost);
     putField(json, "next_step", failure.nextStep);
     putField(json, "call", failure.call);
     putField(json, "code", failure.code);
@@ -111,7 +128,7 @@ Json seriesJson(const Run& run, const Series& series) {
               {"variant", step.variant},
               {"observed", observedJson(run, series)},
               {"points", Json::array()}};
-    if (series.definitionStated()) json["definition"] = step.definition;
+    if (hasDefinition(series)) json["definition"] = step.definition;
     if (step.purpose != Purpose::Measure) json["purpose"] = step.purpose;
     putField(json, "from", step.from());
     putField(json, "to", step.to());
@@ -128,6 +145,9 @@ Json seriesJson(const Run& run, const Series& series) {
         json["ceiling_bytes_per_s"] = ceiling->rate.bytesPerSecond;
     if (series.failure) json["failure"] = failureJson(*series.failure);
     for (const auto& point : series.points) json["points"].push_back(pointJson(series, point));
+    for (const auto& failure : series.interruptions) json["interruptions"].push_back(failureJson(failure));
+    for (const auto& attempt : series.earlierAttempts)
+        json["earlier_attempts"].push_back(seriesJson(run, attempt));
     return json;
 }
 
@@ -164,9 +184,16 @@ Json runJson(const Run& run) {
     for (const auto& check : checkRequirements(run)) {
         Json entry{{"requirement", check.requirement}, {"measured", check.measured}, {"met", check.met}};
         putField(entry, "series", check.series);
+        putField(entry, "test", check.test);
+        putField(entry, "variant", check.variant);
+        putField(entry, "nodes", check.nodes);
+        if (check.bytes) entry["bytes"] = check.bytes->count;
+        if (check.underLoad) entry["under_load"] = true;
+        if (check.fewSamples) entry["few_samples"] = true;
         json["requirements"].push_back(std::move(entry));
     }
     for (const auto& failure : run.failures) json["failures"].push_back(failureJson(failure));
+    putField(json, "damaged_lines", run.damagedLines);
     putField(json, "trials", run.trials);
     return json;
 }
@@ -178,31 +205,51 @@ std::string csvNumber(std::optional<double> value) {
 constexpr std::string_view csvHeader =
     "test,from,to,variant,definition,status,transport,device,netdev,bytes,samples,lost,min_ns,median_ns,mean_"
     "ns,"
-    "p90_ns,p99_ns,p99.9_ns,max_ns,bytes_per_s,messages_per_s,purpose\n";
+    "p90_ns,p99_ns,p99.9_ns,max_ns,bytes_per_s,messages_per_s,purpose,"
+    "few_samples,attempt,interruptions,osu_program,osu_latency_ns,osu_bytes_per_s\n";
+
+std::string csvTime(std::optional<Nanoseconds> time) {
+    return time ? csvNumber(time->count()) : "";
+}
+
+std::string osuCells(const Series& series, const Point& point) {
+    const auto time = point.osuLatency();
+    const auto rate = point.osuRate();
+    if (!time && !rate) return ",,";
+    return fmt::format("{},{},{}", peerProgram(series.step), csvTime(time),
+                       rate ? csvNumber(rate->bytesPerSecond) : "");
+}
+
+// Attempts are counted from 1.
+std::string attemptRows(const Run& run, const Series& series, const std::string& lead,
+                        std::string_view purpose, std::size_t attempt) {
+    const auto& step = series.step;
+    const auto path = observedPath(run, series);
+    const auto head = fmt::format("{}{},{},{},{},{},{},{},{},{}", lead, csvCell(step.test),
+                                  csvCell(step.from()), csvCell(step.to()), csvCell(describe(step.variant)),
+                                  hasDefinition(series) ? nameOf(step.definition) : "", nameOf(series.status),
+                                  path.transport == Transport::Unknown ? "" : nameOf(path.transport),
+                                  csvCell(path.device), csvCell(path.netdev));
+    std::string text;
+    for (const auto& point : series.points) {
+        text += fmt::format("{},{},{},{}", head, point.sizeKnown() ? std::to_string(point.bytes.count) : "",
+                            point.samples != 0 ? std::to_string(point.samples) : "",
+                            point.reported ? "" : std::to_string(point.lost));
+        for (const auto statistic : everyStatistic) text += "," + csvTime(point.latency(statistic));
+        text += fmt::format(",{},{},{},{},{},{},{}\n", csvNumber(bytesPerSecond(series, point)),
+                            csvNumber(point.messagesPerSecond()), purpose, point.hasFewSamples(), attempt,
+                            series.interruptions.size(), osuCells(series, point));
+    }
+    return text;
+}
 
 std::string csvRows(const Run& run, const std::string& lead) {
     std::string text;
     for (const auto& series : run.series) {
-        const auto& step = series.step;
-        const auto path = observedPath(run, series);
-        const auto head =
-            fmt::format("{}{},{},{},{},{},{},{},{},{}", lead, csvCell(step.test), csvCell(step.from()),
-                        csvCell(step.to()), csvCell(describe(step.variant)),
-                        series.definitionStated() ? nameOf(step.definition) : "", nameOf(series.status),
-                        path.transport == Transport::Unknown ? "" : nameOf(path.transport),
-                        csvCell(path.device), csvCell(path.netdev));
-        for (const auto& point : series.points) {
-            text +=
-                fmt::format("{},{},{},{}", head, point.sizeKnown() ? std::to_string(point.bytes.count) : "",
-                            point.samples != 0 ? std::to_string(point.samples) : "",
-                            point.reported ? "" : std::to_string(point.lost));
-            for (const auto statistic : everyStatistic) {
-                const auto time = point.latency(statistic);
-                text += "," + csvNumber(time ? std::optional(time->count()) : std::nullopt);
-            }
-            text += fmt::format(",{},{},{}\n", csvNumber(bytesPerSecond(series, point)),
-                                csvNumber(point.messagesPerSecond()), nameOf(step.purpose));
-        }
+        const auto& earlier = series.earlierAttempts;
+        text += attemptRows(run, series, lead, nameOf(series.step.purpose), earlier.size() + 1);
+        for (std::size_t index = 0; index < earlier.size(); ++index)
+            text += attemptRows(run, earlier[index], lead, "earlier-attempt", index + 1);
     }
     return text;
 }

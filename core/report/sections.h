@@ -24,8 +24,6 @@ void addLogs(Report& report);
 std::string runPrefix(const Report& report, const Run& run);
 std::string sidePrefix(const Report& report, const ComparedSide& side);
 
-std::string formatFigure(const Report& report, const Matrix& matrix, double value);
-
 // Keeps the first rows of a long table, and says how many more there are.
 void addCapped(Report& report, block::Table table, std::size_t most);
 

@@ -14,6 +14,8 @@ namespace {
 
 constexpr double keyWidth = 110;
 constexpr int mostCellsAsShapes = 48;
+constexpr int noPair = -1;
+constexpr int missingPair = -2; // planned, but the run has no series for it
 
 // From blue to yellow, rising in lightness, which reads the same with any colour vision.
 QRgb heatColour(double badness) {
@@ -64,6 +66,13 @@ Range colourScale(const Matrix& matrix) {
     return {std::min(range.low, range.high * 0.8), range.high};
 }
 
+QString subtitleOf(const Matrix& matrix) {
+    QString text =
+        matrix.isLatency ? "median at the smallest size" : "from row to column, at the largest size";
+    if (std::ranges::any_of(matrix.cells, &MatrixCell::fewSamples)) text += "; " + qt(fewSamplesLegend());
+    return text;
+}
+
 } // namespace
 
 std::vector<std::size_t> orderNodes(const Matrix& matrix, NodeOrder order,
@@ -86,8 +95,9 @@ HeatMap::HeatMap(Matrix matrix, std::vector<std::size_t> order, RateUnit unit)
     : m_matrix(std::move(matrix)),
       m_order(std::move(order)),
       m_unit(unit),
-      m_cells(m_order.size() * m_order.size(), -1),
+      m_cells(m_order.size() * m_order.size(), noPair),
       m_scale(colourScale(m_matrix)),
+      m_subtitle(subtitleOf(m_matrix)),
       m_image(nodeCount(), nodeCount(), QImage::Format_ARGB32_Premultiplied) {
     std::vector<int> places(m_order.size());
     for (int place = 0; place < nodeCount(); ++place) places[m_order[place]] = place;
@@ -102,6 +112,15 @@ HeatMap::HeatMap(Matrix matrix, std::vector<std::size_t> order, RateUnit unit)
             put(places[cell.to], places[cell.from]);
         ++index;
     }
+    for (const auto& [from, to] : m_matrix.missing) {
+        m_cells[places[from] * m_order.size() + places[to]] = missingPair;
+        auto& mirrored = m_cells[places[to] * m_order.size() + places[from]];
+        if (m_matrix.isLatency && mirrored == noPair) mirrored = missingPair;
+    }
+}
+
+bool HeatMap::isMissing(int row, int column) const {
+    return m_cells[row * m_order.size() + column] == missingPair;
 }
 
 const MatrixCell* HeatMap::cellAt(int row, int column) const {
@@ -116,7 +135,8 @@ QString HeatMap::format(double value) const {
 
 QString HeatMap::describe(const MatrixCell& cell) const {
     return qt(m_matrix.nodes[cell.from] + (m_matrix.isLatency ? " ↔ " : " → ") + m_matrix.nodes[cell.to]) +
-           ": " + (cell.value ? format(*cell.value) : "no figure") + (cell.slow ? ", slow" : "") +
+           ": " + (cell.value ? format(*cell.value) : "not measured") +
+           (cell.fewSamples ? ", few samples" : "") + (cell.slow ? ", slow" : "") +
            (cell.retest ? ", measured again alone" : "");
 }
 
@@ -161,8 +181,15 @@ void HeatMap::paintCells(QPainter& painter, const QRectF& cells, const Window& w
             const auto* cell = cellAt(window.row + row, window.column + column);
             const QRectF box(cells.topLeft() + QPointF(column * size.width(), row * size.height()),
                              size - QSizeF(gap, gap));
+            if (!cell && !isMissing(window.row + row, window.column + column)) {
+                painter.fillRect(box, theme.tint(theme.grid, 0.3));
+                continue;
+            }
             if (!cell || !cell->value) {
-                painter.fillRect(box, cell ? theme.grid : theme.tint(theme.grid, 0.3));
+                painter.fillRect(box, theme.grid);
+                painter.setPen(theme.muted);
+                if (size.width() >= 84 && size.height() >= 14)
+                    painter.drawText(box, Qt::AlignCenter, "not measured");
                 continue;
             }
             const QColor colour(m_image.pixel(window.column + column, window.row + row));
@@ -171,9 +198,11 @@ void HeatMap::paintCells(QPainter& painter, const QRectF& cells, const Window& w
                 painter.setPen(QPen(lightColours().error, 2));
                 painter.drawRect(box.adjusted(1, 1, -1, -1));
             }
-            if (size.width() < 62 || size.height() < 14) continue;
+            if (size.height() < 14) continue;
             painter.setPen(qGray(colour.rgb()) > 135 ? Qt::black : Qt::white);
-            painter.drawText(box, Qt::AlignCenter, format(*cell->value));
+            auto text = size.width() < 62 ? QString() : format(*cell->value);
+            if (cell->fewSamples) text += " *";
+            painter.drawText(box, Qt::AlignCenter, text.trimmed());
         }
 }
 
@@ -226,9 +255,7 @@ void HeatMap::paint(QPainter& painter, const QRectF& area, const Window& window,
     const double titleWidth = QFontMetricsF(painter.font()).horizontalAdvance(title);
     painter.setFont(drawingFont(11));
     painter.setPen(theme.muted);
-    painter.drawText(
-        area.topLeft() + QPointF(20 + titleWidth, 18),
-        m_matrix.isLatency ? "median at the smallest size" : "from row to column, at the largest size");
+    painter.drawText(area.topLeft() + QPointF(20 + titleWidth, 18), m_subtitle);
     if (window.count > 0) {
         const auto cells = cellsArea(area, window);
         painter.setBrush(Qt::NoBrush);

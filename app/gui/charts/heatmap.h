@@ -38,6 +38,7 @@ public:
     void paint(QPainter& painter, const QRectF& area, const Window& window, const Colours& theme) const;
 
 private:
+    bool isMissing(int row, int column) const;
     QString format(double value) const;
     double badness(double value) const;
     double nameWidth() const;
@@ -48,9 +49,10 @@ private:
     Matrix m_matrix;
     std::vector<std::size_t> m_order;
     RateUnit m_unit;
-    std::vector<int> m_cells; // row by row; -1 where there is none
+    std::vector<int> m_cells; // row by row; negative where there is none
     Range m_scale;            // of the colours
-    QImage m_image;           // a pixel for each cell
+    QString m_subtitle;
+    QImage m_image; // a pixel for each cell
 };
 
 // By name.

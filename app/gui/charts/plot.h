@@ -43,6 +43,7 @@ struct Sample {
     std::optional<Range> band;     // shaded along the curve
     std::optional<Range> interval; // an error bar
     QString note;                  // beside the value in the read-out: "p99 1.19 µs"
+    bool fewSamples = false;       // drawn hollow
     bool operator==(const Sample&) const = default;
 };
 

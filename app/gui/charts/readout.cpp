@@ -49,13 +49,16 @@ void Readout::setValues(const std::vector<Plot>& plots, std::optional<double> x)
         const auto leftOut = !m_compact && labelsFit(plot) ? QStringList() : sharedLabelParts(plot);
         for (const auto& curve : plot.curves) {
             const auto* sample = x ? sampleAt(curve, plot.x, *x) : nullptr;
+            QString value = sample ? formatQuantity(plot.y.quantity, sample->y) : "–";
+            if (sample && sample->fewSamples && m_compact)
+                value += " *"; // where there is no room for the note
             m_entries.push_back({.curve = Curve{.colour = curve.colour,
                                                 .style = curve.style,
                                                 .emphasised = curve.emphasised,
                                                 .id = curve.id},
                                  .label = curve.label,
                                  .shownLabel = labelWithout(curve.label, leftOut),
-                                 .value = sample ? formatQuantity(plot.y.quantity, sample->y) : "–",
+                                 .value = value,
                                  .note = sample ? sample->note : QString()});
         }
     }

@@ -102,7 +102,6 @@ void paintMarks(QPainter& painter, const Plot& plot, const Curve& curve, const V
     const bool spread = showsSpread(plot, curve);
     const bool dots = curve.samples.size() == 1 || (curve.markers && spread && curve.samples.size() <= 80);
     const auto colour = theme.series(curve.colour);
-    painter.setBrush(colour);
     for (const auto& sample : curve.samples) {
         if (!isDrawable(plot, sample.x, sample.y)) continue;
         if (const auto& bar = sample.interval;
@@ -113,8 +112,16 @@ void paintMarks(QPainter& painter, const Plot& plot, const Curve& curve, const V
             painter.setPen(QPen(colour, 1));
             painter.drawLines(QList<QLineF>{{low, high}, {low - cap, low + cap}, {high - cap, high + cap}});
         }
-        painter.setPen(Qt::NoPen);
-        if (dots) painter.drawEllipse(viewport.pixel(plot, sample.x, sample.y), 2.6, 2.6);
+        const auto centre = viewport.pixel(plot, sample.x, sample.y);
+        if (sample.fewSamples) {
+            painter.setPen(QPen(colour, 1.3));
+            painter.setBrush(theme.canvas);
+            painter.drawEllipse(centre, 3.2, 3.2);
+        } else if (dots) {
+            painter.setPen(Qt::NoPen);
+            painter.setBrush(colour);
+            painter.drawEllipse(centre, 2.6, 2.6);
+        }
     }
 }
 
@@ -211,7 +218,7 @@ private:
         // Where it is not known it breaks off square, since a taper would read as a narrow spread.
         const auto& samples = curve.samples;
         for (std::size_t i = 0; i < samples.size(); ++i) {
-            const auto& [x, y, band, interval, note] = samples[i];
+            const auto& [x, y, band, interval, note, fewSamples] = samples[i];
             if (!band) continue;
             if (i > 0 && !samples[i - 1].band) add(x, {y, y});
             add(x, *band);

@@ -3,6 +3,7 @@
 
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/theme/theme.h"
+#include "core/analysis/figures.h"
 #include "core/analysis/path.h"
 
 #include <algorithm>
@@ -72,8 +73,13 @@ void addSweeps(Plot& plot, const std::vector<Trace>& traces, bool latency, MakeS
     for (const auto& trace : traces) {
         if (trace.series->step.isLatency() != latency) continue;
         auto& curve = plot.curves.emplace_back(curveOf(trace));
-        for (const auto& point : trace.series->points)
-            if (auto sample = makeSample(*trace.series, point)) curve.samples.push_back(std::move(*sample));
+        for (const auto& point : trace.series->points) {
+            auto sample = makeSample(*trace.series, point);
+            if (!sample) continue;
+            sample->fewSamples = point.hasFewSamples();
+            if (sample->fewSamples && point.lost == 0) sample->note = qt(describeFewSamples(point));
+            curve.samples.push_back(std::move(*sample));
+        }
         definitions.push_back(trace.series->step.definition);
     }
     plot.x = sizeAxis(traces);
@@ -89,6 +95,15 @@ Curve curveOf(const Trace& trace) {
             .style = trace.style,
             .emphasised = trace.emphasised,
             .id = trace.id};
+}
+
+void explainHollowMarkers(Plot& plot) {
+    const auto hasOne = [](const Curve& curve) {
+        return std::ranges::any_of(curve.samples, &Sample::fewSamples);
+    };
+    if (std::ranges::none_of(plot.curves, hasOne)) return;
+    if (!plot.subtitle.isEmpty()) plot.subtitle += ", ";
+    plot.subtitle += QString("hollow: under %1 samples").arg(enoughSamples);
 }
 
 QString nameDefinitions(std::vector<Curve>& curves, const std::vector<Definition>& definitions) {
@@ -148,6 +163,7 @@ Plot latencyPlot(const std::vector<Trace>& traces, Statistic statistic) {
         if (trace.series->step.isLatency() && (trace.emphasised || plot.curves.size() == 1))
             for (const auto& limit : sizeLimitsOf(*trace.run, *trace.series))
                 plot.landmarks.push_back({static_cast<double>(limit.bytes.count), qt(limit.name)});
+    explainHollowMarkers(plot);
     if (bands) plot.subtitle += ", band to p99";
     if (bars) plot.subtitle += ", bars span the passes";
     return plot;
@@ -169,6 +185,7 @@ Plot bandwidthPlot(const std::vector<Trace>& traces, RateUnit unit) {
                                   ? qt(formatPerSecond(*messages)).replace("/s", " msg/s").simplified()
                                   : lossNote(point)};
     });
+    explainHollowMarkers(plot);
     for (const auto& trace : traces) {
         const auto ceiling =
             trace.series->step.isLatency() ? std::nullopt : ceilingOf(*trace.run, *trace.series);
@@ -186,6 +203,7 @@ Plot messageRatePlot(const std::vector<Trace>& traces) {
         if (!messages) return std::nullopt;
         return Sample{.x = static_cast<double>(point.bytes.count), .y = *messages};
     });
+    explainHollowMarkers(plot);
     return plot;
 }
 

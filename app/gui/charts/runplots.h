@@ -45,6 +45,9 @@ inline Quantity quantityOf(RateUnit unit) {
     return unit == RateUnit::Bits ? Quantity::BitRate : Quantity::ByteRate;
 }
 
+// Says in the subtitle what a hollow marker means, if the plot has one.
+void explainHollowMarkers(Plot& plot);
+
 // An empty curve that looks as the trace says.
 Curve curveOf(const Trace& trace);
 

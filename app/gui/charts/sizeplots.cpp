@@ -2,6 +2,7 @@
 #include "app/gui/charts/runplots.h"
 
 #include "app/gui/theme/plaintext.h"
+#include "core/analysis/figures.h"
 
 #include <algorithm>
 #include <cmath>
@@ -67,6 +68,7 @@ Plot distributionPlot(const std::vector<Trace>& traces, Bytes size, Plot plot, F
     for (const auto& [trace, point] : all) {
         auto& curve = plot.curves.emplace_back(curveOf(*trace));
         curve.markers = false;
+        curve.label += qt(fewSamplesNote(*point));
         fill(curve, point->histogram, binning);
         definitions.push_back(trace->series->step.definition);
     }
@@ -157,7 +159,7 @@ Plot latencyTimeline(const std::vector<Trace>& traces, Bytes size) {
     for (const auto& measured : all) {
         const auto add = [&](const char* name, Qt::PenStyle style, auto figure) {
             auto& curve = plot.curves.emplace_back(curveOf(*measured.trace));
-            curve.label.prepend(name);
+            curve.label = name + curve.label + qt(fewSamplesNote(*measured.point));
             curve.style = style;
             curve.samples = worstOverTime(*measured.point, figure);
             definitions.push_back(measured.trace->series->step.definition);
@@ -175,14 +177,15 @@ Plot bandwidthTimeline(const std::vector<Trace>& traces, Bytes size, RateUnit un
     auto plot = timelinePlot("Bandwidth", {.quantity = quantityOf(unit)}, size);
     std::vector<Definition> definitions;
     for (const auto& [trace, point] : measuredAt(traces, size, false)) {
-        plot.curves.emplace_back(curveOf(*trace)).samples =
-            overTime(*point, [](std::span<const PassFigures> group) {
-                const auto [slowest, fastest] = std::ranges::minmax(group, {}, &PassFigures::rate);
-                double sum = 0;
-                for (const auto& pass : group) sum += pass.rate.bytesPerSecond;
-                return Sample{.y = sum / static_cast<double>(group.size()),
-                              .band = Range{slowest.rate.bytesPerSecond, fastest.rate.bytesPerSecond}};
-            });
+        auto& curve = plot.curves.emplace_back(curveOf(*trace));
+        curve.label += qt(fewSamplesNote(*point));
+        curve.samples = overTime(*point, [](std::span<const PassFigures> group) {
+            const auto [slowest, fastest] = std::ranges::minmax(group, {}, &PassFigures::rate);
+            double sum = 0;
+            for (const auto& pass : group) sum += pass.rate.bytesPerSecond;
+            return Sample{.y = sum / static_cast<double>(group.size()),
+                          .band = Range{slowest.rate.bytesPerSecond, fastest.rate.bytesPerSecond}};
+        });
         definitions.push_back(trace->series->step.definition);
     }
     plot.y.title = nameDefinitions(plot.curves, definitions);

@@ -226,7 +226,7 @@ void CompareView::present(std::shared_ptr<const Compared> result) {
         headings.removeDuplicates();
         m_test->addItems(m_mode->currentIndex() == 0 ? headings : QStringList{"All"});
         m_test->setCurrentIndex(std::max(m_test->findText(test), 0));
-        m_verdict->say(comparison.any(Verdict::Worse)    ? Tone::Warning
+        m_verdict->say(comparison.worse()                ? Tone::Warning
                        : comparison.any(Verdict::Better) ? Tone::Good
                                                          : Tone::Info,
                        verdictText(comparison));

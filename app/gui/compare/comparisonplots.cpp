@@ -72,7 +72,8 @@ Plot ratioPlot(const Comparison& comparison, const std::vector<std::size_t>& pai
             if (!point.ratio) continue;
             auto& sample = curve.samples.emplace_back(Sample{.x = static_cast<double>(point.bytes.count),
                                                              .y = *point.ratio,
-                                                             .note = qt(nameOf(point.verdict))});
+                                                             .note = qt(nameOf(point.verdict)),
+                                                             .fewSamples = point.hasFewSamples()});
             if (point.interval) sample.band = {point.interval->first, point.interval->second};
             if (pairing.ratio.points.size() == 1) sample.interval = sample.band; // a band needs two sizes
             bands |= point.interval.has_value();
@@ -82,6 +83,7 @@ Plot ratioPlot(const Comparison& comparison, const std::vector<std::size_t>& pai
                                                   : "above 1 is faster";
     }
     if (bands) plot.subtitle += ", the band is the interval";
+    explainHollowMarkers(plot);
     fitRatios(plot);
     return plot;
 }

@@ -4,7 +4,6 @@
 #include "app/gui/theme/layouts.h"
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/theme/theme.h"
-#include "core/analysis/path.h"
 
 #include <QCoreApplication>
 #include <QLabel>
@@ -138,9 +137,8 @@ void FindingsPanel::addMarks(const RunSnapshot& snapshot) {
         qt("Pass marks: " + formatCount(met) + " of " + formatCount(snapshot.marks.size()) + " met.")};
     for (const auto& mark : snapshot.marks)
         if (!mark.met && lines.size() <= 20)
-            lines << qt(
-                mark.requirement + " is not met: " + mark.measured +
-                (mark.series ? " in " + seriesLabel(snapshot.run, snapshot.run.series[*mark.series]) : ""));
+            lines << qt(mark.requirement + " is not met: " + mark.measured +
+                        (mark.test.empty() ? "" : " in " + describeSubject(mark)));
     auto* banner = new Banner(this);
     banner->setClosable(false);
     m_column->addWidget(banner);

@@ -54,7 +54,13 @@ void HeadlineBar::refresh() {
     const auto& snapshot = *current->snapshot;
     const auto figures = qt(leadingFigures(view()));
     const bool live = snapshot.run.status == Status::Running;
-    m_figures->setText(!figures.isEmpty() ? figures : live ? "Measuring…" : "Nothing was measured");
+    if (!figures.isEmpty())
+        m_figures->setText(figures);
+    else if (live)
+        m_figures->setText("Measuring…");
+    else
+        m_figures->setText(snapshot.diagnosis.verdict.empty() ? "Nothing was measured"
+                                                              : "This series was not measured");
 
     QStringList words;
     if (view().runs().size() > 1) words << current->name;

@@ -12,11 +12,11 @@ namespace rdmascope {
 namespace {
 
 QString summaryOfMatrix(const Matrix& matrix) {
-    const auto measured =
-        std::ranges::count_if(matrix.cells, [](const MatrixCell& cell) { return cell.value.has_value(); });
-    const auto slow = std::ranges::count(matrix.cells, true, &MatrixCell::slow);
-    return qt(formatCount(measured) + " of " + formatCount(matrix.cells.size()) + " pairs measured" +
-              (slow == 0 ? "" : ", " + formatCount(slow) + " slow") + ".\n\nClick a pair for its curves.");
+    const auto summary = summaryOf(matrix);
+    auto text =
+        formatCount(summary.measured.size()) + " of " + formatCount(matrix.pairCount()) + " pairs measured";
+    if (summary.slow != 0) text += ", " + formatCount(summary.slow) + " slow";
+    return qt(text + ".\n\nClick a pair for its curves.");
 }
 
 } // namespace

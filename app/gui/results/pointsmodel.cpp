@@ -3,7 +3,10 @@
 #include "app/gui/charts/runplots.h"
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/theme/theme.h"
+#include "core/analysis/coverage.h"
+#include "core/analysis/figures.h"
 #include "core/analysis/path.h"
+#include "core/model/peercommand.h"
 
 #include <algorithm>
 #include <cmath>
@@ -17,6 +20,7 @@ struct FigureColumn {
     const char* title;
     std::optional<Quantity> quantity; // nothing for a count
     OptionalFigure (*of)(const Point& point);
+    bool isOsu = false; // its cells name the program
 };
 
 template <Statistic Which>
@@ -48,6 +52,16 @@ constexpr auto figureColumns = std::to_array<FigureColumn>({
      [](const Point& point) {
          return point.rate() ? OptionalFigure(point.rate()->bytesPerSecond) : std::nullopt;
      }},
+    {"OSU latency", Quantity::Time,
+     [](const Point& point) {
+         return point.osuLatency() ? OptionalFigure(point.osuLatency()->count()) : std::nullopt;
+     },
+     true},
+    {"OSU bandwidth", Quantity::BitRate,
+     [](const Point& point) {
+         return point.osuRate() ? OptionalFigure(point.osuRate()->bytesPerSecond) : std::nullopt;
+     },
+     true},
     {"Messages", Quantity::PerSecond, [](const Point& point) { return point.messagesPerSecond(); }},
     {"Window", std::nullopt, [](const Point& point) { return countFigure(point.window); }},
     {"Samples", std::nullopt, [](const Point& point) { return countFigure(point.samples); }},
@@ -71,6 +85,24 @@ QString formatFigure(const FigureColumn& column, const Point& point, RateUnit un
     if (!value) return {};
     if (!column.quantity) return qt(formatCount(std::llround(*value)));
     return formatQuantity(column.quantity == Quantity::BitRate ? quantityOf(unit) : *column.quantity, *value);
+}
+
+bool isMeasurement(const FigureColumn& column) {
+    return column.quantity && column.quantity != Quantity::Size;
+}
+
+QString figureText(const FigureColumn& column, const Series& series, const Point& point, RateUnit unit) {
+    auto text = formatFigure(column, point, unit);
+    if (text.isEmpty()) return text;
+    if (isMeasurement(column) && point.hasFewSamples()) text += " *";
+    return column.isOsu ? qt(peerProgram(series.step)) + " " + text : text;
+}
+
+QString seriesCellText(const Run& run, const Series& series, std::optional<std::size_t> earlierAttempt) {
+    auto text = qt(seriesLabel(run, series));
+    if (earlierAttempt) text.prepend(QString("Earlier attempt %1 · ").arg(*earlierAttempt + 1));
+    if (!series.interruptions.empty()) text += " · interrupted";
+    return text;
 }
 
 } // namespace
@@ -100,8 +132,13 @@ PointsModel::Content PointsModel::listRows(Content content, int sortColumn, Qt::
     for (std::size_t run = 0; run < content.runs.size(); ++run)
         for (std::size_t index = 0; const auto& series : content.runs[run].snapshot->run.series) {
             for (const auto& point : series.points) content.rows.push_back({run, index, &point});
+            for (std::size_t attempt = 0; attempt < series.earlierAttempts.size(); ++attempt)
+                for (const auto& point : series.earlierAttempts[attempt].points)
+                    content.rows.push_back({run, index, &point, attempt});
             ++index;
         }
+    content.hasFewSamples =
+        std::ranges::any_of(content.rows, [](const Row& row) { return row.point->hasFewSamples(); });
     content.used.assign(definitionColumn + 1, true);
     content.used[runColumn] = content.runs.size() > 1;
     for (int column = firstFigureColumn; column < definitionColumn; ++column)
@@ -139,7 +176,8 @@ void PointsModel::adopt(Content content) {
 
 int PointsModel::find(RunId run, std::size_t series, Bytes size) const {
     const auto found = std::ranges::find_if(m_content.rows, [&](const Row& each) {
-        return each.series == series && each.point->bytes == size && m_content.runs[each.run].id == run;
+        return each.series == series && !each.earlierAttempt && each.point->bytes == size &&
+               m_content.runs[each.run].id == run;
     });
     return found == m_content.rows.end() ? -1 : static_cast<int>(found - m_content.rows.begin());
 }
@@ -166,20 +204,26 @@ QVariant PointsModel::headerData(int section, Qt::Orientation orientation, int r
 
 QVariant PointsModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid()) return {};
-    const auto& [runIndex, seriesIndex, point] = row(index.row());
+    const auto& [runIndex, seriesIndex, point, earlierAttempt] = row(index.row());
     const auto& shown = m_content.runs[runIndex];
     const auto& run = shown.snapshot->run;
-    const auto& series = run.series[seriesIndex];
+    const auto& present = run.series[seriesIndex];
+    const auto& series = earlierAttempt ? present.earlierAttempts[*earlierAttempt] : present;
     const auto* figure = figureColumnAt(index.column());
     switch (role) {
     case Qt::DisplayRole:
-        if (figure) return formatFigure(*figure, *point, m_content.unit);
+        if (figure) return figureText(*figure, series, *point, m_content.unit);
         if (index.column() == runColumn) return shown.name;
-        return qt(index.column() == seriesColumn ? seriesLabel(run, series) : series.definitionText());
+        if (index.column() == seriesColumn) return seriesCellText(run, series, earlierAttempt);
+        return isUnidentified(series) ? "not known" : qt(series.definitionText());
+    case Qt::ForegroundRole:
+        return earlierAttempt ? colours().muted : QVariant();
     case Qt::ToolTipRole:
-        if (figure && figure->quantity == Quantity::Time && point->histogram.count != 0 &&
+        if (figure && !figure->isOsu && figure->quantity == Quantity::Time && point->histogram.count != 0 &&
             !figure->of(*point))
             return "There are too few samples for this figure.";
+        if (figure && isMeasurement(*figure) && point->hasFewSamples())
+            return qt("This figure is from " + describeFewSamples(*point) + ".");
         return figure ? QVariant() : plainToolTip(index.data().toString());
     case Qt::DecorationRole:
         return index.column() == runColumn ? colours().series(shown.colour) : QVariant();

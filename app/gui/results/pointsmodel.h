@@ -12,6 +12,7 @@ public:
         std::size_t run = 0; // into the runs that were given
         std::size_t series = 0;
         const Point* point = nullptr;
+        std::optional<std::size_t> earlierAttempt; // into those of the series; nothing for the present one
     };
 
     // The rows are listed and sorted off the GUI thread; filled() follows.
@@ -25,7 +26,8 @@ public:
 
     const Row& row(int index) const { return m_content.rows.at(index); }
     RunId runOfRow(int index) const { return m_content.runs[row(index).run].id; }
-    int find(RunId run, std::size_t series, Bytes size) const; // -1 if there is no such row
+    int find(RunId run, std::size_t series, Bytes size) const;     // -1 if there is no such row
+    bool hasFewSamples() const { return m_content.hasFewSamples; } // in any row
     bool isColumnUsed(int column) const { return m_content.used.at(column); }
 
 signals:
@@ -37,6 +39,7 @@ private:
         std::vector<Row> rows;
         std::vector<bool> used; // by column
         RateUnit unit = RateUnit::Bits;
+        bool hasFewSamples = false;
     };
 
     static Content listRows(Content content, int sortColumn, Qt::SortOrder order);

@@ -1,8 +1,11 @@
 #include "app/gui/results/tablepage.h"
 
+#include "app/gui/theme/plaintext.h"
 #include "app/gui/theme/tables.h"
+#include "core/analysis/matrix.h"
 
 #include <QHeaderView>
+#include <QLabel>
 #include <QScopedValueRollback>
 #include <QTableView>
 #include <QVBoxLayout>
@@ -21,11 +24,17 @@ TablePage::TablePage(ViewState& view)
     m_table->setSortingEnabled(true);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
+    column->setSpacing(0);
     column->addWidget(m_table);
+    auto* legend = plainLabel(qt(fewSamplesLegend() + "."), TextRole::Muted);
+    legend->setContentsMargins(8, 2, 8, 2);
+    column->addWidget(legend);
+    legend->hide();
 
     connect(m_model, &PointsModel::rowsAboutToBeRemoved, m_table->selectionModel(),
             &QItemSelectionModel::reset);
-    connect(m_model, &PointsModel::filled, this, [this] {
+    connect(m_model, &PointsModel::filled, this, [this, legend] {
+        legend->setVisible(m_model->hasFewSamples());
         fitColumns();
         followSelection();
     });

@@ -1,12 +1,15 @@
 #include "app/gui/topology/fabricdiagram.h"
 
 #include "app/gui/theme/plaintext.h"
+#include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/reading.h"
+#include "core/model/text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace rdmascope {
 namespace {
@@ -63,14 +66,27 @@ End endAsUsed(const Side& side) {
 FabricScene::Pair scenePair(const Run& run, const MeasuredPair& pair) {
     const Reading reading(run, run.series[pair.series]);
     const auto* point = leadingPoint(reading.series);
-    const auto figure = pair.ink == Ink::Error || !point ? "failed"
-                        : reading.step.isLatency()       ? formatTime(*typicalLatency(*point))
-                                                         : formatRate(*point->rate());
+    std::string figure = "failed";
+    if (point && pair.ink != Ink::Error) {
+        figure = reading.step.isLatency() ? formatTime(*typicalLatency(*point)) : formatRate(*point->rate());
+        if (point->hasFewSamples()) figure += ", few samples";
+    }
     return {endAsUsed(reading.sides[0]), endAsUsed(reading.sides[1]),
             qt(figure + (pair.ink == Ink::Warning ? ", slow" : "")), pair.ink};
 }
 
 } // namespace
+
+QString FabricScene::unreachedNote() const {
+    constexpr std::size_t mostNamed = 6;
+    if (unreached.empty()) return {};
+    auto names = unreached;
+    if (names.size() > mostNamed) {
+        names.resize(mostNamed);
+        names.push_back(fmt::format("and {} more", unreached.size() - mostNamed));
+    }
+    return qt("Never reached, and not measured: " + join(names));
+}
 
 Ink FabricScene::inkOf(const std::string& node) const {
     if (std::ranges::count(picked, node) != 0) return Ink::Chosen;
@@ -89,10 +105,16 @@ QString FabricScene::caption() const {
 
 FabricScene fabricScene(const Run& run, const std::vector<Matrix>& matrices,
                         std::optional<std::size_t> series) {
-    FabricScene scene{.nodes = run.nodes};
+    FabricScene scene{.nodes = run.nodes, .unreached = unreachedNodes(run)};
     const auto selected = series.value_or(0);
     if (selected >= run.series.size()) return scene;
     auto pairs = measuredPairs(run, matrices, run.series[selected].step);
+    // A node that was never reached says nothing about its peers.
+    const std::set<std::string_view> unreached(scene.unreached.begin(), scene.unreached.end());
+    std::erase_if(pairs, [&](const MeasuredPair& pair) {
+        const auto& ends = run.series[pair.series].step.ends;
+        return unreached.contains(ends[0].node) || unreached.contains(ends[1].node);
+    });
     scene.test = qt(run.series[selected].step.test);
     scene.pairCount = pairs.size();
     scene.standing = standingOfNodes(run, pairs);

@@ -17,6 +17,7 @@ struct FabricScene {
     };
 
     std::vector<Inventory> nodes;
+    std::vector<std::string> unreached;
     std::vector<Pair> pairs; // of very many, the selected one and those that are worse than their nodes
     std::map<std::string, Ink> standing; // of each measured node: that of most of its pairs
     std::size_t pairCount = 0;
@@ -25,6 +26,8 @@ struct FabricScene {
 
     Ink inkOf(const std::string& node) const;
     QString caption() const; // what the colours mean
+    QString unreachedNote()
+        const; // names the nodes that are not drawn, since nothing is known of their ports
 };
 
 // The pairs are those of that series' test, or of the first series'.

@@ -175,6 +175,8 @@ Diagram subnetDiagram(const FabricScene& scene) {
                 }
     if (const auto caption = scene.caption(); !diagram.empty() && !caption.isEmpty())
         diagram.addCaption({0, all.bottom() + 6, textWidth(caption), 16}, caption, Ink::Faint);
+    if (const auto note = scene.unreachedNote(); !diagram.empty() && !note.isEmpty())
+        diagram.addCaption({0, all.bottom() + 24, textWidth(note), 16}, note, Ink::Error);
     return diagram;
 }
 

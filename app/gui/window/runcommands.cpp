@@ -170,6 +170,7 @@ void RunCommands::offerJobs(const Result<std::vector<SlurmJob>>& jobs) {
                 plan = {.settings = plan.settings, .vary = plan.vary};
                 setSetting(plan, "", "launcher", "slurm");
                 setSetting(plan, "", "slurm-job", job.id);
+                setSetting(plan, "", "slurm-options", ""); // which are for a new allocation
             });
             connectNodes();
         });
@@ -197,7 +198,9 @@ void RunCommands::reportOutcome(const SnapshotPtr& snapshot) {
         std::ranges::find_if(run.series, [](const Series& series) { return series.failure.has_value(); });
     const auto& findings = snapshot->diagnosis.findings;
     if (run.status == Status::Cancelled) return;
-    if (!run.failures.empty())
+    if (!findings.empty() && findings.front().isRootCause)
+        m_banner.say(Tone::Error, qt(failureReports(run, snapshot->diagnosis).front().message));
+    else if (!run.failures.empty())
         m_banner.say(run.failures.front());
     else if (failed != run.series.end() && contains(failed->failure->cause, failed->step.test))
         m_banner.say(*failed->failure);

@@ -98,12 +98,12 @@ void checkPacketLoss(const Reading& reading, Notes& notes) {
         if (lost != 0)
             movement.evidence = trim(fmt::format("{} of {} messages never arrived. {}", formatCount(lost),
                                                  formatCount(lost + arrived), movement.evidence));
-        return Account{fmt::format("Packets were lost between {} and {}{}.", reading.step.from(),
-                                   reading.step.to(), lost != 0 ? "" : ", and sent again"),
-                       movement.evidence,
-                       "Look at the drop and error counters of the switch ports. On RoCE, check that "
-                       "--tclass and the VLAN put the traffic in the lossless class.",
-                       rerunOf(reading, "Rerun this pair alone")};
+        return Account{
+            fmt::format("Packets were lost {}{}.", reading.where(), lost != 0 ? "" : ", and sent again"),
+            movement.evidence,
+            "Look at the drop and error counters of the switch ports. On RoCE, check that "
+            "--tclass and the VLAN put the traffic in the lossless class.",
+            rerunOf(reading, "Rerun this pair alone")};
     });
 }
 
@@ -115,8 +115,7 @@ void checkCongestion(const Reading& reading, Notes& notes) {
         {"congestion", meant ? Severity::Info : Severity::Warning, movement.nodes, join(movement.nodes)},
         [&] {
             return Account{
-                fmt::format("The fabric slowed the traffic between {} and {} with ECN marks or pauses.",
-                            reading.step.from(), reading.step.to()),
+                fmt::format("The fabric slowed the traffic {} with ECN marks or pauses.", reading.where()),
                 movement.evidence,
                 "Look for other traffic on these links, or for a receiver that is slower than its port; try "
                 "another --tclass.",

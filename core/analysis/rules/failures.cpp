@@ -1,4 +1,5 @@
 // Failures as findings.
+#include "core/analysis/figures.h"
 #include "core/analysis/rules/rerun.h"
 #include "core/analysis/rules/rules.h"
 
@@ -39,11 +40,10 @@ std::string completionStatus(int code) {
 }
 
 Account plainAccount(const Failure& failure) {
-    return {
-        .message = failure.node.empty() ? failure.cause : fmt::format("{}: {}", failure.node, failure.cause),
-        .evidence = failureEvidence(failure),
-        .remedy = failure.nextStep.empty() ? "Read the run's log for what led to it, then run again."
-                                           : failure.nextStep};
+    return {.message = describeCause(failure),
+            .evidence = failureEvidence(failure),
+            .remedy = failure.nextStep.empty() ? "Read the run's log for what led to it, then run again."
+                                               : failure.nextStep};
 }
 
 // A node that is lost fails all its pairs, in words that may differ.
@@ -53,6 +53,20 @@ Subject subjectOf(const Failure& failure, std::vector<std::string> ends) {
     if (!failure.node.empty()) ends = {failure.node};
     return {findingFor(failure.kind), Severity::Error, std::move(ends),
             failure.node + (perNode ? "" : failure.cause)};
+}
+
+// Every node behind a jump host fails with it, and none of them is at fault.
+void blameJumpHost(const Failure& failure, Notes& notes) {
+    notes.raise({"node-access", Severity::Error, {failure.node}, "jump host " + failure.jumpHost}, [&] {
+        auto account = plainAccount(failure);
+        account.message = failure.cause;
+        if (!contains(failure.cause, failure.jumpHost))
+            account.message = fmt::format("The jump host {} failed: {}", failure.jumpHost, failure.cause);
+        account.evidence = fmt::format("The nodes are reached through {}, so this says nothing about them.",
+                                       failure.jumpHost);
+        account.isRootCause = true;
+        return account;
+    });
 }
 
 std::string stateOf(const Side& side) {
@@ -100,7 +114,9 @@ bool explainByLinkDown(const Reading& reading, Notes& notes) {
                 fmt::format("Check the cable and the switch port; `rdma link` and `dmesg` on {} show the "
                             "port's state and history.",
                             side.name()),
-                rerunOf(reading, "Rerun")};
+                rerunOf(reading, "Rerun"),
+                std::nullopt,
+                true};
         });
         return true;
     }
@@ -124,24 +140,31 @@ std::string failureEvidence(const Failure& failure) {
 }
 
 void reportFailure(const Failure& failure, Notes& notes) {
+    if (!failure.jumpHost.empty()) return blameJumpHost(failure, notes);
     notes.raise(subjectOf(failure, {}), [&] { return plainAccount(failure); });
 }
 
 void explainFailure(const Reading& reading, std::size_t index, Notes& notes) {
     const auto& failure = *reading.series.failure;
+    if (!failure.jumpHost.empty()) return blameJumpHost(failure, notes);
     const bool hung = failure.kind == FailureKind::Stalled || failure.kind == FailureKind::Unreachable;
     std::vector<const Trial*> trials;
     for (const auto& trial : reading.run.trials)
         if (trial.series == index) trials.push_back(&trial);
     if (!hung || reading.sides.empty())
-        notes.raise(subjectOf(failure, reading.nodes()), [&] {
+        return notes.raise(subjectOf(failure, reading.nodes()), [&] {
             auto account = accountWithFacts(reading, failure);
             addPairThatWorks(reading, trials, account);
             return account;
         });
-    else if (!explainByLinkDown(reading, notes))
-        (failure.kind == FailureKind::Stalled && failure.bytes ? explainStall : explainSilence)(
-            reading, trials, notes);
+    if (explainByLinkDown(reading, notes)) return;
+    const bool atASize = failure.kind == FailureKind::Stalled && failure.bytes;
+    if (reading.test && reading.test->isCollective())
+        explainCollectiveStall(reading, trials, notes);
+    else if (atASize)
+        explainStall(reading, trials, notes);
+    else if (!explainBySharedAddress(reading, notes))
+        explainSilence(reading, trials, notes);
 }
 
 } // namespace rdmascope::rules

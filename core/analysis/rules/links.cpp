@@ -65,8 +65,8 @@ Account belowCeilingAccount(const Reading& reading, const Point& point, const Ce
         fmt::format("{} reaches only {} of what {} on {} can carry.", reading.step.test,
                     formatShare(rate.bytesPerSecond / ceiling.rate.bytesPerSecond), ceiling.hop,
                     ceiling.node),
-        fmt::format("Its best is {} at {}, of {}. {}", formatRate(rate), formatBytes(point.bytes),
-                    formatRate(ceiling.rate),
+        fmt::format("Its best is {} at {}, of {}. {}", formatRate(rate),
+                    formatBytes(point.bytes) + fewSamplesNote(point), formatRate(ceiling.rate),
                     troubles.empty() ? "No cause was found."
                                      : fmt::format("Also found on this path: {}.", join(troubles))),
         "One stream may be too few, or a link between switches may be slower than the ports."};

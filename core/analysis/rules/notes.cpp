@@ -50,7 +50,8 @@ void Notes::add(const Subject& subject, Account account) {
                           .evidence = std::move(account.evidence),
                           .remedy = std::move(account.remedy),
                           .place = account.place.value_or(ruleNamed(subject.id).place),
-                          .rerun = std::move(account.rerun)}});
+                          .rerun = std::move(account.rerun),
+                          .isRootCause = account.isRootCause}});
     extend(m_entries.back(), subject);
 }
 
@@ -94,7 +95,9 @@ Diagnosis Notes::finish() {
                 {std::string(rule.id),
                  fmt::format("{}{}{}", rule.passed, tally.remark.empty() ? "" : " ", tally.remark)});
     }
-    std::ranges::stable_sort(diagnosis.findings, {}, &Finding::severity);
+    std::ranges::stable_sort(diagnosis.findings, {}, [](const Finding& finding) {
+        return std::pair(finding.severity, !finding.isRootCause);
+    });
     return diagnosis;
 }
 

@@ -22,6 +22,7 @@ struct Account {
     std::string remedy;
     std::optional<Rerun> rerun;
     std::optional<Place> place; // where it is not the rule's usual one
+    bool isRootCause = false;
 };
 
 class Notes {

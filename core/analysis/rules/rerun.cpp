@@ -47,7 +47,7 @@ Rerun rerunOf(const Reading& reading, std::string title, const Changes& changes)
     if (everyRail) plan.settings.erase("device");
     applyChanges(plan.settings, changes);
     const auto* test = findTest(plan.settings.text("test"));
-    if (test) plan.settings = plan.settings.forTest(*test);
+    if (test) plan.settings = plan.settings.forTest(*test, reading.nodes());
     for (const auto& end : reading.step.ends) {
         auto own = test ? end.own.forTest(*test) : end.own;
         if (everyRail) applyChanges(own, {{"device", end.device}});

@@ -17,10 +17,6 @@ std::string askedAndObserved(const Reading& reading) {
                        describeObserved(reading.run, reading.series));
 }
 
-bool hasActivePort(const Side& side) {
-    return side.node && side.node->rdma == RdmaSupport::Present && side.node->fastestPort().first != nullptr;
-}
-
 bool tcpOnPurpose(const Step& step) {
     for (const auto* name : {"mca", "env"})
         for (const auto& entry : step.settings.list(name)) {
@@ -74,7 +70,7 @@ bool checkMpiTransport(const Reading& reading, Notes& notes) {
         return false;
     }
     if (asked == Transport::Unknown && observed == Transport::Tcp && !reading.onOneHost() &&
-        std::ranges::all_of(reading.sides, hasActivePort)) {
+        std::ranges::all_of(reading.sides, &Side::hasActivePort)) {
         notes.raise({"wrong-path", Severity::Warning, reading.nodes(), "fallback"},
                     [&] { return fallbackAccount(reading); });
         return false;
@@ -169,34 +165,6 @@ void checkRateAgainstLink(const Reading& reading, const Side& side, Notes& notes
     });
 }
 
-// Open MPI's TCP transport tries every interface, and takes such an address for the peer's.
-std::optional<std::pair<std::string, std::string>> addressOnBoth(const Inventory& a, const Inventory& b) {
-    for (const auto& ours : a.interfaces)
-        for (const auto& ip : ours.addresses)
-            for (const auto& theirs : b.interfaces)
-                if (!ours.loopback && isIpv4(ip.address) &&
-                    std::ranges::count(theirs.addresses, ip.address, &IpAddress::address) != 0)
-                    return std::pair(ip.address, ours.name);
-    return std::nullopt;
-}
-
-void checkSharedAddress(const Reading& reading, const Side& first, const Side& other, Notes& notes) {
-    const bool mayUseAny =
-        first.end->iface.empty() && first.end->device.empty() && reading.transport() != Transport::Rdma;
-    const auto shared = mayUseAny && first.node->hostname != other.node->hostname
-                            ? addressOnBoth(*first.node, *other.node)
-                            : std::nullopt;
-    if (!shared) return;
-    const auto severity = reading.series.status == Status::Complete ? Severity::Info : Severity::Warning;
-    notes.raise({"mpi-environment", severity, {first.name(), other.name()}, shared->first}, [&] {
-        return Account{fmt::format("{} and {} both have the address {}, which can make MPI over TCP hang.",
-                                   first.name(), other.name(), shared->first),
-                       fmt::format("It is on {} of {}.", shared->second, first.name()),
-                       fmt::format("Choose a network with --iface, or use --mca btl_tcp_if_exclude=lo,{}.",
-                                   shellWord(shared->second))};
-    });
-}
-
 void checkWorldSize(const Reading& reading, const Side& side, Notes& notes) {
     const auto asked = static_cast<std::size_t>(reading.step.settings.integer("ranks").value_or(1));
     const auto started = side.facts->processes.size();
@@ -234,10 +202,10 @@ void checkMpiEnvironment(const Reading& reading, Notes& notes) {
     if (!reading.is(Family::Mpi)) return;
     const auto& first = reading.sides[0];
     const bool explained = std::ranges::count(notes.troubles(), "mpi-environment") != 0;
+    checkSharedAddress(reading, notes);
     for (const auto& side : reading.sides) {
         if (!side.node || !side.node->mpi)
             return notes.unchecked("mpi-environment", "MPI has not been looked for on every node.");
-        if (&side != &first) checkSharedAddress(reading, first, side, notes);
         checkWorldSize(reading, side, notes);
         const auto &ours = first.node->mpi->version, &theirs = side.node->mpi->version;
         if (explained || ours == theirs || reading.step.settingsOf(*side.end).has("mpi-prefix")) continue;

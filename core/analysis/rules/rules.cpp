@@ -8,6 +8,7 @@ namespace rdmascope::rules {
 std::span<const Rule> ruleTable() {
     using enum Needs;
     static constexpr auto rules = std::to_array<Rule>({
+        {"damaged-file", Place::Run, ""},
         {"node-access", Place::Node, ""},
         {"node-lost", Place::Node, "Every agent answered to the end."},
         {"unavailable", Place::Node, ""},
@@ -31,6 +32,8 @@ std::span<const Rule> ruleTable() {
         {"pcie-limit", Place::Pcie, "Every PCIe hop can carry its port's rate.", Choices, checkPcieLimit},
         {"link-degraded", Place::Pcie, "Every link trained at its best.", Choices, checkLinkDegraded},
         {"packet-loss", Place::Fabric, "No packet was lost or sent again.", Observation, checkPacketLoss},
+        {"other-traffic", Place::Port, "The ports carried little more than we sent.", Observation,
+         checkOtherTraffic},
         {"congestion", Place::Fabric, "No ECN or pause counter moved.", Observation, checkCongestion},
         {"link-errors", Place::Port, "No error counter moved.", Observation, checkLinkErrors},
         {"slow-clock", Place::Cpu, "The clock is cheap to read.", Choices, checkClock},
@@ -40,6 +43,7 @@ std::span<const Rule> ruleTable() {
         {"below-ceiling", Place::Fabric, "Large messages fill the narrowest hop.", Observation, checkCeiling},
         {"slow-node", Place::Node, "No node is common to slow pairs."},
         {"slow-link", Place::Fabric, "No pair is slow by itself."},
+        {"resumed", Place::Run, "", Choices, checkResumed},
         {"software-rdma", Place::Port, "", Choices, checkSoftwareRdma},
     });
     return rules;

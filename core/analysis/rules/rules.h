@@ -33,6 +33,9 @@ Check checkClock, checkNoisyCore;                                 // timing.cpp
 Check checkPcieLimit, checkLinkDegraded, checkCeiling;            // links.cpp
 Check checkPacketLoss, checkCongestion, checkLinkErrors;          // counters.cpp
 Check checkCliff;                                                 // curve.cpp
+Check checkOtherTraffic;                                          // othertraffic.cpp
+Check checkSharedAddress;                                         // sharedaddress.cpp
+Check checkResumed;                                               // history.cpp
 Check checkProgress;                                              // stall.cpp
 
 // Every failure becomes an error, with what the trials and counters add to it.
@@ -40,8 +43,12 @@ void reportFailure(const Failure& failure, Notes& notes);
 void explainFailure(const Reading& reading, std::size_t index, Notes& notes);
 void explainSilence(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes);
 void explainStall(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes);
+void explainCollectiveStall(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes);
+bool explainBySharedAddress(const Reading& reading, Notes& notes); // false where that is not the cause
 void addPairThatWorks(const Reading& reading, const std::vector<const Trial*>& trials, Account& account);
 std::string failureEvidence(const Failure& failure);
+
+void reportDamage(const Run& run, Notes& notes);
 
 void blameSlowPairs(const Run& run, const Matrix& matrix, Notes& notes);
 

@@ -65,6 +65,10 @@ private:
         return m_matrix.isLatency ? formatTime(Nanoseconds(value)) : formatRate(Rate{value});
     }
 
+    std::string fewSamplesOf(const MatrixCell& cell) const {
+        return fewSamplesNote(*judgedPoint(m_run.series[cell.valueSeries]));
+    }
+
     // "", " when it receives" or " when it sends"; nothing unless most of its pairs that way are slow.
     std::optional<std::string> direction(std::size_t node, const Cells& slow) const {
         const auto most = [](std::size_t part, std::size_t all) { return part >= 2 && 5 * part >= 3 * all; };
@@ -92,7 +96,8 @@ private:
             {"slow-node", Severity::Warning, {name}, name + m_matrix.test + describe(m_matrix.variant)}, [&] {
                 return Account{
                     fmt::format("{} is slow{}: {} in {}, where other pairs have {}.", name, *way,
-                                figure(*typical.value), m_matrix.test, figure(m_usual)),
+                                figure(*typical.value) + fewSamplesOf(typical), m_matrix.test,
+                                figure(m_usual)),
                     fmt::format(
                         "{} of its {} pairs are slow, and {} were measured again alone and stayed so.", count,
                         m_measured[node].in + m_measured[node].out, slow.size()),
@@ -115,8 +120,8 @@ private:
                 return Account{
                     fmt::format("The path {} {} {} {} is slow: {} in {}, where other pairs have {}.",
                                 m_matrix.isLatency ? "between" : "from", from,
-                                m_matrix.isLatency ? "and" : "to", to, figure(*cell.value), m_matrix.test,
-                                figure(m_usual)),
+                                m_matrix.isLatency ? "and" : "to", to,
+                                figure(*cell.value) + fewSamplesOf(cell), m_matrix.test, figure(m_usual)),
                     "It stayed slow when measured again alone, and neither node is slow with most others.",
                     "Follow the route between them (`ibtracert`, or `traceroute`), and check the links "
                     "between its switches.",
@@ -148,7 +153,7 @@ private:
 } // namespace
 
 void blameSlowPairs(const Run& run, const Matrix& matrix, Notes& notes) {
-    if (!isIncast(run, run.series[matrix.cells[0].series].step)) Inquest(run, matrix, notes).hold();
+    if (run.plan.settings.text("pairs") != "incast") Inquest(run, matrix, notes).hold();
 }
 
 } // namespace rdmascope::rules

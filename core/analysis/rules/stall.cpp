@@ -160,15 +160,17 @@ Account outageAccount(const Reading& reading, const std::vector<const Trial*>& t
 void explainStall(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes) {
     const auto& series = reading.series;
     const auto pair = join(reading.nodes());
-    if (sizeIsNotTheCause(series, trials))
-        return notes.raise({"unreachable", Severity::Error, reading.nodes(), pair},
-                           [&] { return outageAccount(reading, trials); });
+    const bool outage = sizeIsNotTheCause(series, trials);
     const auto boundary = boundaryOf(series, trials);
     const auto mtu = mtuBehind(reading, boundary);
     // Only the first test that falls into a black hole is looked into; the next ones fall into the same.
     const Subject blackHole{"mtu-black-hole", Severity::Error, reading.nodes(), pair};
-    if (mtu || (trials.empty() && notes.knows(blackHole)))
+    if (!outage && (mtu || (trials.empty() && notes.knows(blackHole))))
         return notes.raise(blackHole, [&] { return blackHoleAccount(reading, boundary, *mtu); });
+    if (explainBySharedAddress(reading, notes)) return;
+    if (outage)
+        return notes.raise({"unreachable", Severity::Error, reading.nodes(), pair},
+                           [&] { return outageAccount(reading, trials); });
     notes.raise({"stall-at-size", Severity::Error, reading.nodes(), pair + operationsOf(series.step.test)},
                 [&] { return stallAccount(reading, boundary); });
 }
@@ -178,7 +180,7 @@ void checkProgress(const Reading& reading, Notes& notes) {
     notes.passed("stall-at-size");
     notes.passed("node-lost");
     const int frame = largestFrame(reading.sides[0]);
-    if (frame != 0 && !reading.onOneHost() &&
+    if (frame != 0 && !reading.onOneHost() && !reading.series.points.empty() &&
         reading.series.points.back().bytes.count > static_cast<std::uint64_t>(frame))
         notes.passed("mtu-black-hole");
 }

@@ -196,6 +196,15 @@ std::vector<Case> pathCases() {
          }},
         {"TooFewRanks", "mpi-environment", error, both, "1 of 2 ranks",
          [](Run& run) { set(only(run = pair("mpi.lat")).step.settings, "ranks", "2"); }},
+        {"ADamagedLine", "damaged-file", warning, {}, "line 51", [](Run& run) { run.damagedLines = {51}; }},
+        {"AnEarlierAttempt", "resumed", info, both, "Attempt 1 had 2,000 samples: 1.50 µs at 8 B",
+         [](Run& run) { only(run).earlierAttempts = {only(run)}; }},
+        {"AnInterruption", "resumed", info, both, "n2: Its agent ended.",
+         [](Run& run) {
+             only(run).interruptions = {{FailureKind::NodeLost, "n2", "Its agent ended."}};
+         }},
+        {"AnotherJobOnThePort", "other-traffic", warning, second, "mlx5_0:1 of n2 carried",
+         [](Run& run) { only(run).facts[1].counters["rdma/mlx5_0:1"]["port_rcv_data"] = 100'000'000; }},
         {"SoftRoce", "software-rdma", info, second, "Soft-RoCE",
          [](Run& run) { run.nodes[1].devices[0].software = true; }},
     };
@@ -232,7 +241,12 @@ std::vector<Case> machineCases() {
          [](Run& run) { run.nodes[1].devices[0].ports[0].rate = Rate::fromGigabits(25); }},
         {"HalfTheLinksRate", "below-ceiling", warning, both, "No cause was found",
          [](Run& run) { only(run = pair("verbs.write.bw")).points[1] = bandwidthPoint(1U << 20U, 50); }},
-        harmless("OnlySmallMessages", [](Run& run) { only(run = pair("verbs.write.bw")).points.pop_back(); }),
+        harmless("OnlySmallMessages",
+                 [](Run& run) {
+                     only(run = pair("verbs.write.bw")).points.pop_back();
+                     for (auto& seen : only(run).facts)
+                         seen.counters["rdma/mlx5_0:1"]["port_xmit_data"] = wireBytes(only(run)) / 4;
+                 }),
         {"SequenceErrors", "packet-loss", warning, both, "n2 mlx5_0:1: packet_seq_err +31",
          [](Run& run) { count(run, "rdma/mlx5_0:1", "packet_seq_err"); }},
         {"LostDatagrams", "packet-loss", warning, both, "6 of 2,006",

@@ -77,8 +77,9 @@ TEST(Comparison, ASizeThatHangsIsWorse) {
     const auto b = simulate(planWith({}), [](const Variant&, Bytes size) {
         return size.count < 4096 ? std::optional(1000.0) : std::nullopt;
     });
-    EXPECT_THAT(compare(sidesOf({&a, &b})).summary,
-                ElementsAre("tcp.lat: B is the same up to 256 B, and failing at 4 KiB."));
+    EXPECT_THAT(
+        compare(sidesOf({&a, &b})).summary,
+        ElementsAre(HasSubstr("B is partial"), "tcp.lat: B is the same up to 256 B, and failing at 4 KiB."));
 }
 
 TEST(Comparison, PairsTestsByNameAndSaysWhatIsLeftOver) {

@@ -1,0 +1,131 @@
+#include "core/analysis/coverage.h"
+
+#include "core/model/pairs.h"
+#include "core/model/text.h"
+
+#include <algorithm>
+#include <set>
+
+namespace rdmascope {
+namespace {
+
+using StepsByTest = std::map<std::pair<std::string, Purpose>, std::vector<const Step*>>;
+
+bool mayLackSeries(const Run& run) {
+    const bool imported = !run.series.empty() && !run.series.front().tool.empty();
+    return !imported && (isCutShort(run.status) || !run.damagedLines.empty());
+}
+
+// Each rail of --device all adds its port to the variant's label.
+bool labelIsOf(VariantLabel label, const Variant& variant) {
+    if (variant.settings.text("device") != "all") return label == variant.label;
+    auto own = variant.label;
+    own.erase("device");
+    label.erase("device");
+    return label == own;
+}
+
+std::vector<const TestSpec*> plannedTests(const Variant& variant, const StepsByTest& present) {
+    auto names = split(variant.settings.text("test"), ",");
+    if (names.empty())
+        for (const auto& [key, steps] : present)
+            if (key.second == Purpose::Measure) names.push_back(key.first);
+    std::vector<const TestSpec*> tests;
+    for (const auto& name : names)
+        if (const auto* test = findTest(name)) tests.push_back(test);
+    return tests;
+}
+
+// `kind` has all but the nodes of the series that are looked for.
+void addMissing(const Variant& variant, MissingSeries kind, const std::vector<const Step*>& present,
+                std::vector<MissingSeries>& missing) {
+    const auto& nodes = variant.nodes;
+    if (kind.test->isCollective()) {
+        kind.nodes = nodes;
+        if (present.empty()) missing.push_back(kind);
+        return;
+    }
+    const auto pattern = patternOf(variant);
+    const bool bothDirections = kind.test->metric == Metric::Bandwidth;
+    if (present.size() >= pairCountOf(pattern, nodes.size(), bothDirections)) return;
+    std::set<std::pair<std::string_view, std::string_view>> pairs;
+    for (const auto* step : present) pairs.emplace(step->ends.front().node, step->ends.back().node);
+    for (const auto& [from, to] : pairsOf(pattern, nodes.size(), bothDirections)) {
+        if (pairs.contains({nodes[from], nodes[to]})) continue;
+        kind.nodes = {nodes[from], nodes[to]};
+        missing.push_back(kind);
+    }
+}
+
+void addMissingOfLabel(const Variant& variant, const VariantLabel& label, StepsByTest& present,
+                       std::vector<MissingSeries>& missing) {
+    for (const auto* test : plannedTests(variant, present)) {
+        const std::string name(test->name);
+        addMissing(variant, {test, label, Purpose::Measure}, present[{name, Purpose::Measure}], missing);
+        if (variant.settings.flag("load") && variant.settings.hasEffect("load", *test))
+            addMissing(variant, {test, label, Purpose::UnderLoad}, present[{name, Purpose::UnderLoad}],
+                       missing);
+    }
+}
+
+} // namespace
+
+bool isCutShort(Status status) {
+    return status == Status::Partial || status == Status::Failed || status == Status::Cancelled;
+}
+
+bool isUnidentified(const Series& series) {
+    return series.tool.empty() && series.step.ends.empty() && !findTest(series.step.test);
+}
+
+std::vector<Variant> variantsOf(const Run& run) {
+    auto plan = run.plan;
+    if (plan.nodes.empty() && plan.settings.text("launcher") == "slurm") {
+        for (const auto& node : run.nodes) plan.nodes.push_back(node.node);
+        for (const auto& failure : run.failures)
+            if (!failure.node.empty() && std::ranges::count(plan.nodes, failure.node) == 0)
+                plan.nodes.push_back(failure.node);
+    }
+    return variantsOf(plan);
+}
+
+std::vector<std::string> unreachedNodes(const Run& run) {
+    std::vector<std::string> nodes;
+    if (!isCutShort(run.status) || !mayLackSeries(run)) return nodes;
+    std::set<std::string> seen;
+    for (const auto& node : run.nodes) seen.insert(node.node);
+    // A node whose own line is damaged has no inventory, but its figures show that it answered.
+    for (const auto& series : run.series)
+        if (!series.points.empty())
+            for (const auto& end : series.step.ends) seen.insert(end.node);
+    for (const auto& variant : variantsOf(run))
+        for (const auto& node : variant.nodes)
+            if (seen.insert(node).second) nodes.push_back(node);
+    return nodes;
+}
+
+std::vector<MissingSeries> missingSeries(const Run& run) {
+    std::vector<MissingSeries> missing;
+    if (!mayLackSeries(run)) return missing;
+    std::map<VariantLabel, StepsByTest> present;
+    for (const auto& series : run.series)
+        if (const auto& step = series.step; !step.ends.empty())
+            present[step.variant][{step.test, step.purpose}].push_back(&step);
+    for (const auto& variant : variantsOf(run)) {
+        const auto isOfVariant = [&](const auto& entry) { return labelIsOf(entry.first, variant); };
+        if (std::ranges::none_of(present, isOfVariant)) present.try_emplace(variant.label);
+        for (auto& entry : present)
+            if (isOfVariant(entry)) addMissingOfLabel(variant, entry.first, entry.second, missing);
+    }
+    return missing;
+}
+
+bool isIncomplete(const Run& run) {
+    if (run.status != Status::Complete) return isCutShort(run.status);
+    const auto isWanting = [](const Series& series) {
+        return isCutShort(series.status) || isUnidentified(series);
+    };
+    return std::ranges::any_of(run.series, isWanting) || !missingSeries(run).empty();
+}
+
+} // namespace rdmascope

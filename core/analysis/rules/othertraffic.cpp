@@ -1,0 +1,144 @@
+// Whether a port carried much more than we sent. Its counters also hold our warm-up, headers and
+// acknowledgements, which are not recorded, so each is taken at the most that it can be.
+#include "core/analysis/figures.h"
+#include "core/analysis/rules/rerun.h"
+#include "core/analysis/rules/rules.h"
+
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope::rules {
+namespace {
+
+constexpr double safetyFactor = 1.25;
+constexpr double headersOfAPacket = 160; // its own, and those of its acknowledgement
+constexpr double smallestPacket = 1024;
+constexpr double warmUpShare = 0.1;
+constexpr double overshootOfASize = 1U << 20U; // a warm-up that was paced by a shaper's burst
+constexpr double reportOfAPass = 16U << 10U;   // over SSH, which may share the interface
+constexpr Seconds countedWarmUp{0.003};        // of each pass, with --iters
+
+// A ping-pong is a message each way. MPI adds envelopes, handshakes and synchronisation.
+double wireBytesOfASample(const Reading& reading, Bytes size) {
+    const double packet = reading.step.mtu != 0 ? reading.step.mtu : smallestPacket;
+    const double protocol = reading.is(Family::Mpi) ? 1024 : 256;
+    const double message = static_cast<double>(size.count) * (1 + headersOfAPacket / packet) + protocol;
+    return reading.step.isLatency() ? 2 * message : message;
+}
+
+// Timed or not.
+double mostSamplesSent(const Reading& reading, const Point& point) {
+    const auto& step = reading.step;
+    const double ranks = reading.is(Family::Mpi) ? *step.settings.integer("ranks") : 1;
+    const auto timed = static_cast<double>(point.samples + point.lost);
+    const auto passes = static_cast<double>(std::max<std::size_t>(point.passes.size(), 1));
+    const double rounds = point.passes.empty() ? 1 : point.passes.back().round + 1;
+    // A size is warmed up when the sweep comes to it, and so a lone size only when a connection opens.
+    const double warmUps = step.sizes.size() > 1 ? passes : std::min(passes, 2 * rounds);
+    if (step.isLatency()) {
+        double warmUp = 8 * rounds + warmUps + timed * warmUpShare;
+        if (step.settings.has("iters"))
+            warmUp += warmUps * (countedWarmUp / std::max(point.histogram.min, Nanoseconds(500)));
+        return (timed + warmUp) * ranks;
+    }
+    const double ways = step.definition == Definition::BothWays ? 2 : 1;
+    const double discardedVisits = rounds * timed / passes; // a first one that came out too short
+    return timed * (1 + warmUpShare) + discardedVisits + 2 * warmUps * ways * ranks;
+}
+
+double mostBytesSent(const Reading& reading) {
+    double bytes = 0;
+    for (const auto& point : reading.series.points) {
+        bytes += mostSamplesSent(reading, point) * wireBytesOfASample(reading, point.bytes);
+        bytes += overshootOfASize + reportOfAPass * static_cast<double>(point.passes.size());
+    }
+    return bytes;
+}
+
+double timedBytes(const Reading& reading) {
+    double bytes = 0;
+    for (const auto& point : reading.series.points)
+        bytes += static_cast<double>(point.samples) * static_cast<double>(point.bytes.count);
+    return reading.step.definition == Definition::HalfRoundTrip ? 2 * bytes : bytes;
+}
+
+double sumOfCounters(const Side& side, const std::string& source, const char* sent, const char* received) {
+    const auto counters = side.facts->counters.find(source);
+    if (counters == side.facts->counters.end()) return 0;
+    double sum = 0;
+    for (const auto& [name, change] : counters->second)
+        if (name == sent || name == received) sum += static_cast<double>(change);
+    return sum;
+}
+
+// Both ways. A software device counts only packets, but sends them through its netdev.
+double carriedBytes(const Side& side) {
+    constexpr double bytesInAWord = 4;
+    if (side.port && !side.isSoftware())
+        return bytesInAWord *
+               sumOfCounters(side, "rdma/" + side.nicName(), "port_xmit_data", "port_rcv_data");
+    if (side.port) return sumOfCounters(side, "net/" + side.port->netdev, "tx_bytes", "rx_bytes");
+    const auto& wire = side.interface->parent.empty() ? side.interface->name : side.interface->parent;
+    return sumOfCounters(side, "net/" + wire, "tx_bytes", "rx_bytes");
+}
+
+// Empty where our own share of the counters can be bounded.
+std::string_view whyOurShareIsUnknown(const Reading& reading, const Notes& notes) {
+    const auto& step = reading.step;
+    if (step.purpose == Purpose::UnderLoad || step.purpose == Purpose::Load || isIncast(reading.run, step))
+        return "In an incast or under --load, our own series share the port.";
+    if (!reading.isPair()) return "What a collective sends through each port is the library's choice.";
+    if (!step.isLatency() && step.settings.has("iters"))
+        return "With --iters, a stream's warm-up may be far more than what is timed.";
+    if (reading.series.status != Status::Complete || !reading.series.interruptions.empty() ||
+        !reading.run.damagedLines.empty())
+        return "A series that was cut short has sent more than it recorded.";
+    if (std::ranges::count(notes.troubles(), "packet-loss") != 0)
+        return "Packets that were sent again cannot be told from other traffic.";
+    return {};
+}
+
+std::string formatMegabytes(double bytes) {
+    return fmt::format("{:.1f} MB", bytes / 1e6);
+}
+
+} // namespace
+
+void checkOtherTraffic(const Reading& reading, Notes& notes) {
+    if (reading.series.status == Status::Running || reading.onOneHost()) return;
+    if (const auto why = whyOurShareIsUnknown(reading, notes); !why.empty())
+        return notes.unchecked("other-traffic", why);
+    const double ours = mostBytesSent(reading);
+    std::vector<std::string> nodes;
+    std::string evidence;
+    for (const auto& side : reading.sides) {
+        if (!side.port && !side.interface) continue;
+        const double carried = carriedBytes(side);
+        if (carried == 0) {
+            notes.unchecked("other-traffic", "No counter of the port's bytes moved.");
+        } else if (carried <= safetyFactor * ours) {
+            notes.passed("other-traffic");
+        } else {
+            nodes.push_back(side.name());
+            evidence +=
+                fmt::format("{} of {} carried {}. ", side.nicName(), side.name(), formatMegabytes(carried));
+        }
+    }
+    if (nodes.empty()) return;
+    const auto names = join(nodes, " and ");
+    notes.raise({"other-traffic", Severity::Warning, nodes, names}, [&] {
+        return Account{
+            fmt::format("Other traffic shared the link of {} during {}, so its figures may be worse than the "
+                        "path's own.",
+                        names, reading.step.test),
+            evidence + fmt::format("Our timed messages were {}; with warm-up and headers, at most {}.",
+                                   formatMegabytes(timedBytes(reading)), formatMegabytes(ours)),
+            "Look for another job or another rdmascope on these nodes, and run again when the link is idle.",
+            rerunOf(reading, "Rerun")};
+    });
+}
+
+} // namespace rdmascope::rules

@@ -1,0 +1,92 @@
+// An address that two nodes both have, as that of docker0. Open MPI's TCP transport tries every interface,
+// and takes such an address for the peer's.
+#include "core/analysis/rules/rerun.h"
+#include "core/analysis/rules/rules.h"
+
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope::rules {
+namespace {
+
+struct SharedAddress {
+    std::string address;
+    std::string interface; // of the first node
+    std::vector<std::string> nodes;
+};
+
+bool hasAddress(const Inventory& node, const std::string& address) {
+    return std::ranges::any_of(node.interfaces, [&](const Interface& interface) {
+        return std::ranges::count(interface.addresses, address, &IpAddress::address) != 0;
+    });
+}
+
+// By our MCA parameters, or the site's.
+bool isKeptOff(const Reading& reading, const std::string& interface) {
+    const auto include = mcaValue(reading.run, reading.series, "btl_tcp_if_include");
+    const auto exclude = mcaValue(reading.run, reading.series, "btl_tcp_if_exclude");
+    if (include) return !contains(*include, interface);
+    return exclude && contains(*exclude, interface);
+}
+
+std::optional<SharedAddress> sharedAddressOf(const Reading& reading) {
+    if (!reading.is(Family::Mpi) || reading.transport() == Transport::Rdma) return std::nullopt;
+    const auto& first = reading.sides[0];
+    if (!first.node || !first.end->iface.empty() || !first.end->device.empty()) return std::nullopt;
+    for (const auto& interface : first.node->interfaces)
+        for (const auto& ip : interface.addresses) {
+            if (interface.loopback || !isIpv4(ip.address)) continue;
+            SharedAddress shared{ip.address, interface.name, {first.name()}};
+            for (const auto& other : reading.sides)
+                if (other.node && other.node->hostname != first.node->hostname &&
+                    hasAddress(*other.node, ip.address))
+                    shared.nodes.push_back(other.name());
+            if (shared.nodes.size() > 1 && !isKeptOff(reading, interface.name)) return shared;
+        }
+    return std::nullopt;
+}
+
+Account sharedAddressAccount(const SharedAddress& shared, std::string_view effect) {
+    return {fmt::format("{} and {} both have the address {}, which {}.", shared.nodes[0], shared.nodes[1],
+                        shared.address, effect),
+            fmt::format("It is on {} of {}.", shared.interface, shared.nodes[0]),
+            fmt::format("Choose a network with --iface, or use --mca btl_tcp_if_exclude=lo,{}.",
+                        shellWord(shared.interface))};
+}
+
+// The address hurts as connections open, and so before every size has been through.
+bool mayHaveHungOnTcp(const Reading& reading) {
+    const auto& series = reading.series;
+    if (!series.points.empty() && series.points.size() >= series.step.sizes.size()) return false;
+    if (reading.transport() != Transport::Unknown) return reading.transport() == Transport::Tcp;
+    return !std::ranges::all_of(reading.sides, &Side::hasActivePort);
+}
+
+} // namespace
+
+bool explainBySharedAddress(const Reading& reading, Notes& notes) {
+    const auto shared = sharedAddressOf(reading);
+    if (!shared || !mayHaveHungOnTcp(reading)) return false;
+    notes.raise({"mpi-environment", Severity::Error, shared->nodes, shared->address}, [&] {
+        auto account = sharedAddressAccount(*shared, "makes MPI over TCP hang");
+        account.evidence += " Open MPI tries every interface, and takes that address for the peer's.";
+        account.rerun = rerunOf(reading, "Rerun without " + shared->interface,
+                                {{"mca", "btl_tcp_if_exclude=lo," + shared->interface}});
+        account.isRootCause = true;
+        return account;
+    });
+    return true;
+}
+
+void checkSharedAddress(const Reading& reading, Notes& notes) {
+    const auto shared = sharedAddressOf(reading);
+    if (!shared || notes.knows({"mpi-environment", Severity::Error, {}, shared->address})) return;
+    const auto severity = reading.series.status == Status::Complete ? Severity::Info : Severity::Warning;
+    notes.raise({"mpi-environment", severity, shared->nodes, shared->address},
+                [&] { return sharedAddressAccount(*shared, "can make MPI over TCP hang"); });
+}
+
+} // namespace rdmascope::rules

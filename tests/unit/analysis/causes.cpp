@@ -1,0 +1,119 @@
+// One cause is told once, comes first, and is laid on the node where it happened.
+#include "tests/unit/analysis/facts.h"
+
+#include <gmock/gmock.h>
+
+namespace rdmascope::facts {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+// mpi.lat got no answer and mpi.bw stalled, on nodes that both have a docker0.
+Run hungBesideDocker() {
+    auto run = mpiOverTcp();
+    for (auto& own : run.nodes) {
+        own.interfaces.push_back({.name = "docker0", .addresses = {{"172.17.0.1", 16}}});
+        own.rdma = RdmaSupport::NoDevice;
+    }
+    run.status = run.series[0].status = Status::Failed;
+    run.series[0].points.clear();
+    run.series.push_back(run.series[0]);
+    run.series[0].failure = {FailureKind::Unreachable, "n1", "No answer.", "Check the switch ports."};
+    run.series[1].step.test = "mpi.bw";
+    run.series[1].failure = {.kind = FailureKind::Stalled, .cause = "It stopped.", .bytes = Bytes{1}};
+    return run;
+}
+
+TEST(Causes, ASharedAddressIsTheOneErrorOfTheSeriesThatItHung) {
+    const auto run = hungBesideDocker();
+    const auto diagnosis = diagnose(run);
+    ASSERT_EQ(diagnosis.findings.size(), 1U);
+    EXPECT_EQ(diagnosis.findings[0].severity, Severity::Error);
+    const auto reports = failureReports(run, diagnosis);
+    ASSERT_EQ(reports.size(), 1U);
+    EXPECT_THAT(reports[0].message, HasSubstr("172.17.0.1"));
+    EXPECT_THAT(reports[0].tests, ElementsAre("mpi.lat", "mpi.bw"));
+}
+
+TEST(Causes, ASharedAddressThatMpiIsKeptOffIsNotBlamed) {
+    auto run = hungBesideDocker();
+    run.nodes[0].mpi->siteParameters["btl_tcp_if_exclude"] = "lo,docker0";
+    EXPECT_THAT(findingsOf(run, "mpi-environment"), IsEmpty());
+    EXPECT_FALSE(findingsOf(run, "unreachable").empty());
+}
+
+TEST(Causes, FailuresBehindOneJumpHostAreOneFindingThatNamesIt) {
+    auto run = pair();
+    for (const auto* name : {"n1", "n2"})
+        run.failures.push_back(
+            {.kind = FailureKind::Connection, .node = name, .cause = "It closed.", .jumpHost = "gate"});
+    run.series[0].failure = {
+        .kind = FailureKind::NodeLost, .node = "n2", .cause = "Silence.", .jumpHost = "gate"};
+    const auto diagnosis = diagnose(run);
+    ASSERT_EQ(diagnosis.findings.size(), 1U);
+    EXPECT_EQ(diagnosis.findings[0].message, "The jump host gate failed: It closed.");
+    EXPECT_EQ(failureReports(run, diagnosis).size(), 1U);
+}
+
+// A broadcast among n1 to n4 has stalled. `arrived` is the fate of the trial from n1 to each other node.
+Finding findingOfStalledBroadcast(const std::vector<bool>& arrived) {
+    Run run{.status = Status::Failed, .nodes = {node(1), node(2), node(3), node(4)}};
+    Step step{.test = "mpi.bcast.lat", .definition = Definition::UntilLastRank, .sizes = {{8}}};
+    for (const auto& own : run.nodes) step.ends.push_back({own.node});
+    const Failure failure{.kind = FailureKind::Stalled, .cause = "It stopped.", .bytes = Bytes{8}};
+    run.series = {{.step = step, .status = Status::Failed, .failure = failure}};
+    for (std::size_t i = 0; i < arrived.size(); ++i)
+        run.trials.push_back({0, "tcp.lat", {8}, {step.ends[0], step.ends[i + 1]}, arrived[i]});
+    const auto findings = diagnose(run).findings;
+    EXPECT_EQ(findings.size(), 1U);
+    return findings.at(0);
+}
+
+TEST(Causes, AStalledCollectiveIsBlamedOnTheNodeWhoseTrialsFail) {
+    EXPECT_EQ(findingOfStalledBroadcast({false, true, true}).message,
+              "mpi.bcast.lat among 4 nodes stopped at 8 B: n2 is cut off.");
+    EXPECT_THAT(findingOfStalledBroadcast({false, true, true}).nodes, ElementsAre("n2"));
+    EXPECT_THAT(findingOfStalledBroadcast({false, false, false}).nodes, ElementsAre("n1"));
+    for (const auto& arrived : {std::vector<bool>{}, {true, true, true}})
+        EXPECT_EQ(findingOfStalledBroadcast(arrived).message, "mpi.bcast.lat among 4 nodes stopped at 8 B.");
+}
+
+// Eight passes of a stream, whose receiver's interface carried this multiple of the timed bytes.
+Run streamThatCarried(double multiple) {
+    auto run = pair("tcp.bw");
+    auto& series = run.series[0];
+    series.points = {bandwidthPoint(64U << 10U, 0.05)};
+    series.points[0].passes.resize(8);
+    series.step.sizes = {series.points[0].bytes};
+    for (auto& seen : series.facts) seen.counters["net/eth1"]["tx_bytes"] = wireBytes(series);
+    series.facts[1].counters["net/eth1"]["tx_bytes"] = static_cast<std::uint64_t>(multiple * 1000 * 65536);
+    return run;
+}
+
+TEST(OtherTraffic, IsFoundFromAnEqualShareOnAndNotInOurOwnOverheads) {
+    EXPECT_THAT(findingsOf(streamThatCarried(1.5), "other-traffic"), IsEmpty());
+    EXPECT_THAT(findingsOf(streamThatCarried(2.1), "other-traffic").at(0).nodes, ElementsAre("n2"));
+}
+
+TEST(OtherTraffic, IsNotCheckedWhereOurOwnSeriesShareThePort) {
+    auto incast = streamThatCarried(8), loaded = incast;
+    set(incast.plan.settings, "pairs", "incast");
+    loaded.series[0].step.purpose = Purpose::Load;
+    for (const auto* run : {&incast, &loaded}) {
+        EXPECT_THAT(findingsOf(*run, "other-traffic"), IsEmpty());
+        EXPECT_EQ(std::ranges::count(diagnose(*run).unchecked, "other-traffic", &CheckNote::id), 1);
+    }
+}
+
+TEST(Variants, AreDiagnosedOnTheNodesAsTheirOwnProbeFoundThem) {
+    auto run = pair("mpi.lat");
+    run.series[0].step.variant = {{"setup", "new"}};
+    auto& seen = run.variantNodes[{{"setup", "new"}}] = run.nodes;
+    seen[1].mpi->version = "5.0.3";
+    EXPECT_THAT(findingsOf(run, "mpi-environment").at(0).evidence, HasSubstr("5.0.3"));
+}
+
+} // namespace
+} // namespace rdmascope::facts
