@@ -208,11 +208,17 @@ std::string describePartial(const ComparedSide& side) {
     return fmt::format("{} is partial{}{}", side.name, reasons.empty() ? "" : ": ", join(reasons, ", and "));
 }
 
-// Series without a counterpart would bury the differences that matter under theirs.
+bool neverStarted(const Series& series) {
+    return series.points.empty() && series.facts.empty() && !series.failure;
+}
+
+// Series without a counterpart, or with one that never started, would bury the differences that matter.
 std::vector<ComparedSide> pairedParts(const Comparison& comparison) {
     auto sides = comparison.sides;
     std::vector<std::set<std::size_t>> paired(sides.size());
     for (const auto& pairing : comparison.pairings) {
+        if (neverStarted(comparison.baselineOf(pairing)) || neverStarted(comparison.seriesOf(pairing)))
+            continue;
         paired.front().insert(pairing.baselineSeries);
         paired[pairing.side].insert(pairing.series);
     }

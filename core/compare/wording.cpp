@@ -54,8 +54,8 @@ std::string sizesOf(Stretch stretch, Stretch all) {
     const auto last = formatBytes(stretch.back().bytes);
     if (!stretch.front().sizeKnown) return "";
     if (stretch.size() == 1) return " at " + first;
-    if (stretch.size() == all.size())
-        return stretch.front().verdict == Verdict::Unclear ? " at any size" : " at every size";
+    const bool negated = stretch.front().verdict == Verdict::Unclear || stretch.front().notReached;
+    if (stretch.size() == all.size()) return negated ? " at any size" : " at every size";
     if (stretch.data() == all.data()) return " up to " + last;
     return &stretch.back() == &all.back() ? " above" : fmt::format(" from {} to {}", first, last);
 }

@@ -59,11 +59,11 @@ void ChartView::paintCrosshair(QPainter& painter, double x) const {
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(hasFocus() ? colours().accent : colours().muted);
     painter.drawLine(QLineF(pixel, view.area.top(), pixel, view.area.bottom()));
-    painter.setBrush(colours().canvas);
     for (const auto& curve : m_plot.curves) {
         const auto* sample = sampleAt(curve, m_plot.x, x);
         if (!sample || !canShow(m_plot.y, sample->y)) continue;
         painter.setPen(QPen(colours().series(curve.colour), 2));
+        painter.setBrush(sample->fewSamples ? colours().canvas : colours().series(curve.colour));
         painter.drawEllipse(view.pixel(m_plot, sample->x, sample->y), 3.5, 3.5);
     }
 }

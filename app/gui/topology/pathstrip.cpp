@@ -134,9 +134,11 @@ std::string switchesBetween(const Reading& reading, const Fabric* fabric) {
 Station fabricStation(const Reading& reading, const Fabric* fabric) {
     const auto& series = reading.series;
     const auto* point = leadingPoint(series);
-    const auto figure = !point                    ? ""
-                        : series.step.isLatency() ? formatTime(*typicalLatency(*point))
-                                                  : formatRate(*point->rate());
+    std::string figure;
+    if (point) {
+        figure = series.step.isLatency() ? formatTime(*typicalLatency(*point)) : formatRate(*point->rate());
+        figure += fewSamplesNote(*point);
+    }
     return {Place::Fabric, qt(fabricKind(reading)),
             joinFacts({reading.sides.size() > 2 ? fmt::format("{} nodes", reading.sides.size())
                                                 : switchesBetween(reading, fabric),

@@ -17,6 +17,7 @@ constexpr double safetyFactor = 1.25;
 constexpr double headersOfAPacket = 160; // its own, and those of its acknowledgement
 constexpr double smallestPacket = 1024;
 constexpr double warmUpShare = 0.1;
+constexpr double shortVisit = 0.8; // of a whole one; a first visit that is shorter counts as warm-up
 constexpr double overshootOfASize = 1U << 20U; // a warm-up that was paced by a shaper's burst
 constexpr double reportOfAPass = 16U << 10U;   // over SSH, which may share the interface
 constexpr Seconds countedWarmUp{0.003};        // of each pass, with --iters
@@ -45,7 +46,7 @@ double mostSamplesSent(const Reading& reading, const Point& point) {
         return (timed + warmUp) * ranks;
     }
     const double ways = step.definition == Definition::BothWays ? 2 : 1;
-    const double discardedVisits = rounds * timed / passes; // a first one that came out too short
+    const double discardedVisits = rounds * shortVisit * timed / passes;
     return timed * (1 + warmUpShare) + discardedVisits + 2 * warmUps * ways * ranks;
 }
 

@@ -1,8 +1,9 @@
 // A link that is shared with other traffic, and an address that is shared with another node.
-#include "core/model/text.h"
 #include "tests/support/workstation.h"
 
 #include <gmock/gmock.h>
+
+#include <future>
 
 namespace rdmascope::test {
 namespace {
@@ -14,26 +15,26 @@ std::vector<std::string> findingIds(const nlohmann::json& run, const std::string
     return ids;
 }
 
-TEST(Sharing, ASecondRunOnOneWireIsOtherTraffic) {
+TEST(Sharing, RunsOnOneWireAreEachOthersOtherTraffic) {
     REQUIRE_LAB();
     const PrivateLab lab(2);
     lab.must("workstation", "tc qdisc add dev host2-1 root tbf rate 100mbit burst 32k latency 50ms");
     const Workstation workstation(lab);
     const Words stream{"run", "host1,host2", "--iface", "eth1", "--test", "tcp.bw", "--sizes", "64K"};
-    const auto foundOtherTraffic = [&] {
-        return std::ranges::count(findingIds(workstation.json(stream).json, "warning"), "other-traffic") != 0;
+    const auto hasOtherTraffic = [](const nlohmann::json& run) {
+        return std::ranges::count(findingIds(run, "warning"), "other-traffic") != 0;
     };
-    EXPECT_FALSE(foundOtherTraffic());
+    EXPECT_FALSE(hasOtherTraffic(workstation.json(stream).json));
 
-    // TCP shares a wire unevenly, so one rival might leave the measured run most of it.
-    const auto rival = [&](const std::string& file) {
-        return workstation.command(stream + Words{"--time", "60", "-o", workstation.scratch.file(file)});
-    };
-    const Child first(rival("first.rdmarun")), second(rival("second.rdmarun"));
-    for (const auto* file : {"first.rdmarun", "second.rdmarun"})
-        ASSERT_TRUE(eventually([&] { return contains(textOf(workstation.scratch.file(file)), "\"visit"); },
-                               Seconds(30)));
-    EXPECT_TRUE(foundOtherTraffic());
+    // TCP shares a wire unevenly, but of three runs one gets a third at most.
+    std::vector<std::future<JsonOutcome>> runs(3);
+    for (auto& run : runs)
+        run = std::async(std::launch::async, [&] {
+            return Workstation(lab).json(stream + Words{"--time", "4"});
+        });
+    int found = 0;
+    for (auto& run : runs) found += hasOtherTraffic(run.get().json) ? 1 : 0;
+    EXPECT_GT(found, 0);
 }
 
 TEST(Sharing, DockersAddressOnBothNodesIsTheOneCauseOfMpisHang) {
