@@ -6,6 +6,7 @@
 #include "app/cli/runprinter.h"
 #include "app/cli/table.h"
 #include "app/cli/trust.h"
+#include "core/analysis/findings.h"
 #include "core/analysis/requirements.h"
 #include "core/engine/resolve.h"
 #include "core/link/nodelist.h"
@@ -17,7 +18,7 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
-#include <set>
+#include <algorithm>
 
 namespace rdmascope {
 namespace {
@@ -37,14 +38,10 @@ struct RunOptions {
 
 void reportFailures(const Run& run) {
     constexpr std::size_t mostShown = 20;
-    std::set<std::string> shown;
-    const auto report = [&](const Failure& failure) {
-        if (shown.size() < mostShown && shown.insert(failure.message()).second)
-            fmt::print(stderr, "rdmascope: {}\n", printableLine(failure.message()));
-    };
-    std::ranges::for_each(run.failures, report);
-    for (const auto& series : run.series)
-        if (series.failure) report(*series.failure);
+    if (run.status == Status::Complete) return;
+    auto reports = failureReports(run, diagnose(run));
+    reports.resize(std::min(reports.size(), mostShown));
+    for (const auto& report : reports) fmt::print(stderr, "rdmascope: {}\n", printableLine(report.message));
 }
 
 Exit exitOf(const Run& run) {

@@ -30,11 +30,6 @@ Definition definitionOf(const TestSpec& test, const Settings& settings) {
     return whole ? Definition::WholeOperation : Definition::HalfRoundTrip;
 }
 
-const TestSpec& bulkTestBeside(const TestSpec& test, const Settings& settings) {
-    if (test.family != Family::Verbs) return *findTest(test.family == Family::Tcp ? "tcp.bw" : "mpi.bw");
-    return *findTest(settings.text("qp") == "ud" ? "verbs.send.bw" : "verbs.write.bw");
-}
-
 void settleVerbs(Step& step, const NodeViews& nodes) {
     const auto asked = step.settings.integer("mtu");
     step.mtu = asked.value_or(4096);
@@ -106,7 +101,7 @@ private:
         add(test, Purpose::Measure, members, m_pattern == "incast" ? shared : own);
         if (!m_variant.settings.flag("load") || test.metric != Metric::Latency) return;
         add(test, Purpose::UnderLoad, members, besideLoad);
-        add(bulkTestBeside(test, m_variant.settings), Purpose::Load, members, besideLoad);
+        add(loadTestFor(test, m_variant.settings), Purpose::Load, members, besideLoad);
     }
 
     void add(const TestSpec& test, Purpose purpose, const std::vector<std::size_t>& members, CpuPool& pool) {
