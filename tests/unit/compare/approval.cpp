@@ -98,7 +98,8 @@ TEST_F(Approvals, APlanWithSecretsIsPrivateEvenInPlaceOfAnOpenFileOrThroughALink
     }
     std::filesystem::create_directories(runsFolder());
     std::filesystem::permissions(runsFolder(), open);
-    EXPECT_TRUE(isPrivate(newRunFile().parent_path()));
+    valueOrThrow(Journal::create(newRunFile(), false));
+    EXPECT_TRUE(isPrivate(runsFolder()));
 }
 
 } // namespace

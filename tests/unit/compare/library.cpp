@@ -61,7 +61,7 @@ TEST(Library, TheMeasurementsAreNotRead) {
     const auto file = folder.file("a.rdmarun");
     begun(file, "2026-03-01T00:00:00Z");
     std::ofstream(file, std::ios::app) << "not an event\n" << encodeEvent(RunEnded{}) << '\n';
-    EXPECT_FALSE(readRun(file));
+    EXPECT_EQ(valueOrThrow(readRun(file)).damagedLines.size(), 1U);
     EXPECT_EQ(valueOrThrow(summarizeRun(file)).status, Status::Complete);
 }
 
