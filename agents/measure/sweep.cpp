@@ -18,8 +18,8 @@ constexpr Seconds longestLatencyBatch{0.02}; // so that a path which turns slow 
 constexpr Seconds usualBandwidthBatch{0.25}; // so that a stop is soon heard
 constexpr Seconds longestBandwidthBatch{4};
 constexpr Seconds longestFirstVisit{0.25}; // so that a soak test shows figures at once
-constexpr Seconds longestVisit{8};         // which is what a kill can lose
-constexpr Seconds longestCountedVisit{2};  // with --iters, so that results keep coming
+
+constexpr Seconds longestCountedVisit{2}; // with --iters, so that results keep coming
 constexpr Seconds countedWarmUp{0.002};
 constexpr Seconds mostInFlight{0.25};
 constexpr Seconds shortestLossWait{0.25};
@@ -70,10 +70,11 @@ public:
 
     // Adds to the visit batch by batch, so that it keeps what came before a failure.
     void measure(Visit& visit, SizeState& size, Seconds slice) {
-        if (m_sitting.incast)
-            sendAsIncast(visit, size);
-        else if (m_step.isLatency())
+        if (m_sitting.incast) m_listener.incastStarts();
+        if (m_step.isLatency())
             visitLatency(visit, size, slice);
+        else if (m_sitting.incast)
+            sendAsIncast(visit, size);
         else
             visitBandwidth(visit, size, slice);
         m_previous = size;
@@ -210,7 +211,6 @@ private:
     // Every byte counts, and all of the time. A batch is half of what is left, since the pace changes as the
     // other senders start, and all should end together.
     void sendAsIncast(Visit& visit, SizeState& size) {
-        m_listener.incastStarts();
         const auto start = m_clock.now();
         std::uint64_t count = 1;
         for (bool last = false;;) {

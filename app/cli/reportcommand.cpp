@@ -53,7 +53,7 @@ Exit runReport(ReportArguments arguments) {
     if (isOneOf(".html .htm .pdf .svg .png")) haveWindowDraw(arguments);
     if (arguments.bytes) arguments.options.unit = RateUnit::Bytes;
     const auto report = makeReport(openRuns(arguments.files), arguments.options);
-    valueOrThrow(writeFile(arguments.output, textOf(report, ending).value_or("")));
+    valueOrThrow(writeFile(arguments.output, textOf(report, ending).value_or(""), report.readers));
     return Exit::Done;
 }
 

@@ -8,7 +8,9 @@
 #include "app/cli/trust.h"
 #include "core/analysis/findings.h"
 #include "core/analysis/requirements.h"
+#include "core/engine/fleet.h"
 #include "core/engine/resolve.h"
+#include "core/engine/resume.h"
 #include "core/link/nodelist.h"
 #include "core/model/presets.h"
 #include "core/model/text.h"
@@ -90,12 +92,12 @@ Exit resumeRun(RunOptions& options) {
     request.resume = true;
     request.file = options.resumed;
     request.plan = options.plan.plan();
-    auto others = request.plan;
-    for (const auto* name : {"launcher", "jump", "slurm-job", "slurm-options"}) others.settings.erase(name);
-    if (others != Plan{})
+    if (request.plan != Plan{.settings = siteOf(request.plan.settings)})
         throw Error(FailureKind::Usage, "--resume goes on with the run's own nodes and settings.",
                     "Leave out all but --launcher, --jump, --slurm-job and --slurm-options.");
-    requireApproval(approvalOf(valueOrThrow(readRun(request.file)).plan), {}, options.trust);
+    const auto stored = valueOrThrow(readRun(request.file));
+    request.approvedPlan = stored.plan;
+    requireApproval(approvalOf(planToResume(stored, {})), {approvalOf(stored.plan)}, options.trust);
     Console console;
     return measureAndPrint(options, console);
 }

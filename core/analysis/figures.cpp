@@ -124,7 +124,8 @@ std::vector<const Series*> incastSenders(const Run& run, const Series& series) {
     std::vector<const Series*> senders;
     for (const auto& other : run.series)
         if (other.step.purpose == Purpose::Measure && other.step.test == series.step.test &&
-            other.step.variant == series.step.variant && other.step.to() == series.step.to())
+            other.step.variant == series.step.variant && other.step.to() == series.step.to() &&
+            !other.points.empty() && other.resumesBefore == series.resumesBefore)
             senders.push_back(&other);
     return senders;
 }

@@ -33,7 +33,7 @@ std::string describeCause(const Failure& failure);
 
 bool isIncast(const Run& run, const Step& step);
 
-// Those that send to the same node at the same time, this one among them.
+// Those that sent to the same node at the same time. In format 1, a sender that was resumed sent alone.
 std::vector<const Series*> incastSenders(const Run& run, const Series& series);
 Rate totalRate(const std::vector<const Series*>& senders, Bytes size);
 

@@ -27,10 +27,11 @@ Diagnosis diagnose(const Run& run) {
     const NodeIndex nodes(run);
     for (const auto& failure : run.failures) reportFailure(failure, notes);
     reportDamage(run, notes);
+    const auto cutOff = findCutOffNode(run);
     for (std::size_t index = 0; index < run.series.size(); ++index) {
         const Reading reading(run, run.series[index], &nodes);
         notes.turnTo({index});
-        if (reading.series.failure) explainFailure(reading, index, notes);
+        if (reading.series.failure) explainFailure(reading, index, cutOff, notes);
         if (isUnidentified(reading.series)) continue;
         for (const auto& rule : ruleTable())
             if (rule.check) applyRule(rule, reading, notes);

@@ -3,6 +3,7 @@
 #include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/reading.h"
+#include "core/model/event.h"
 #include "core/model/text.h"
 
 #include <fmt/format.h>
@@ -69,6 +70,13 @@ std::vector<std::size_t> seriesToJudge(const Run& run) {
 std::string sizeAndLoad(const RequirementCheck& check) {
     const auto size = check.bytes ? " at " + formatBytes(*check.bytes) : "";
     return check.underLoad ? size + " under load" : size;
+}
+
+// The trip that an outage struck has no sample, and may have been the longest.
+bool mayHaveMissedItsMaximum(const Requirement& requirement, const Series& series) {
+    const auto* limit = std::get_if<LatencyLimit>(&requirement);
+    const auto isOutage = [](const Failure& failure) { return failure != runStoppedFailure(); };
+    return limit && limit->statistic == Statistic::Max && std::ranges::any_of(series.interruptions, isOutage);
 }
 
 class RequirementChecker {
@@ -143,6 +151,10 @@ private:
         check.fewSamples = point->hasFewSamples();
         if (series.status != Status::Complete)
             check.measured += fmt::format(", but the series is {}", nameOf(series.status));
+        if (check.met && mayHaveMissedItsMaximum(requirement, series)) {
+            check.met = false;
+            check.measured += ", but the series was interrupted";
+        }
         return check;
     }
 
@@ -166,6 +178,12 @@ std::vector<RequirementCheck> checkRequirements(const Run& run) {
         for (const auto& text : requirements)
             checks.push_back({text, std::nullopt, "the run is not complete"});
     return checks;
+}
+
+std::string describeOutcome(const std::vector<RequirementCheck>& checks) {
+    const auto unmet = std::ranges::count(checks, false, &RequirementCheck::met);
+    return unmet == 0 ? fmt::format("Pass: {0} of {0} checks met", checks.size())
+                      : fmt::format("Fail: {} of {} checks not met", unmet, checks.size());
 }
 
 std::string describeSubject(const RequirementCheck& check) {

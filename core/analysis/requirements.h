@@ -25,6 +25,7 @@ struct RequirementCheck {
 
 std::vector<RequirementCheck> checkRequirements(const Run& run);
 
-std::string describeSubject(const RequirementCheck& check); // "tcp.lat a → b sl=3"
+std::string describeOutcome(const std::vector<RequirementCheck>& checks); // "Pass: 4 of 4 checks met"
+std::string describeSubject(const RequirementCheck& check);               // "tcp.lat a → b sl=3"
 
 } // namespace rdmascope

@@ -67,8 +67,14 @@ std::string incastVerdict(const Run& run, const Series& series, Bytes size) {
         const auto* point = sender->pointAt(size);
         return point && point->hasFewSamples();
     });
-    return fmt::format("{} senders put {}{} into {}, with shares from {} ({}) to {} ({}).", senders.size(),
-                       formatRate(total), few ? " (from few samples)" : "", series.step.to(),
+    const auto planned = std::ranges::count_if(run.series, [&](const Series& other) {
+        return other.step.test == series.step.test && other.step.variant == series.step.variant;
+    });
+    const auto sent = fmt::format("{}{} senders put {}{} into {}", senders.size(),
+                                  std::ssize(senders) < planned ? fmt::format(" of {}", planned) : "",
+                                  formatRate(total), few ? " (from few samples)" : "", series.step.to());
+    if (senders.size() == 1) return sent + ".";
+    return fmt::format("{}, with shares from {} ({}) to {} ({}).", sent,
                        formatShare(shareOf(senders.front())), senders.front()->step.from(),
                        formatShare(shareOf(senders.back())), senders.back()->step.from());
 }

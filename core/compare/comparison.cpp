@@ -138,7 +138,8 @@ void addPairings(Comparison& comparison, std::size_t index) {
     for (const auto& [ours, theirs] : matchSeries(baseline, other)) {
         const auto& first = baseline.seriesAt(ours);
         const auto& second = other.seriesAt(theirs);
-        const bool interleaved = baseline.run == other.run && first.step.variant != second.step.variant;
+        const bool interleaved = baseline.run == other.run && first.step.variant != second.step.variant &&
+                                 first.resumesBefore == second.resumesBefore;
         const auto& pairing = comparison.pairings.emplace_back(
             Pairing{index, ours, theirs, headings.at(theirs), ratioOf(first, second, interleaved)});
         for (const auto& note : pairing.ratio.notes)
@@ -270,6 +271,10 @@ Comparison compare(std::vector<ComparedSide> sides) {
     Comparison comparison{.sides = std::move(sides)};
     for (std::size_t index = 0; index < comparison.sides.size(); ++index) {
         const auto& side = comparison.sides[index];
+        if (!side.run->damagedLines.empty())
+            addNote(comparison,
+                    fmt::format("The file of {} is damaged, and what its damaged lines held is left out.",
+                                side.name));
         if (!isPartial(side)) continue;
         comparison.partialSides.push_back(index);
         if (index == 0)

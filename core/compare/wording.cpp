@@ -107,7 +107,8 @@ std::string describe(const SeriesRatio& ratio) {
         first = end;
     }
     auto text = clauses.size() > mostStretches ? byCounts(ratio) : asClauses(clauses);
-    const auto few = std::ranges::count_if(points, &PointRatio::hasFewSamples);
+    const auto few = std::ranges::count_if(
+        points, [](const PointRatio& point) { return point.ratio && point.hasFewSamples(); });
     if (few == 0) return text;
     if (few == std::ssize(points)) return text + " (from few samples)";
     return text + fmt::format(" (from few samples at {} of {} sizes)", few, points.size());

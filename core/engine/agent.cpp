@@ -13,6 +13,7 @@ namespace {
 constexpr int beatsUntilSilent = 2;
 constexpr int mostUnansweredBeats = 6;
 constexpr auto longestSharedSilence = agentPatience - Seconds(3);
+constexpr Seconds timeToLearnAgentsFate{30};
 constexpr std::size_t mostKeptOutput = 8U << 20U;
 
 // Open MPI frames its messages with dashes, and the first framed one is usually the cause.
@@ -65,11 +66,14 @@ void Agent::sort(const std::string& line) {
 
 Task<> Agent::listen(Loop& loop) {
     std::string received;
-    bool awayTooLong = false; // this machine slept, or this process was stopped, and the agent has given up
+    // This machine slept, or this process was stopped, for so long that the agent will have given up.
+    std::optional<Deadline> backFromLongAbsence;
+    bool awayTooLong = false;
     for (auto lastBeat = loop.now();;) {
         co_await loop.until([this] { return !m_link->output.empty() || m_link->closed; },
                             lastBeat + heartbeatInterval);
-        awayTooLong = awayTooLong || loop.now() - lastBeat > longestSharedSilence;
+        if (loop.now() - lastBeat > longestSharedSilence) backFromLongAbsence = loop.now();
+        awayTooLong = backFromLongAbsence && loop.now() - *backFromLongAbsence < timeToLearnAgentsFate;
         if (!answers()) m_lastSilent = loop.now();
         if (!m_link->output.empty()) {
             m_unansweredBeats = 0;

@@ -131,6 +131,18 @@ void checkEffects(const Plan& plan) {
                    "Name it as one of the first two nodes, or choose other --pairs.");
 }
 
+void checkMarks(const Plan& plan) {
+    std::set<bool> latencyOrNot;
+    for (const auto& variant : variantsOf(plan))
+        for (const auto* test : testsOf(variant, {})) latencyOrNot.insert(test->metric == Metric::Latency);
+    for (const auto& mark : plan.settings.list("require")) {
+        const bool latency = std::holds_alternative<LatencyLimit>(valueOrThrow(parseRequirement(mark)));
+        if (!latencyOrNot.contains(latency))
+            reject(fmt::format("--require {} has no effect on any of the chosen tests.", mark),
+                   fmt::format("Add a {} test, or leave it out.", latency ? "latency" : "bandwidth"));
+    }
+}
+
 void checkWholePlan(const Plan& plan) {
     const auto nodes = nodesOf(plan);
     if (nodes.size() > mostNodes)
@@ -151,6 +163,7 @@ void checkWholePlan(const Plan& plan) {
                                                          test->metric == Metric::Bandwidth);
     }
     checkEffects(plan);
+    checkMarks(plan);
     if (series > mostSeries)
         reject(fmt::format("The plan has {} series, more than the limit of {}.", formatCount(series),
                            formatCount(mostSeries)),

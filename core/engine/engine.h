@@ -26,8 +26,9 @@ struct RunRequest {
     Plan plan;
     std::filesystem::path file; // the journal; see journal.h for the default
     bool overwrite = false;
-    bool resume =
-        false; // finish the run that `file` holds; of `plan`, only other ways to reach the nodes count
+    // Finish the run that `file` holds. Of `plan`, only other ways to reach the nodes count.
+    bool resume = false;
+    std::optional<Plan> approvedPlan; // on resuming: a file that holds another is refused
     Annotation annotation;
     std::string fabric; // ibnetdiscover's output, to keep with the run
 };

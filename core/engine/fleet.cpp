@@ -24,10 +24,10 @@ Settings siteOf(const Settings& settings) {
     return site;
 }
 
-Task<> Fleet::prepare() {
+Task<> Fleet::prepare(NodeRequest request) {
     m_connector.reset();
     auto connector = m_makeConnector(m_site);
-    auto granted = co_await connector->prepare(m_asked, m_duration);
+    auto granted = co_await connector->prepare(std::move(request));
     m_granted = valueOrThrow(std::move(granted));
     m_connector = std::move(connector);
 }
@@ -48,7 +48,8 @@ Task<Plan> Fleet::gather(Plan plan) {
         m_duration = roughDuration(plan);
         if (!m_connector || !m_connector->holdsNodesFor(m_duration)) {
             release();
-            co_await prepare();
+            const NodeRequest request{.nodes = asked, .duration = m_duration};
+            co_await prepare(request);
         }
         if (asked.empty()) plan.nodes = m_granted;
     }

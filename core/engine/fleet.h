@@ -50,7 +50,7 @@ private:
     };
 
     void release();
-    Task<> prepare();
+    Task<> prepare(NodeRequest request);
     Task<> logIn(Member& member, std::string node, std::string earlierScratch = {});
     void noteSilence();
     bool allConnectionsFail() const;

@@ -74,11 +74,12 @@ Task<> Fleet::reconnect() {
 Task<> Fleet::logInAgain(std::map<std::string, std::shared_ptr<Agent>> lost, bool everyNode) {
     const auto failed = [this](const auto& entry) { return m_members.at(entry.first).failure.has_value(); };
     const auto& firstFailure = m_members.at(lost.begin()->first).failure;
+    const NodeRequest sameNodes{m_granted, m_duration, ownAllocation()};
     for (const auto deadline = m_loop.after(timeToComeBack);;) {
         std::optional<Failure> unprepared;
         try {
             // The old connection to a jump host may be dead without knowing it yet.
-            if (everyNode) co_await prepare();
+            if (everyNode) co_await prepare(sameNodes);
         } catch (const Error& error) {
             unprepared = error.failure();
         }

@@ -16,7 +16,7 @@ struct Sender {
     std::optional<Meeting> meeting;
     SeriesRunner runner;
     std::optional<Visit> visit; // of the present pass
-    Deadline start;             // of that visit
+    LeaderStart start;          // of that visit
 };
 
 class Incast {
@@ -39,15 +39,14 @@ public:
 
 private:
     Task<> measureSize(Bytes size, Seconds time) {
-        constexpr Seconds usualPass{1}, longestPass{8}, longestWarmUp{0.25};
+        constexpr Seconds usualPass{1}, longestWarmUp{0.25};
         constexpr int mostRepeats = 3;
-        const auto length = std::clamp(time / 8, std::min(time / 2, usualPass), longestPass);
+        const auto length = std::clamp(time / 8, std::min(time / 2, usualPass), longestVisit);
         co_await sendTogether(size, std::min(length / 10, longestWarmUp));
         dropFailedSenders();
         for (int repeats = 0; needsPass(size, time - length / 2);) {
             co_await sendTogether(size, length);
-            // Senders that started far apart, as after a stall of our own connection, were no incast.
-            const bool together = lastStart() - firstStart() < length / 2;
+            const bool together = startedWithin(length / 2);
             repeats = together ? 0 : repeats + 1;
             if (together || repeats > mostRepeats) recordPass(size);
             dropFailedSenders();
@@ -75,38 +74,41 @@ private:
         }
         for (const auto& task : connecting) co_await task;
         for (auto& sender : m_senders) {
-            const auto visited = [&sender](Visit visit) {
+            const auto visited = [this, &sender](Visit visit) {
                 sender.visit = std::move(visit);
-                sender.start = *sender.meeting->incastStart();
+                sender.start = sender.meeting->leaderStart();
+                m_roundTrip = std::min<Seconds>(m_roundTrip, sender.start.heard - sender.start.ordered);
             };
             sending.push_back(sender.runner.measure(visited));
         }
         for (const auto& task : sending) co_await task;
     }
 
-    Deadline firstStart() const {
-        auto first = m_session.venue.loop.now();
+    Deadline first(Deadline LeaderStart::*moment) const {
+        auto earliest = m_session.venue.loop.now();
         for (const auto& sender : m_senders)
-            if (sender.visit) first = std::min(first, sender.start);
-        return first;
+            if (sender.visit) earliest = std::min(earliest, sender.start.*moment);
+        return earliest;
     }
 
-    Deadline lastStart() const {
-        auto last = firstStart();
-        for (const auto& sender : m_senders)
-            if (sender.visit) last = std::max(last, sender.start);
-        return last;
+    // Senders that started far apart, as after a stall of our own connection, were no incast.
+    bool startedWithin(Seconds time) const {
+        const auto ordered = first(&LeaderStart::ordered);
+        return std::ranges::all_of(m_senders, [&](const Sender& sender) {
+            return !sender.visit || sender.start.heard - ordered < time + m_roundTrip;
+        });
     }
 
     void recordPass(Bytes size) {
-        const auto first = firstStart();
+        const auto start = first(&LeaderStart::heard);
         Seconds span{};
         for (const auto& sender : m_senders)
-            if (sender.visit) span = std::max(span, sender.start - first + sender.visit->elapsed);
+            if (sender.visit) span = std::max(span, sender.start.heard - start + sender.visit->elapsed);
         if (span == Seconds(0)) return;
         for (const auto& sender : m_senders) {
             // One that failed in this pass sent nothing that is known to have arrived, but shares its time.
-            if (!sender.visit && !m_session.series(sender.series).pointAt(size)) continue;
+            const auto& series = m_session.series(sender.series);
+            if (!sender.visit && (series.step.isLatency() || !series.pointAt(size))) continue;
             auto visit = sender.visit.value_or(Visit{.bytes = size, .round = m_round.number});
             visit.at = m_session.recorder.now();
             visit.elapsed = span;
@@ -133,6 +135,7 @@ private:
     Round m_round;
     std::list<Sender> m_senders;
     int m_passes = 0;
+    Seconds m_roundTrip = Seconds::max(); // the shortest, between us and a sender
 };
 
 } // namespace

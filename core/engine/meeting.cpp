@@ -130,7 +130,7 @@ void Meeting::hear(Process& process, Message message) {
         if (m_visited) m_visited(std::move(measured->visit));
     } else if (std::holds_alternative<Started>(message)) {
         process.started = true;
-        if (&process == &m_processes.front()) m_incastStart = m_venue.loop.now();
+        if (&process == &m_processes.front()) m_leaderStart.heard = m_venue.loop.now();
     } else if (std::holds_alternative<Moving>(message)) {
         m_lastMoving = m_venue.loop.now();
     } else if (auto* quiet = std::get_if<Quiet>(&message)) {
@@ -202,7 +202,7 @@ Task<> Meeting::connect(Step step, Sitting sitting) {
     m_step = std::move(step);
     m_sitting = sitting;
     m_visited = nullptr;
-    m_incastStart.reset();
+
     m_before.clear();
     m_after.clear();
     if (m_processes.empty()) co_await launch();
@@ -236,9 +236,10 @@ Task<> Meeting::measure(std::function<void(Visit)> visited, std::function<bool()
     const bool started = co_await hearUntil(following, connectingTime);
     if (!started) throw Error(notReadyFailure(connectingTime));
     leader.send(Go{});
+    m_leaderStart.ordered = m_venue.loop.now();
 
     const auto finished = [this] { return std::ranges::all_of(m_processes, &Process::finished); };
-    const auto over = [&] { return finished() || m_venue.stopping || !wanted(); };
+    const auto over = [&] { return finished() || !wanted(); };
     co_await awaitWithLeaderAlive(over);
     if (!m_processes.front().finished) leader.send(Stop{});
     co_await awaitWithLeaderAlive(finished);

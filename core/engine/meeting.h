@@ -18,6 +18,12 @@ struct Venue {
     bool stopping = false; // the user has asked for that
 };
 
+// The leader started at some time between these two.
+struct LeaderStart {
+    Deadline ordered;
+    Deadline heard;
+};
+
 bool launchAlike(const Step& one, const Step& other, const NodeViews& nodes);
 
 // Every task throws Error when a process fails or a node is lost. The meeting is then of no more use.
@@ -28,10 +34,9 @@ public:
     // Launches if need be, and returns when every process is ready to measure.
     Task<> connect(Step step, Sitting sitting);
 
-    // Returns at the end of the sitting. Once it is no longer wanted, or the run is stopping, the visit in
-    // progress is the last.
+    // Returns at the end of the sitting. Once it is no longer wanted, the visit in progress is the last.
     Task<> measure(std::function<void(Visit)> visited, std::function<bool()> wanted);
-    std::optional<Deadline> incastStart() const { return m_incastStart; } // when we heard of it
+    LeaderStart leaderStart() const { return m_leaderStart; } // of an incast
 
     // What is known of the ends, with the change in their counters once measure() has been called.
     std::vector<EndFacts> facts() const;
@@ -82,7 +87,7 @@ private:
     std::list<Job> m_helpers;       // mpirun, then its daemons
     std::string m_command;
     std::function<void(Visit)> m_visited;
-    std::optional<Deadline> m_incastStart;
+    LeaderStart m_leaderStart;
     Deadline m_lastMoving; // when a rank last said so
     std::vector<std::optional<Snapshot>> m_before;
     std::vector<std::optional<Snapshot>> m_after;

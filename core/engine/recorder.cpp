@@ -14,7 +14,8 @@ std::string timeStamp() {
 
 } // namespace
 
-Result<Journal> Recorder::openToResume(const std::filesystem::path& file) {
+Result<Journal> Recorder::openToResume(const RunRequest& request) {
+    const auto& file = request.file;
     const auto read = readEvents(file, [&](Event event) {
         if (!std::holds_alternative<RunEnded>(event)) pass(std::move(event));
     });
@@ -24,15 +25,18 @@ Result<Journal> Recorder::openToResume(const std::filesystem::path& file) {
         return fail(FailureKind::Usage,
                     fmt::format("{}: Its first line, which held the plan, is damaged.", file.string()),
                     "\"rdmascope show\" prints what it measured; start a new run for the rest.");
-    return Journal::reopen(file);
+    if (request.approvedPlan && request.approvedPlan != m_run.plan)
+        return fail(FailureKind::Usage,
+                    fmt::format("{}: Its plan is not the one that was approved.", file.string()),
+                    "Open the file again.");
+    return Journal::reopen(file, readersOf(m_run.plan));
 }
 
 Task<> Recorder::open(const RunRequest& request) {
     const std::function work = [&](const std::stop_token&) {
-        if (request.resume) return openToResume(request.file);
+        if (request.resume) return openToResume(request);
         const auto file = request.file.empty() ? newRunFile() : request.file;
-        const auto readers = mayHoldSecrets(request.plan) ? Readers::OwnerAlone : Readers::AsUmaskSays;
-        return Journal::create(file, request.overwrite, readers);
+        return Journal::create(file, request.overwrite, readersOf(request.plan));
     };
     auto journal = co_await onThread(m_loop, work);
     if (journal) m_writer.emplace(std::move(*journal), [this] { m_loop.wake(); });

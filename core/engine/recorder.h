@@ -29,7 +29,7 @@ public:
     Seconds now() const { return m_loop.now() - m_start + m_earlier; }
 
 private:
-    Result<Journal> openToResume(const std::filesystem::path& file);
+    Result<Journal> openToResume(const RunRequest& request);
     void pass(Event event);
 
     Loop& m_loop;

@@ -140,6 +140,7 @@ Plan planToResume(const Run& run, const Settings& site) {
             std::ranges::count(tests, step.test) == 0)
             tests.push_back(step.test);
     }
+    std::erase_if(nodes, isLocalNode); // no job has this machine, whatever the file says
     if (plan.nodes.empty() && run.plan.settings.text("launcher") == "slurm") plan.nodes = nodes;
     // The default tests depend on which nodes answer. Until something is measured, they may not all be
     // planned.

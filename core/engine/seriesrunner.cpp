@@ -23,20 +23,32 @@ Task<> SeriesRunner::connect(Step step, Sitting sitting) {
     if (m_failed) co_return;
     if (!m_meeting) m_meeting.emplace(m_session.venue, m_session.nodesOfSeries[m_series]);
     co_await guard(m_meeting->connect(std::move(step), std::move(sitting)));
-    if (!m_failed) m_session.recorder.record(m_meeting->launchFacts(m_series));
+    if (!m_failed) recordStart();
+}
+
+void SeriesRunner::recordStart() const {
+    auto started = m_meeting->launchFacts(m_series);
+    started.attempt = m_session.series(m_series).attempt;
+    m_session.recorder.record(std::move(started));
 }
 
 Task<> SeriesRunner::measure(std::function<void(Visit)> visited) {
     if (m_failed) co_return;
-    co_await m_session.venue.loop.until(
-        [this] { return !m_session.venue.stopping; }); // or until it is cancelled
+    // A run that is stopping starts nothing more: this waits until it is cancelled.
+    co_await m_session.venue.loop.until([this] { return !m_session.venue.stopping; });
     const VisitInProgress inProgress(m_session);
     const auto start = m_session.recorder.now();
     const std::function<void(Visit)> timed = [&](Visit visit) {
         visit.at += start;
         visited(std::move(visit));
     };
-    co_await guard(m_meeting->measure(timed, wanted));
+    // A load must outlast its probe, or the probe's last visit would hold idle samples.
+    const bool isLoad = m_session.series(m_series).step.purpose == Purpose::Load;
+    const std::function<bool()> goesOn = [&] {
+        const bool stops = m_session.venue.stopping && (!isLoad || m_session.measuring == 1);
+        return wanted() && !stops;
+    };
+    co_await guard(m_meeting->measure(timed, goesOn));
     if (m_failed) co_return;
     co_await m_meeting->readCounters();
     m_session.recorder.record(Observed{m_series, m_meeting->facts()});
@@ -44,8 +56,8 @@ Task<> SeriesRunner::measure(std::function<void(Visit)> visited) {
 
 void SeriesRunner::record(Visit visit) const {
     const auto pass = visit.pass;
-    m_session.recorder.record(Visited{m_series, std::move(visit)});
     const auto& series = m_session.series(m_series);
+    m_session.recorder.record(Visited{m_series, std::move(visit), series.attempt});
     if (series.step.purpose != Purpose::Load) m_session.advanced(m_series, shareDone(series), pass);
 }
 
@@ -106,8 +118,7 @@ Task<> SeriesRunner::guard(Task<> task) {
     auto cause = co_await m_meeting->rootCause(*failure);
     auto facts = m_meeting->facts();
     if (!facts.front().processes.empty()) m_session.recorder.record(Observed{m_series, std::move(facts)});
-    if (m_session.series(m_series).status == Status::Planned)
-        m_session.recorder.record(m_meeting->launchFacts(m_series));
+    if (m_session.series(m_series).status == Status::Planned) recordStart();
     m_session.recorder.log(cause.node, cause.cause);
     m_session.end(m_series, std::move(cause));
     m_meeting.reset();

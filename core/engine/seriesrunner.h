@@ -30,6 +30,7 @@ public:
     void endRound(Round round) const;
 
 private:
+    void recordStart() const;
     void logChoices(const Step& step) const;
     Task<> guard(Task<> task);
 

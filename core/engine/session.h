@@ -25,8 +25,11 @@ struct Session {
     // Records a new series, or a new attempt at one, and gives its number.
     std::size_t plan(Step step, NodeViews nodes, std::optional<std::size_t> replaces = {}) {
         const auto index = replaces.value_or(recorder.run().series.size());
-        recorder.record(
-            SeriesPlanned{std::move(step), replaces, replaces ? std::nullopt : std::optional(index)});
+        if (replaces)
+            recorder.record(SeriesPlanned{
+                .step = std::move(step), .replaces = index, .attempt = series(index).attempt + 1});
+        else
+            recorder.record(SeriesPlanned{.step = std::move(step), .number = index});
         nodesOfSeries.resize(recorder.run().series.size());
         nodesOfSeries[index] = std::move(nodes);
         pending.insert(index);

@@ -21,7 +21,7 @@ std::optional<Sitting> firstLookAt(const Series& series, Round round) {
 // It goes on until it is stopped, in about a thousand visits where the probe is long.
 Sitting loadSitting(const Step& probe, Round round) {
     constexpr int passes = 10'000'000;
-    const auto visit = std::clamp(probe.budget / 1000, Seconds(0.05), Seconds(8));
+    const auto visit = std::clamp(probe.budget / 1000, Seconds(0.05), longestVisit);
     return {.round = round.number, .passes = passes, .budget = visit * passes};
 }
 
@@ -73,7 +73,7 @@ Task<> measureUnderLoad(Session& session, std::size_t probe, Round round) {
         flowing = true;
         loading.record(std::move(visit));
     });
-    probing.wanted = [&] { return !loading.failed() && (!traffic.done() || session.venue.stopping); };
+    probing.wanted = [&] { return !loading.failed() && !traffic.done(); };
     co_await session.venue.loop.until([&] { return flowing || traffic.done(); });
     if (const auto sitting = remainingOf(session.series(probe), round); sitting && !traffic.done())
         co_await probing.run(step, *sitting, round);

@@ -170,8 +170,10 @@ bool isRunFile(const std::filesystem::path& file) {
     if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored))
         return false; // a pipe is read once
     std::string start(longestHeader, '\0');
-    std::ifstream(file, std::ios::binary).getline(start.data(), std::ssize(start));
-    return startsAsRun(start) || (file.extension() == ".rdmarun" && start.starts_with('{'));
+    std::ifstream input(file, std::ios::binary);
+    input.getline(start.data(), std::ssize(start));
+    const bool mayBeDamagedRun = input.gcount() > 0 && (start[0] == '{' || start[0] == '\0');
+    return startsAsRun(start) || (file.extension() == ".rdmarun" && mayBeDamagedRun);
 }
 
 // Runs are read from files, so what came through a pipe is put into one in memory.

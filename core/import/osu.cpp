@@ -50,8 +50,8 @@ std::optional<OsuTitle> osuTitle(const Line& line) {
     const auto end = line.lower.rfind(" test");
     if (start == std::string::npos || end == std::string::npos || end < start + 6) return std::nullopt;
     OsuTitle title;
-    if (const auto rest = split(line.lower.substr(end + 5), " ()v"); !rest.empty())
-        title.version = rest.back();
+    for (const auto& word : split(line.lower.substr(end + 5), " ()v"))
+        if (word.find_first_not_of("0123456789.-") == std::string::npos) title.version = word;
     std::vector<std::string> words;
     for (auto word : split(line.lower.substr(start + 6, end - start - 6))) {
         for (const std::string_view kind : {"cuda", "rocm", "openacc", "sycl"})

@@ -37,16 +37,15 @@ public:
         }
     }
 
-    Task<Result<std::vector<std::string>>> prepare(std::vector<std::string> nodes,
-                                                   Seconds duration) override {
-        auto remote = nodes;
-        std::erase_if(remote, isLocalNode);
+    Task<Result<std::vector<std::string>>> prepare(NodeRequest request) override {
+        const auto nodes = request.nodes;
+        std::erase_if(request.nodes, isLocalNode);
         if (m_slurm == nullptr) co_return nodes;
         try {
             auto activity = std::make_unique<Activity>(*this);
-            const auto granted = co_await m_slurm->prepare(remote, duration);
+            const auto granted = co_await m_slurm->prepare(request);
             m_prepared = std::move(activity);
-            co_return remote.empty() ? granted : nodes;
+            co_return request.nodes.empty() ? granted : nodes;
         } catch (const Error& error) {
             co_return tl::unexpected(error.failure());
         }

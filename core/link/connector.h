@@ -4,6 +4,7 @@
 #include "core/link/link.h"
 #include "core/link/loop.h"
 #include "core/link/prompter.h"
+#include "core/link/slurmjob.h"
 #include "core/link/task.h"
 #include "core/model/settings.h"
 
@@ -17,10 +18,9 @@ class Connector {
 public:
     virtual ~Connector() = default;
 
-    // Once, before open(), with all the nodes: under Slurm it finds the job, or allocates one for work of
-    // about that duration. Gives the nodes to use, which are the job's where none are given.
-    virtual Task<Result<std::vector<std::string>>> prepare(std::vector<std::string> nodes,
-                                                           Seconds duration) = 0;
+    // Once, before open(): under Slurm it finds the job, or allocates one. Gives the nodes to use, which are
+    // the job's where none are asked for.
+    virtual Task<Result<std::vector<std::string>>> prepare(NodeRequest request) = 0;
     // Whether the nodes are still ours, and will be for work of that duration.
     virtual bool holdsNodesFor(Seconds duration) const = 0;
     virtual std::string ownAllocation() const = 0; // the Slurm job that it made; empty if there is none

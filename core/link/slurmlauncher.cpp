@@ -51,6 +51,26 @@ std::chrono::minutes timeLimitFor(Seconds duration) {
     return std::chrono::minutes(20) + std::chrono::ceil<std::chrono::minutes>(duration * 3);
 }
 
+// With a least time, Slurm shortens the limit to the partition's instead of refusing the job. It may also
+// shorten it to start the job sooner.
+std::chrono::minutes leastTimeFor(Seconds duration) {
+    return std::chrono::minutes(5) + std::chrono::ceil<std::chrono::minutes>(duration * 2);
+}
+
+// squeue's "[days-][hours:]minutes:seconds". Nothing for "UNLIMITED".
+std::optional<Seconds> parseSlurmTime(std::string_view text) {
+    auto fields = split(text, "-:");
+    Seconds time{};
+    for (const double unit : {1, 60, 3600, 86'400}) {
+        if (fields.empty()) break;
+        const auto count = parseReal(fields.back());
+        if (!count) return std::nullopt;
+        time += Seconds(*count * unit);
+        fields.pop_back();
+    }
+    return time;
+}
+
 bool setsTimeLimit(const std::string& option) {
     return option.starts_with("-t") || option == "--time" || option.starts_with("--time=");
 }
@@ -99,7 +119,8 @@ Task<std::unique_ptr<Link>> SlurmLauncher::loginShell() {
     co_return link;
 }
 
-Task<std::vector<std::string>> SlurmLauncher::prepare(std::vector<std::string> nodes, Seconds duration) {
+Task<std::vector<std::string>> SlurmLauncher::prepare(NodeRequest request) {
+    const auto& nodes = request.nodes;
     for (const auto& node : nodes)
         if (valueOrThrow(parseNodeName(node)).host != node)
             throw Error(FailureKind::Usage, fmt::format("Slurm knows {} by no user or port.", node),
@@ -110,7 +131,7 @@ Task<std::vector<std::string>> SlurmLauncher::prepare(std::vector<std::string> n
     if (!job.empty())
         co_await joinJob(job);
     else
-        co_await allocate(nodes, duration);
+        co_await allocate(request);
 
     if (const auto outside = std::ranges::find_if_not(nodes, inJob); outside != nodes.end())
         throw Error(FailureKind::Usage,
@@ -120,7 +141,7 @@ Task<std::vector<std::string>> SlurmLauncher::prepare(std::vector<std::string> n
 }
 
 bool SlurmLauncher::holdsNodesFor(Seconds duration) const {
-    return m_keeper && !m_keeper->closed && m_loop.after(timeLimitFor(duration) / 2) < m_expiry;
+    return m_keeper && !m_keeper->closed && m_loop.after(duration * 1.5 + Seconds(60)) < m_expiry;
 }
 
 Task<std::vector<SlurmJob>> SlurmLauncher::runningJobs() {
@@ -149,7 +170,8 @@ Task<> SlurmLauncher::joinJob(std::string job) {
 
 // salloc is ended, waiting or running, when the shell's input ends or falls silent. So the job goes even if
 // we are killed or cut off.
-Task<> SlurmLauncher::allocate(const std::vector<std::string>& nodes, Seconds duration) {
+Task<> SlurmLauncher::allocate(const NodeRequest& request) {
+    const auto& nodes = request.nodes;
     const auto options = split(m_site.text("slurm-options"));
     auto shell = co_await loginShell();
     if (nodes.empty() && options.empty()) {
@@ -160,14 +182,10 @@ Task<> SlurmLauncher::allocate(const std::vector<std::string>& nodes, Seconds du
 
     std::vector<std::string> command{"salloc",    "--job-name=rdmascope", "--exclusive",
                                      "--no-kill", "--kill-command",       "--immediate=60"};
-    if (std::ranges::none_of(options, setsTimeLimit)) {
-        // With a least time, Slurm shortens the limit to the partition's instead of refusing the job.
-        const auto limit = timeLimitFor(duration);
-        const auto least = std::chrono::ceil<std::chrono::minutes>(duration * 1.5) + std::chrono::minutes(1);
-        command.insert(command.end(), {fmt::format("--time={}", limit.count()),
-                                       fmt::format("--time-min={}", least.count())});
-        m_expiry = m_loop.after(limit);
-    }
+    const bool ownLimit = std::ranges::none_of(options, setsTimeLimit);
+    if (ownLimit)
+        command.insert(command.end(), {fmt::format("--time={}", timeLimitFor(request.duration).count()),
+                                       fmt::format("--time-min={}", leastTimeFor(request.duration).count())});
     if (!nodes.empty())
         command.insert(command.end(),
                        {fmt::format("--nodes={}", nodes.size()), "--nodelist=" + join(nodes, ",")});
@@ -175,22 +193,27 @@ Task<> SlurmLauncher::allocate(const std::vector<std::string>& nodes, Seconds du
     command.insert(
         command.end(),
         {"/bin/sh", "-c",
-         shellPreamble() + "reply $SLURM_JOB_ID $SLURM_JOB_NODELIST; while kill -0 $PPID; do sleep 1; done"});
+         shellPreamble() + "reply $SLURM_JOB_ID $SLURM_JOB_NODELIST $(squeue -h -j $SLURM_JOB_ID -o %L); "
+                           "while kill -0 $PPID; do sleep 1; done"});
     const auto hearHeartbeats =
         fmt::format(R"sh(while [ -n "$(timeout {:.0f} head -c 1)" ]; do :; done)sh", agentPatience.count());
+    if (!request.lostAllocation.empty())
+        shell->write(
+            fmt::format("scancel {} </dev/null >/dev/null 2>&1\n", shellWord(request.lostAllocation)));
     shell->write(
         fmt::format("{{ exec 3<&0; ({}; kill -HUP $$) <&3 >/dev/null 2>&1 & exec {} </dev/null; }}\n",
                     hearHeartbeats, shellCommand(command)));
     auto heartbeats = sendHeartbeats(m_loop, *shell);
     const auto granted = co_await nextReply(m_loop, *shell, never); // --immediate is the deadline
     const auto words = split(granted.value_or(""));
-    if (words.size() != 2)
+    if (words.size() < 2)
         throwSlurmFailure(
             "allocate the nodes", *shell,
             "Set the partition, account or a longer wait (--immediate=SECONDS) with --slurm-options, "
             "or name a running job with --slurm-job.");
     m_nodes = valueOrThrow(parseNodes(words[1]));
     m_job = words[0];
+    if (const auto left = parseSlurmTime(words.back()); ownLimit && left) m_expiry = m_loop.after(*left);
     m_keeper = std::move(shell);
     m_heartbeats = std::move(heartbeats);
 }

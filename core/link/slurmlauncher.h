@@ -12,9 +12,9 @@ class SlurmLauncher : public Launcher {
 public:
     SlurmLauncher(Loop& loop, Prompter& prompter, Settings site);
 
-    // Finds the job, or allocates one for work of that duration, which ends with this object at the latest.
-    // Gives the nodes to use. Throws Error.
-    Task<std::vector<std::string>> prepare(std::vector<std::string> nodes, Seconds duration);
+    // Finds the job, or allocates one, which ends with this object at the latest. Gives the nodes to use.
+    // Throws Error.
+    Task<std::vector<std::string>> prepare(NodeRequest request);
     bool holdsNodesFor(Seconds duration) const;
     std::string ownAllocation() const { return m_heartbeats ? m_job : ""; }
     Task<std::vector<SlurmJob>> runningJobs(); // of this user. Throws Error.
@@ -25,7 +25,7 @@ public:
 private:
     Task<std::unique_ptr<Link>> loginShell();
     Task<> joinJob(std::string job);
-    Task<> allocate(const std::vector<std::string>& nodes, Seconds duration);
+    Task<> allocate(const NodeRequest& request);
 
     Loop& m_loop;
     Settings m_site;
@@ -33,7 +33,7 @@ private:
     std::unique_ptr<Launcher> m_ssh;
     std::unique_ptr<Link> m_keeper;     // holds the login, and an allocation of our own
     std::optional<Task<>> m_heartbeats; // to an allocation of our own
-    Deadline m_expiry = never;          // of the time limit that we gave it
+    Deadline m_expiry = never;          // of the time limit that we asked for, as Slurm granted it
     std::string m_job;
     std::vector<std::string> m_nodes;
 };

@@ -30,6 +30,15 @@ void settleUnfinished(Run& run, Status status) {
             series.status = series.points.empty() ? status : Status::Partial;
 }
 
+void startAgain(Series& series, Step step, int attempt) {
+    auto attempts = std::exchange(series.earlierAttempts, {});
+    if (!series.points.empty()) {
+        if (series.status != Status::Complete) series.status = Status::Partial;
+        attempts.push_back(std::move(series));
+    }
+    series = {.step = std::move(step), .earlierAttempts = std::move(attempts), .attempt = attempt};
+}
+
 struct Reducer {
     Run& run;
 
@@ -47,6 +56,12 @@ struct Reducer {
         return run.series[index];
     }
 
+    Series& attemptAt(std::size_t index, int attempt) const {
+        auto& series = seriesAt(index);
+        if (attempt > series.attempt) startAgain(series, series.step, attempt);
+        return series;
+    }
+
     void operator()(RunStarted& event) const {
         run = Run{.version = std::move(event.version),
                   .startedAt = std::move(event.startedAt),
@@ -56,6 +71,9 @@ struct Reducer {
         run.status = Status::Running;
         run.failures.clear();
         run.trials.clear();
+        ++run.resumes;
+        for (auto& series : run.series)
+            if (series.status == Status::Running && !series.points.empty()) series.status = Status::Partial;
     }
 
     void operator()(NodeProbed& event) const {
@@ -70,26 +88,22 @@ struct Reducer {
     void operator()(SeriesPlanned& event) const {
         const auto index = event.replaces.value_or(event.number.value_or(run.series.size()));
         if (!event.replaces && index == run.series.size()) run.series.emplace_back();
-        auto& series = seriesAt(index);
-        auto attempts = std::exchange(series.earlierAttempts, {});
-        if (!series.points.empty()) {
-            if (series.status != Status::Complete) series.status = Status::Partial;
-            attempts.push_back(std::move(series));
-        }
-        series = {.step = std::move(event.step), .earlierAttempts = std::move(attempts)};
+        startAgain(seriesAt(index), std::move(event.step), event.attempt);
     }
 
     void operator()(SeriesStarted& event) const {
-        auto& series = seriesAt(event.series);
+        auto& series = attemptAt(event.series, event.attempt);
+        if (series.status == Status::Partial)
+            series.interruptions.push_back(series.failure.value_or(runStoppedFailure()));
         series.status = Status::Running;
-        if (series.failure && !series.points.empty()) series.interruptions.push_back(*series.failure);
         series.failure.reset();
         series.launchCommand = std::move(event.launchCommand);
         series.mpiParameters = std::move(event.mpiParameters);
     }
     void operator()(Visited& event) const {
         const auto& visit = event.visit;
-        auto& series = seriesAt(event.series);
+        auto& series = attemptAt(event.series, event.attempt);
+        series.resumesBefore = run.resumes;
         if (series.step.test == unknownTest && visit.latency.count == 0)
             series.step.definition = Definition::OneWay;
         auto& points = series.points;
@@ -106,6 +120,9 @@ struct Reducer {
         point->passes.push_back(figuresOf(visit));
         run.duration = std::max(run.duration, visit.at);
     }
+    void operator()(SeriesInterrupted& event) const {
+        seriesAt(event.series).interruptions.push_back(std::move(event.failure));
+    }
     void operator()(Observed& event) const {
         auto& series = seriesAt(event.series);
         event.facts.resize(series.step.ends.size());
@@ -118,6 +135,9 @@ struct Reducer {
     }
     void operator()(SeriesEnded& event) const {
         auto& series = seriesAt(event.series);
+        // A resume that fails must not hide why the series first stopped.
+        if (series.failure && series.failure != event.failure && !series.points.empty())
+            series.interruptions.push_back(*series.failure);
         series.failure = std::move(event.failure);
         series.status = !series.failure         ? Status::Complete
                         : series.points.empty() ? Status::Failed
@@ -147,6 +167,10 @@ struct Reducer {
 
 Step unknownStep() {
     return {.test = std::string(unknownTest)};
+}
+
+Failure runStoppedFailure() {
+    return {.cause = "The run was stopped."};
 }
 
 void reduce(Run& run, Event event) {

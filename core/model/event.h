@@ -35,10 +35,12 @@ struct NodeProbed {
 struct SeriesPlanned {
     static constexpr std::string_view tag = "series";
     Step step;
-    std::optional<std::size_t>
-        replaces; // on resuming: that series starts again, and keeps its earlier attempt
-    std::optional<std::size_t>
-        number; // of a new series, so that a damaged line shifts no other; not in format 1
+    // On resuming: that series starts again, and keeps its earlier attempt.
+    std::optional<std::size_t> replaces;
+    // Of a new series, so that a damaged line shifts no other. Not in format 1.
+    std::optional<std::size_t> number;
+    // Counted from 0. Later events repeat it, so that a damaged line never adds two attempts together.
+    int attempt = 0;
 };
 
 // A round of the series has connected. A series that had ended goes on.
@@ -47,12 +49,21 @@ struct SeriesStarted {
     std::size_t series = 0;
     std::string launchCommand;
     std::map<std::string, std::string> mpiParameters;
+    int attempt = 0;
 };
 
 struct Visited {
     static constexpr std::string_view tag = "visit";
     std::size_t series = 0;
     Visit visit;
+    int attempt = 0;
+};
+
+// The connection to one of its nodes was lost while it was measured. It goes on after a new login.
+struct SeriesInterrupted {
+    static constexpr std::string_view tag = "interrupted";
+    std::size_t series = 0;
+    Failure failure;
 };
 
 // What is known of the ends so far. Counters add to those of earlier events; the rest replaces.
@@ -106,12 +117,15 @@ struct RunEnded {
     Seconds duration{};
 };
 
-using Event =
-    std::variant<RunStarted, RunResumed, NodeProbed, SeriesPlanned, SeriesStarted, Visited, Observed,
-                 SeriesEnded, RunFailure, Tried, Logged, FabricGathered, Annotated, LineDamaged, RunEnded>;
+using Event = std::variant<RunStarted, RunResumed, NodeProbed, SeriesPlanned, SeriesStarted, Visited,
+                           SeriesInterrupted, Observed, SeriesEnded, RunFailure, Tried, Logged,
+                           FabricGathered, Annotated, LineDamaged, RunEnded>;
 
 // Stands for a series whose own line was damaged. It keeps the samples.
 Step unknownStep();
+
+// The interruption of a series that had not failed when its run was stopped or killed.
+Failure runStoppedFailure();
 
 // Throws Error for an event that names a series which the run does not have, unless a damaged line explains
 // that.

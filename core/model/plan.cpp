@@ -170,12 +170,12 @@ bool mayHoldSecrets(const Plan& plan) {
         return settings.has("env") || settings.has("setup") || settings.has("mca") ||
                settings.has("slurm-options");
     };
-    for (const auto& variant : variantsOf(plan)) {
-        if (holdsAny(variant.settings)) return true;
-        for (const auto& [node, own] : variant.perNode)
-            if (holdsAny(own)) return true;
-    }
-    return false;
+    const auto anyHolds = [&](const auto& setUp) {
+        return holdsAny(setUp.settings) ||
+               std::ranges::any_of(setUp.perNode, [&](const auto& entry) { return holdsAny(entry.second); });
+    };
+    return anyHolds(plan) || std::ranges::any_of(plan.variants, anyHolds) ||
+           std::ranges::any_of(variantsOf(plan), anyHolds);
 }
 
 // A value that every variant overrides counts too, since a preset or an edit can take the variants away.

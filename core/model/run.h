@@ -113,7 +113,10 @@ struct Series {
     std::optional<Failure> failure;
     std::vector<Failure> interruptions;  // earlier failures, after which it went on and kept its samples
     std::vector<Series> earlierAttempts; // what it had each time that resuming started it again, oldest first
-    std::string launchCommand;           // the exact mpirun line
+    int attempt = 0;                     // how often it was started again
+    int resumesBefore =
+        0; // of the run, at its last visit. Series that differ in it were not measured together
+    std::string launchCommand;                        // the exact mpirun line
     std::map<std::string, std::string> mpiParameters; // the MCA parameters and variables that we set
     std::string tool; // the other tool and version that measured it, if one did
     std::map<std::string, std::string> toolSettings; // from that tool's banner
@@ -155,6 +158,7 @@ struct Run {
     Annotation annotation;
     Status status = Status::Running;
     Seconds duration{};
+    int resumes = 0;
     std::vector<Inventory> nodes;
     // For each variant whose --setup, --env or --mpi-prefix differs from the first one's: what its probe
     // found.

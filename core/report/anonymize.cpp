@@ -1,5 +1,6 @@
 #include "core/report/anonymize.h"
 
+#include "core/model/event.h"
 #include "core/model/planfile.h"
 #include "core/model/text.h"
 #include "core/report/harmless.h"
@@ -30,7 +31,8 @@ std::pair<const char*, const char*> usualCauseAndStep(FailureKind kind) {
     case FailureKind::Login:
         return {"The login or the host key was refused.", "Check that you can log in with ssh."};
     case FailureKind::Deployment:
-        return {"The agent could not be stored or started.", "Check that a folder there can hold a program."};
+        return {"The agent could not be stored or started, or --setup failed.",
+                "Check --setup, and that a folder there can hold a program."};
     case FailureKind::NodeLost:
         return {"Its agent or one of its processes ended or fell silent.", "Check the node, then run again."};
     case FailureKind::Unavailable:
@@ -176,6 +178,7 @@ private:
     }
 
     void clean(Failure& failure) {
+        if (failure == runStoppedFailure()) return;
         failure.node = m_standIns.node(failure.node);
         failure.jumpHost = m_standIns.node(failure.jumpHost);
         std::tie(failure.cause, failure.nextStep) = usualCauseAndStep(failure.kind);

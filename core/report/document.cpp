@@ -84,7 +84,10 @@ void addCapped(Report& report, block::Table table, std::size_t most) {
 Report makeReport(std::vector<std::shared_ptr<const Run>> runs, const ReportOptions& options) {
     Report report{.title = options.title, .unit = options.unit, .runs = std::move(runs)};
     if (options.anonymize) anonymizeRuns(report);
-    for (const auto& run : report.runs) report.diagnoses[run.get()] = diagnose(*run);
+    for (const auto& run : report.runs) {
+        report.diagnoses[run.get()] = diagnose(*run);
+        if (!options.anonymize && mayHoldSecrets(run->plan)) report.readers = Readers::OwnerAlone;
+    }
     report.sides = sidesOf(pointersTo(report.runs));
     // The tables of a job log are repeats, or different tests, and none of them is a baseline.
     constexpr std::size_t mostTablesCompared = 4;

@@ -5,6 +5,7 @@
 #include "core/analysis/findings.h"
 #include "core/analysis/matrix.h"
 #include "core/compare/comparison.h"
+#include "core/store/files.h"
 
 #include <functional>
 #include <memory>
@@ -90,6 +91,7 @@ struct Report {
     std::vector<ComparedSide> sides;
     std::optional<Comparison> comparison;
     std::vector<Block> blocks;
+    Readers readers = Readers::AsUmaskSays; // of its file, which shows commands and variables
 };
 
 // Of one run or more. The first run, or a lone run's first variant, is the baseline.

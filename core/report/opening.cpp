@@ -33,11 +33,8 @@ block::Callout runVerdict(const Report& report, const Run& run) {
     block::Callout callout{.mark = diagnosis.passed.empty() ? Mark::Plain : Mark::Good};
     const auto worsen = [&](Mark mark) { callout.mark = std::max(callout.mark, mark); };
     if (const auto checks = checkRequirements(run); !checks.empty()) {
-        const auto unmet = std::ranges::count(checks, false, &RequirementCheck::met);
-        callout.lead.push_back(
-            prefix + (unmet == 0 ? fmt::format("Pass: {0} of {0} checks met.", checks.size())
-                                 : fmt::format("Fail: {} of {} checks not met.", unmet, checks.size())));
-        if (unmet != 0) worsen(Mark::Bad);
+        callout.lead.push_back(prefix + describeOutcome(checks) + ".");
+        if (!std::ranges::all_of(checks, &RequirementCheck::met)) worsen(Mark::Bad);
     }
     if (run.status != Status::Complete) {
         callout.lead.push_back(
@@ -54,7 +51,7 @@ block::Callout runVerdict(const Report& report, const Run& run) {
         if (++told <= mostFindingsUpFront) callout.lines.push_back(prefix + finding.message);
     }
     if (told > mostFindingsUpFront)
-        callout.lines.push_back(fmt::format("{} more findings follow below.", told - mostFindingsUpFront));
+        callout.lines.push_back(fmt::format("All {} findings follow below.", told));
     return callout;
 }
 

@@ -51,6 +51,10 @@ Result<std::string> readFile(const std::filesystem::path& file, Bytes limit) {
                 fmt::format("{} is larger than the limit of {}.", file.string(), formatBytes(limit)));
 }
 
+Readers readersOf(const Plan& plan) {
+    return mayHoldSecrets(plan) ? Readers::OwnerAlone : Readers::AsUmaskSays;
+}
+
 Result<void> writeFile(const std::filesystem::path& file, std::string_view text, Readers readers) {
     // A device or a link is written through; renaming over it would replace it.
     std::error_code ignored;
@@ -88,8 +92,7 @@ Result<Plan> readPlan(const std::filesystem::path& file) {
 }
 
 Result<void> writePlan(const std::filesystem::path& file, const Plan& plan) {
-    return writeFile(file, encodePlan(plan),
-                     mayHoldSecrets(plan) ? Readers::OwnerAlone : Readers::AsUmaskSays);
+    return writeFile(file, encodePlan(plan), readersOf(plan));
 }
 
 } // namespace rdmascope

@@ -12,6 +12,9 @@ Result<std::string> readFile(const std::filesystem::path& file, Bytes limit);
 
 enum class Readers { AsUmaskSays, OwnerAlone };
 
+// Of any file that holds the plan: the owner alone, if it may have secrets.
+Readers readersOf(const Plan& plan);
+
 // Replaces the file only once all of the text is stored.
 Result<void> writeFile(const std::filesystem::path& file, std::string_view text,
                        Readers readers = Readers::AsUmaskSays);
@@ -21,7 +24,6 @@ Result<void> makePrivateFolder(const std::filesystem::path& folder);
 
 Result<Plan> readPlan(const std::filesystem::path& file);
 
-// One that may hold secrets is readable by its owner alone.
 Result<void> writePlan(const std::filesystem::path& file, const Plan& plan);
 
 } // namespace rdmascope

@@ -63,9 +63,10 @@ Result<Journal> Journal::create(const std::filesystem::path& file, bool overwrit
     return Journal(file, std::move(*descriptor));
 }
 
-Result<Journal> Journal::reopen(const std::filesystem::path& file) {
+Result<Journal> Journal::reopen(const std::filesystem::path& file, Readers readers) {
     auto descriptor = openForAppending(file, 0);
     if (!descriptor) return tl::unexpected(descriptor.error());
+    if (readers == Readers::OwnerAlone) fchmod(descriptor->get(), 0600); // another user's file stays as it is
     auto end = lseek(descriptor->get(), 0, SEEK_END);
     std::string tail;
     for (char c = 0; end > 0 && pread(descriptor->get(), &c, 1, end - 1) == 1 && c != '\n'; --end) tail += c;

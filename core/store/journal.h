@@ -26,7 +26,7 @@ public:
                                   Readers readers = Readers::AsUmaskSays);
 
     // Goes on after the last whole line.
-    static Result<Journal> reopen(const std::filesystem::path& file);
+    static Result<Journal> reopen(const std::filesystem::path& file, Readers readers = Readers::AsUmaskSays);
 
     Result<void> append(const Event& event);
     Result<void> sync(); // a network file system may report a failed write only now

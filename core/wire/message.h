@@ -14,6 +14,8 @@ inline constexpr Seconds heartbeatInterval{1};
 // The silence after which an agent ends itself and its jobs. A network that drops all packets for 60 s can
 // keep a connection silent for twice as long, since TCP doubles the time between its retransmissions.
 inline constexpr Seconds agentPatience{125};
+// A visit is reported when it ends, so this is what a kill can lose.
+inline constexpr Seconds longestVisit{8};
 
 // Between the controller and the agent.
 

@@ -30,6 +30,11 @@ std::string leadingFigures(const ViewState& view) {
     return join(parts, "  ·  ");
 }
 
+std::string inPlaceOfFigures(const RunSnapshot& snapshot) {
+    if (snapshot.run.status == Status::Running) return "Measuring…";
+    return snapshot.diagnosis.verdict.empty() ? "Nothing was measured" : "This series was not measured";
+}
+
 } // namespace
 
 HeadlineBar::HeadlineBar(ViewState& view)
@@ -52,15 +57,10 @@ void HeadlineBar::refresh() {
         return;
     }
     const auto& snapshot = *current->snapshot;
-    const auto figures = qt(leadingFigures(view()));
-    const bool live = snapshot.run.status == Status::Running;
-    if (!figures.isEmpty())
-        m_figures->setText(figures);
-    else if (live)
-        m_figures->setText("Measuring…");
-    else
-        m_figures->setText(snapshot.diagnosis.verdict.empty() ? "Nothing was measured"
-                                                              : "This series was not measured");
+    auto title = leadingFigures(view());
+    if (title.empty()) title = inPlaceOfFigures(snapshot);
+    if (!snapshot.marks.empty()) title = describeOutcome(snapshot.marks) + "  ·  " + title;
+    m_figures->setText(qt(title));
 
     QStringList words;
     if (view().runs().size() > 1) words << current->name;

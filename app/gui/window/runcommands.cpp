@@ -122,7 +122,7 @@ void RunCommands::runAside(const Plan& plan, const std::string& name) {
     });
 }
 
-// The engine takes the plan from the file, which may have changed since it was listed or asked about.
+// The file may have changed since it was listed or asked about.
 void RunCommands::resume(const StoredRun& run) {
     const auto listed = summarizeRun(run.file);
     if (!listed) return m_banner.say(listed.error());
@@ -131,7 +131,8 @@ void RunCommands::resume(const StoredRun& run) {
         if (!present || present->plan != asked.plan) return resume(asked);
         if (!isIdle()) return;
         m_banner.hide();
-        m_bench.live.start({.plan = asked.plan, .file = asked.file, .resume = true});
+        m_bench.live.start(
+            {.plan = asked.plan, .file = asked.file, .resume = true, .approvedPlan = asked.plan});
         m_bench.runs.showLive();
     });
 }

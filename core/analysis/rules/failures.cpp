@@ -144,7 +144,8 @@ void reportFailure(const Failure& failure, Notes& notes) {
     notes.raise(subjectOf(failure, {}), [&] { return plainAccount(failure); });
 }
 
-void explainFailure(const Reading& reading, std::size_t index, Notes& notes) {
+void explainFailure(const Reading& reading, std::size_t index, const std::optional<CutOffNode>& cutOff,
+                    Notes& notes) {
     const auto& failure = *reading.series.failure;
     if (!failure.jumpHost.empty()) return blameJumpHost(failure, notes);
     const bool hung = failure.kind == FailureKind::Stalled || failure.kind == FailureKind::Unreachable;
@@ -159,12 +160,13 @@ void explainFailure(const Reading& reading, std::size_t index, Notes& notes) {
         });
     if (explainByLinkDown(reading, notes)) return;
     const bool atASize = failure.kind == FailureKind::Stalled && failure.bytes;
-    if (reading.test && reading.test->isCollective())
-        explainCollectiveStall(reading, trials, notes);
+    if (reading.test && reading.test->isCollective()) return explainCollectiveStall(reading, trials, notes);
+    if (!atASize && explainBySharedAddress(reading, notes)) return;
+    if (cutOff && !gidsDiffer(reading) && std::ranges::none_of(trials, &Trial::arrived))
+        blameCutOffNode(reading, *cutOff, notes);
     else if (atASize)
         explainStall(reading, trials, notes);
-    else if (!explainBySharedAddress(reading, notes))
+    else
         explainSilence(reading, trials, notes);
 }
-
 } // namespace rdmascope::rules

@@ -29,7 +29,8 @@ std::string describeAttempt(const Series& attempt, std::size_t number) {
 
 Account resumedAccount(const Reading& reading) {
     const auto& series = reading.series;
-    const auto subject = fmt::format("{} {}", reading.step.test, reading.where());
+    auto subject = fmt::format("{} {}", reading.step.test, reading.where());
+    if (!reading.step.variant.empty()) subject += fmt::format(" ({})", describe(reading.step.variant));
     std::vector<std::string> evidence;
     for (const auto& attempt : series.earlierAttempts)
         evidence.push_back(describeAttempt(attempt, evidence.size() + 1));

@@ -13,6 +13,7 @@
 namespace rdmascope::rules {
 namespace {
 
+// What is said of warm-ups here follows agents/measure/sweep.cpp.
 constexpr double safetyFactor = 1.25;
 constexpr double headersOfAPacket = 160; // its own, and those of its acknowledgement
 constexpr double smallestPacket = 1024;

@@ -80,6 +80,10 @@ std::string mtuRemedy(const Side& small, const Side& large) {
 
 } // namespace
 
+bool gidsDiffer(const Reading& reading) {
+    return gidDifference(reading).has_value();
+}
+
 void addPairThatWorks(const Reading& reading, const std::vector<const Trial*>& trials, Account& account) {
     const auto works = std::ranges::find_if(trials, &Trial::arrived);
     if (works == trials.end()) {

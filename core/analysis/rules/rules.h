@@ -38,13 +38,25 @@ Check checkSharedAddress;                                         // sharedaddre
 Check checkResumed;                                               // history.cpp
 Check checkProgress;                                              // stall.cpp
 
+struct CutOffNode {
+    std::string node;
+    std::set<std::string> silentPeers;
+    std::size_t completeWithoutIt = 0; // series
+};
+
+// The one node that all hung pairs have in common, if there is one.
+std::optional<CutOffNode> findCutOffNode(const Run& run);
+void blameCutOffNode(const Reading& reading, const CutOffNode& cutOff, Notes& notes);
+
 // Every failure becomes an error, with what the trials and counters add to it.
 void reportFailure(const Failure& failure, Notes& notes);
-void explainFailure(const Reading& reading, std::size_t index, Notes& notes);
+void explainFailure(const Reading& reading, std::size_t index, const std::optional<CutOffNode>& cutOff,
+                    Notes& notes);
 void explainSilence(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes);
 void explainStall(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes);
 void explainCollectiveStall(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes);
 bool explainBySharedAddress(const Reading& reading, Notes& notes); // false where that is not the cause
+bool gidsDiffer(const Reading& reading);
 void addPairThatWorks(const Reading& reading, const std::vector<const Trial*>& trials, Account& account);
 std::string failureEvidence(const Failure& failure);
 

@@ -88,6 +88,15 @@ TEST_F(Cluster, AnIncastsSharesAddUpToTheTargetsLink) {
     }
 }
 
+TEST_F(Cluster, AnIncastOfLatencyGivesEachSenderItsFigure) {
+    const auto outcome = workstation.json({"run", "host[1-3]", "--pairs", "incast", "--test", "tcp.lat",
+                                           "--wait", "events", "--sizes", "8", "--time", "1"});
+    ASSERT_EQ(outcome.status, 0) << outcome.errors;
+    ASSERT_EQ(outcome.json.at("series").size(), 2);
+    for (const auto& series : outcome.json.at("series"))
+        EXPECT_GT(milliseconds(series.at("points").at(0), "median"), 0);
+}
+
 TEST_F(Cluster, SeveralPairsOfRanksAddUpToTheRateOfTheWire) {
     const Fault slow(lab, "workstation", throttle("host2-1", "100mbit"), "tc qdisc del dev host2-1 root");
     for (const auto* ranks : {"2", "8"}) {

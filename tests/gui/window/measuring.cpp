@@ -238,6 +238,7 @@ TEST(Findings, AreShownFromTheTopWhenARunEnds) {
     desk.runToEnd();
     QTest::qWait(200);
     ASSERT_TRUE(desk.shownRun()->plan.settings.has("require"));
+    EXPECT_TRUE(desk.label("Headline").contains(" checks "));
     const auto* bar = desk.window.findChild<FindingsPanel*>()->findChild<QScrollArea*>()->verticalScrollBar();
     ASSERT_GT(bar->maximum(), 0);
     EXPECT_EQ(bar->value(), 0);

@@ -57,6 +57,23 @@ TEST(Causes, FailuresBehindOneJumpHostAreOneFindingThatNamesIt) {
     EXPECT_EQ(failureReports(run, diagnosis).size(), 1U);
 }
 
+TEST(Causes, TheNodeThatAllSilentPairsShareIsTheirOneError) {
+    Run run{.status = Status::Partial, .nodes = {node(1), node(2), node(3)}};
+    const auto add = [&](const char* from, const char* to, std::optional<Failure> failure) {
+        run.series.push_back({.step = {.test = "tcp.bw", .ends = {{from}, {to}}},
+                              .status = failure ? Status::Failed : Status::Complete,
+                              .failure = failure});
+    };
+    add("n1", "n2", std::nullopt);
+    add("n1", "n3", Failure{.kind = FailureKind::Stalled, .node = "n1", .bytes = Bytes{8}});
+    add("n3", "n1", Failure{FailureKind::Unreachable, "n3", "No answer."});
+    EXPECT_EQ(failureReports(run, diagnose(run)).size(), 2U); // one pair cannot tell its ends apart
+    add("n2", "n3", Failure{FailureKind::Unreachable, "n2", "No answer."});
+    const auto reports = failureReports(run, diagnose(run));
+    ASSERT_EQ(reports.size(), 1U);
+    EXPECT_THAT(reports[0].message, HasSubstr("n3 is cut off from n1, n2."));
+}
+
 // A broadcast among n1 to n4 has stalled. `arrived` is the fate of the trial from n1 to each other node.
 Finding findingOfStalledBroadcast(const std::vector<bool>& arrived) {
     Run run{.status = Status::Failed, .nodes = {node(1), node(2), node(3), node(4)}};

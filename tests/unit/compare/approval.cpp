@@ -2,6 +2,7 @@
 #include "core/store/approval.h"
 
 #include "core/compare/confirm.h"
+#include "core/report/document.h"
 #include "core/store/files.h"
 #include "core/store/journal.h"
 #include "tests/support/child.h"
@@ -84,6 +85,13 @@ TEST_F(Approvals, ARerunMayNameTheNodesThatASlurmJobGave) {
     const auto asked = planWith({"launcher=slurm"}, {});
     valueOrThrow(rememberOwnPlan(asked));
     EXPECT_TRUE(isApproved(approvalOf(planWith({"launcher=slurm"})), {approvalOf(asked)}));
+}
+
+TEST_F(Approvals, AReportOfSecretsIsPrivateUnlessItIsAnonymized) {
+    const auto run =
+        std::make_shared<const rdmascope::Run>(simulate(planWith({"env=TOKEN=1"}), always(1000)));
+    EXPECT_EQ(makeReport({run}).readers, Readers::OwnerAlone);
+    EXPECT_EQ(makeReport({run}, {.anonymize = true}).readers, Readers::AsUmaskSays);
 }
 
 TEST_F(Approvals, APlanWithSecretsIsPrivateEvenInPlaceOfAnOpenFileOrThroughALink) {

@@ -89,6 +89,11 @@ TEST(Import, EveryReaderGivesItsToolsFigures) {
         EXPECT_TRUE(covered.contains(std::string(reader.tool))) << reader.tool;
 }
 
+TEST(Import, AWordAfterOsusVersionIsNotPartOfIt) {
+    const auto run = imported("# OSU MPI Latency Test v5.8 acme\n# Size Latency (us)\n8 1.00\n");
+    EXPECT_EQ(run.series.at(0).tool, "OSU 5.8");
+}
+
 TEST(Import, PrefixesLineEndsAndChatterChangeNothing) {
     const std::vector<std::pair<std::string, std::string>> dressings{
         {"> > ", "\n"},

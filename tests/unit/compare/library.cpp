@@ -65,6 +65,13 @@ TEST(Library, TheMeasurementsAreNotRead) {
     EXPECT_EQ(valueOrThrow(summarizeRun(file)).status, Status::Complete);
 }
 
+TEST(Library, ARunWhoseFirstBlockNeverReachedTheDiskStillOpens) {
+    const Scratch folder;
+    const auto file =
+        folder.write("a.rdmarun", std::string(200, '\0') + '\n' + encodeEvent(RunEnded{}) + '\n');
+    EXPECT_EQ(valueOrThrow(openRun(file)).damagedLines.size(), 1U);
+}
+
 TEST(Library, AnotherToolsFileIsNeverWrittenTo) {
     const Scratch folder;
     const auto file = folder.write("osu.txt", "# Size Latency (us)\n8 1.00");

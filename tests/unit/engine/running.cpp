@@ -1,5 +1,7 @@
 // Scheduling, resuming and time-outs, against scripted agents.
 #include "core/analysis/figures.h"
+#include "core/analysis/findings.h"
+#include "core/analysis/requirements.h"
 #include "core/model/text.h"
 #include "core/store/files.h"
 #include "tests/unit/engine/scriptedcluster.h"
@@ -108,9 +110,19 @@ TEST_F(Running, AnIncastNeverBeatsTheWireWhenASenderDiesNorAfterResuming) {
     }
 }
 
+TEST_F(Running, AnIncastPassWhoseSendersTookTurnsIsNotCounted) {
+    for (double delay = 0; delay < 1.2; delay += 0.1) {
+        cluster.afterVisits(
+            3, [&] { cluster.later(Seconds(delay), [&] { cluster.stallConnections(Seconds(3)); }); });
+        EXPECT_LE(shareOfWire(cluster.run(4, incast)), 1.001) << delay;
+    }
+}
+
 TEST_F(Running, AnIncastThatLackedASenderIsMeasuredAgainWithIt) {
     cluster.down = {"n4"};
-    EXPECT_LE(shareOfWire(cluster.run(4, incast)), 1.001);
+    const auto broken = cluster.run(4, incast);
+    EXPECT_LE(shareOfWire(broken), 1.001);
+    EXPECT_THAT(diagnose(broken).verdict, HasSubstr("2 of 3 senders put"));
     cluster.down.clear();
     const auto resumed = cluster.resume();
     EXPECT_EQ(resumed.status, Status::Complete);
@@ -129,6 +141,33 @@ TEST_F(Running, ResumedVariantsAreAllMeasuredAgain) {
             series.earlierAttempts.at(0).points.at(0).rate()->bytesPerSecond / wireRate.bytesPerSecond, 1,
             0.01);
     }
+}
+
+TEST_F(Running, ADamagedLineNeverAddsTwoAttemptsTogether) {
+    cluster.afterVisits(5, [&] { cluster.killWorker("n2"); });
+    cluster.run(2, "test=tcp.bw sizes=64K time=6", {"tclass=0,8"});
+    cluster.rate.bytesPerSecond /= 2;
+    cluster.resume();
+    const auto lines = split(valueOrThrow(readFile(cluster.file, largestMessage)), "\n");
+    for (std::size_t damaged = 1; damaged < lines.size(); ++damaged) {
+        auto changed = lines;
+        changed[damaged].resize(10);
+        std::ofstream(cluster.file) << join(changed, "\n") << '\n';
+        EXPECT_NEAR(shareOfWire(cluster.stored()), 2 * 0.5, 0.01) << lines[damaged];
+    }
+}
+
+TEST_F(Running, OnStoppingALoadOutlastsItsProbe) {
+    std::vector<std::size_t> visited;
+    cluster.onEvent = [&, struck = false](const Event& event) mutable {
+        const auto* visit = std::get_if<Visited>(&event);
+        if (visit) visited.push_back(visit->series);
+        if (visit && visit->series == 1 && !std::exchange(struck, true))
+            cluster.later(Seconds(0.01), [&] { cluster.stop(); });
+    };
+    const auto run = cluster.run(2, "test=tcp.lat sizes=8 load=on time=20");
+    EXPECT_EQ(run.series.at(visited.back()).step.purpose, Purpose::Load);
+    EXPECT_EQ(run.series.at(1).points.at(0).latency(Statistic::Min), loadedLatency);
 }
 
 TEST_F(Running, AResumedProbeIsMeasuredUnderItsLoadAgain) {
@@ -181,6 +220,7 @@ TEST_F(Running, ASoakTestGoesOnWhereItStoppedAndAFailedResumeHidesNothing) {
     cluster.down = {"n2"};
     EXPECT_EQ(cluster.resume().status, Status::Partial);
     EXPECT_EQ(samplesOf(cluster.stored().series.at(0)), samplesOf(broken.series[0]));
+    EXPECT_EQ(cluster.stored().series[0].interruptions.at(0), broken.series[0].failure);
 
     cluster.down.clear();
     cluster.latency = idleLatency;
@@ -234,6 +274,48 @@ TEST_F(Running, AfterALongerGapOrADropItLogsInAgainAndEndsTheOldAgents) {
         expectWholeSoak(cluster.run(2, soak));
         EXPECT_EQ(cluster.endedAgents.size(), 2);
     }
+}
+
+TEST_F(Running, ALostConnectionIsKeptAsAnInterruptionAndMeetsNoMarkOnTheMaximum) {
+    cluster.afterVisits(5, [&] { cluster.silence("n2"); });
+    cluster.run(2, "test=tcp.lat sizes=8 time=300 require=max<10ms require=median<10ms");
+    const auto run = cluster.stored();
+    expectWholeSoak(run);
+    EXPECT_EQ(run.series[0].interruptions.at(0).node, "n2");
+    EXPECT_FALSE(checkRequirements(run).at(0).met);
+    EXPECT_TRUE(checkRequirements(run).at(1).met);
+}
+
+TEST_F(Running, AStopAndAResumeAreKeptAsAnInterruption) {
+    cluster.afterVisits(5, [&] { cluster.stop(); });
+    cluster.run(2, "test=tcp.lat sizes=8 time=300 require=max<10ms");
+    EXPECT_THAT(cluster.resume().series.at(0).interruptions, testing::ElementsAre(runStoppedFailure()));
+    EXPECT_THAT(cluster.stored().series.at(0).interruptions, testing::ElementsAre(runStoppedFailure()));
+    EXPECT_TRUE(checkRequirements(cluster.stored()).at(0).met);
+}
+
+TEST_F(Running, AfterADropItAsksForTheSameNodesAndCancelsItsOldJob) {
+    cluster.allocation = "7";
+    cluster.nodesOfJob = {"n4", "n5"};
+    cluster.afterVisits(5, [&] { cluster.dropConnections(); });
+    expectWholeSoak(cluster.run(0, "test=tcp.lat sizes=8 time=300 launcher=slurm slurm-options=--nodes=2"));
+    EXPECT_EQ(cluster.requests.back().nodes, cluster.nodesOfJob);
+    EXPECT_EQ(cluster.requests.back().lostAllocation, "7");
+}
+
+TEST_F(Running, AFileWithAnotherPlanThanWasApprovedIsNotResumed) {
+    cluster.afterVisits(5, [&] { cluster.stop(); });
+    auto approved = cluster.run(2, "test=tcp.lat sizes=8 time=300 setup=true").plan;
+    approved.settings.erase("setup");
+    const auto samples = samplesOf(cluster.stored().series.at(0));
+    const auto run = cluster.conductRun({.file = cluster.file, .resume = true, .approvedPlan = approved});
+    EXPECT_THAT(run.failures.at(0).cause, HasSubstr("not the one that was approved"));
+    EXPECT_EQ(samplesOf(run.series.at(0)), samples);
+}
+
+TEST_F(Running, AMarkThatNoTestCanMeetIsRefusedBeforeAnyLogin) {
+    EXPECT_EQ(cluster.run(2, "test=tcp.lat require=bw>1Gb/s").failures.at(0).kind, FailureKind::Usage);
+    EXPECT_EQ(cluster.logins, 0);
 }
 
 TEST_F(Running, WhenLoggingInAgainFailsTheJumpHostOrTheWorkstationIsNamedOnce) {
@@ -300,6 +382,9 @@ TEST_F(Running, ARunWithVariablesIsReadableByItsOwnerAlone) {
     cluster.run(2, "test=tcp.lat sizes=8 iters=1");
     EXPECT_TRUE(othersMayRead());
     cluster.run(2, "test=tcp.lat sizes=8 iters=1 n2:env=TOKEN=secret");
+    EXPECT_FALSE(othersMayRead());
+    chmod(cluster.file.c_str(), 0644);
+    cluster.resume();
     EXPECT_FALSE(othersMayRead());
 }
 

@@ -185,8 +185,9 @@ public:
     explicit ScriptedConnector(Cluster& cluster) : m_cluster(cluster) { ++m_cluster.connectors; }
     ~ScriptedConnector() override { --m_cluster.connectors; }
 
-    Task<Result<std::vector<std::string>>> prepare(std::vector<std::string> nodes, Seconds) override {
-        co_return nodes;
+    Task<Result<std::vector<std::string>>> prepare(NodeRequest request) override {
+        m_cluster.requests.push_back(request);
+        co_return request.nodes.empty() ? m_cluster.nodesOfJob : request.nodes;
     }
     bool holdsNodesFor(Seconds) const override { return true; }
     std::string ownAllocation() const override { return m_cluster.allocation; }

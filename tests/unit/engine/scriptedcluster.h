@@ -23,6 +23,7 @@ public:
     // The nodes are n1, n2… The settings are as for planFor().
     Run run(int nodes, std::string_view settings, const std::vector<std::string>& varied = {});
     Run resume(const Settings& site = {});
+    Run conductRun(RunRequest request);
     Run stored() const;
 
     // Called once, as soon as the next run has that many visits.
@@ -45,6 +46,8 @@ public:
     std::set<std::string> slowNodes; // which receive at a tenth of it
     Nanoseconds latency = idleLatency;
     std::string allocation; // what the connector says that it holds
+    std::vector<std::string> nodesOfJob;
+    std::vector<NodeRequest> requests;
     int logins = 0;
     int connectors = 0;                   // that exist now
     std::vector<std::string> endedAgents; // the scratch folders named in EndAgent
@@ -55,7 +58,6 @@ public:
 private:
     friend AgentLink;
 
-    Run conductRun(RunRequest request);
     std::vector<AgentLink*> linksTo(const std::string& node) const; // all of them for ""
 
     std::set<AgentLink*> m_links;
