@@ -15,6 +15,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 if(RDMASCOPE_AGENTS_ONLY)
+  add_subdirectory(core/base)
   add_subdirectory(core/model)
   add_subdirectory(core/wire)
   add_subdirectory(agents)

@@ -34,6 +34,14 @@ function(rdmascope_program target)
   rdmascope_sources(${target} ${ARGN})
 endfunction()
 
+# rdmascope_subfolders(TARGET FOLDER...): more sources of a target.
+function(rdmascope_subfolders target)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
+    target_sources(${target} PRIVATE ${sources})
+  endforeach()
+endfunction()
+
 # Adds each folder directly under PARENT that has a CMakeLists.txt.
 function(rdmascope_add_folders parent)
   file(GLOB lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)

@@ -1,7 +1,7 @@
 // A job's line to the controller, by way of its agent's private socket.
 #pragma once
 
-#include "core/model/descriptor.h"
+#include "core/base/descriptor.h"
 #include "core/wire/message.h"
 
 #include <sys/un.h>

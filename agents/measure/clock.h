@@ -1,7 +1,7 @@
 // The clock of the timed loops: the CPU's own counter where that is invariant, else the kernel's.
 #pragma once
 
-#include "core/model/units.h"
+#include "core/base/units.h"
 
 #include <ctime>
 

@@ -1,14 +1,14 @@
-// One end of a connected test. The leader orders batches and times them; the others follow.
+// One end of a connected test. The leader requests batches and times them; the others follow.
 #pragma once
 
-#include "core/model/failure.h"
+#include "core/base/failure.h"
 
 #include <span>
 
 namespace rdmascope {
 
 // It crosses the wire as it is, between little-endian machines.
-struct Order {
+struct BatchRequest {
     Bytes bytes;
     std::uint64_t warmUp = 0; // round trips that come before the timed ones
     std::uint64_t count = 0;  // round trips, or messages in each direction; 0 dismisses the followers
@@ -34,10 +34,10 @@ public:
 
     // The leader's part. These throw Error when nothing moves for the step's timeout.
     virtual void ping() = 0; // the smallest round trip there is
-    virtual Batch lead(const Order& order) = 0;
+    virtual Batch lead(const BatchRequest& asked) = 0;
     virtual void dismiss() = 0;
 
-    // Everyone else's: obeys orders until dismissed.
+    // Everyone else's: serves requests until dismissed.
     virtual void follow() = 0;
 };
 

@@ -1,6 +1,6 @@
 #include "agents/measure/movement.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <linux/tcp.h>
 #include <netinet/in.h>

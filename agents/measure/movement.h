@@ -1,7 +1,7 @@
 // Whether bytes still move while no message completes, which tells a slow path from a hung one.
 #pragma once
 
-#include "core/model/units.h"
+#include "core/base/units.h"
 
 #include <string_view>
 

@@ -1,6 +1,6 @@
 #include "agents/measure/payload.h"
 
-#include "core/model/failure.h"
+#include "core/base/failure.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "agents/measure/socketaddress.h"
 
-#include "core/model/failure.h"
-#include "core/model/subnet.h"
+#include "core/base/failure.h"
+#include "core/base/subnet.h"
 
 #include <fmt/format.h>
 #include <netdb.h>

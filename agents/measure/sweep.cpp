@@ -1,7 +1,7 @@
 #include "agents/measure/sweep.h"
 
-#include "agents/measure/patience.h"
 #include "agents/measure/placement.h"
+#include "agents/measure/stalltimer.h"
 #include "agents/measure/stopwatch.h"
 
 #include <fmt/format.h>
@@ -14,7 +14,7 @@
 namespace rdmascope {
 namespace {
 
-constexpr Seconds longestLatencyBatch{0.02}; // so that a path which turns slow is not ordered a long wait
+constexpr Seconds longestLatencyBatch{0.02}; // so that a batch stays short if the path slows
 constexpr Seconds usualBandwidthBatch{0.25}; // so that a stop is soon heard
 constexpr Seconds longestBandwidthBatch{4};
 constexpr Seconds longestFirstVisit{0.25}; // so that a soak test shows figures at once
@@ -50,14 +50,14 @@ class Sweeper {
 public:
     Sweeper(const Measure& task, Exchange& exchange, const Clock& clock, const SweepListener& listener)
         : m_step(task.step),
-          m_sitting(task.sitting),
+          m_roundSpec(task.roundSpec),
           m_test(*findTest(task.step.test)),
           m_exchange(exchange),
           m_clock(clock),
           m_listener(listener),
-          m_timeout(m_step.settings.duration("timeout")) {
-        m_window = m_step.settings.integer("window").value_or(m_test.family == Family::Mpi ? 64 : 128);
-        m_queuePairs = m_test.family == Family::Verbs ? *m_step.settings.integer("qps") : 1;
+          m_timeout(m_step.settings[key::timeout]) {
+        m_window = m_step.settings[key::window].value_or(m_test.family == Family::Mpi ? 64 : 128);
+        m_queuePairs = m_test.family == Family::Verbs ? m_step.settings[key::qps] : 1;
     }
 
     void greet() {
@@ -70,10 +70,10 @@ public:
 
     // Adds to the visit batch by batch, so that it keeps what came before a failure.
     void measure(Visit& visit, SizeState& size, Seconds slice) {
-        if (m_sitting.incast) m_listener.incastStarts();
+        if (m_roundSpec.incast) m_listener.incastStarts();
         if (m_step.isLatency())
             visitLatency(visit, size, slice);
-        else if (m_sitting.incast)
+        else if (m_roundSpec.incast)
             sendAsIncast(visit, size);
         else
             visitBandwidth(visit, size, slice);
@@ -81,7 +81,7 @@ public:
     }
 
 private:
-    Order orderFor(const SizeState& size, std::uint64_t count) const {
+    BatchRequest requestFor(const SizeState& size, std::uint64_t count) const {
         auto pace = size.pace;
         if (pace == Seconds(0) && m_previous)
             pace = m_previous->pace * static_cast<double>(size.bytes.count) /
@@ -95,12 +95,12 @@ private:
 
     // Adds a batch of trips to the visit.
     void addTrips(Visit& visit, SizeState& size, std::uint64_t warmUp, std::uint64_t count) {
-        auto order = orderFor(size, count);
-        order.warmUp = warmUp;
+        auto asked = requestFor(size, count);
+        asked.warmUp = warmUp;
         const auto start = m_clock.now();
-        const auto batch = m_exchange.lead(order);
+        const auto batch = m_exchange.lead(asked);
         const Seconds took = m_clock.since(start);
-        const auto waitedForLosses = std::min(order.lossAfter * static_cast<double>(batch.lost), took * 0.99);
+        const auto waitedForLosses = std::min(asked.lossAfter * static_cast<double>(batch.lost), took * 0.99);
         size.pace = (took - waitedForLosses) / static_cast<double>(warmUp + count);
         visit.latency.merge(Histogram::of(batch.samples));
         visit.osuTime += batch.osuTime;
@@ -124,7 +124,7 @@ private:
 
     void visitLatency(Visit& visit, SizeState& size, Seconds slice) {
         const auto warmUpTime =
-            m_sitting.iterations ? countedWarmUp : std::min(slice / 10, longestLatencyBatch);
+            m_roundSpec.iterations ? countedWarmUp : std::min(slice / 10, longestLatencyBatch);
         // Staying at one size needs no second warm-up, so a soak test has no blind spots.
         const bool warm = size.pace == Seconds(0) || m_previous->bytes == size.bytes;
         if (size.pace == Seconds(0)) visit.lost = findLatencyPace(size, warmUpTime);
@@ -133,7 +133,7 @@ private:
         const auto batchOf = [&](Seconds time) {
             return countIn(std::min(time, longestLatencyBatch), size.pace, 2, mostTripsInBatch - warmUp);
         };
-        if (m_sitting.iterations) {
+        if (m_roundSpec.iterations) {
             for (auto wanted = std::min(size.left, share());
                  wanted > 0 && visit.elapsed < longestCountedVisit && !m_listener.stopWanted();) {
                 const auto count = std::min(wanted, batchOf(longestLatencyBatch));
@@ -161,9 +161,9 @@ private:
         Visit visit;
         for (const auto start = m_clock.now(); visit.messages == 0;) {
             if (m_clock.since(start) >= m_timeout) throw Error(stallFailure(m_timeout));
-            auto order = orderFor(size, count);
-            order.window = windowFor(size);
-            const auto batch = m_exchange.lead(order);
+            auto asked = requestFor(size, count);
+            asked.window = windowFor(size);
+            const auto batch = m_exchange.lead(asked);
             visit.elapsed += batch.elapsed;
             visit.osuTime += batch.osuTime;
             visit.messages = batch.arrived;
@@ -184,7 +184,7 @@ private:
         // Filling and draining the window costs one round trip; starting and stopping both ways costs two.
         const auto roundTrips = m_test.metric == Metric::TwoWayBandwidth ? 200 : 100;
         const auto shortest = std::min(m_roundTrip * roundTrips, longestBandwidthBatch);
-        const auto target = std::max(m_sitting.iterations ? countedWarmUp * 8 : slice * 0.85, shortest);
+        const auto target = std::max(m_roundSpec.iterations ? countedWarmUp * 8 : slice * 0.85, shortest);
         const auto warmUpTime = std::min(target / 10, std::max(mostInFlight, shortest / 10));
         if (size.pace == Seconds(0)) {
             for (std::uint64_t count = 2; stream(size, count).elapsed < warmUpTime;)
@@ -193,7 +193,7 @@ private:
             stream(size, countIn(warmUpTime, size.pace, 2, 1U << 30U));
         }
 
-        if (m_sitting.iterations) {
+        if (m_roundSpec.iterations) {
             const auto least = messagesFor(size, shortest);
             auto count = std::max(least, std::min(share(), messagesFor(size, longestCountedVisit)));
             if (size.left < count + least) count = size.left;
@@ -216,17 +216,19 @@ private:
         for (bool last = false;;) {
             addStream(visit, stream(size, count));
             visit.elapsed = m_clock.since(start);
-            const auto left = m_sitting.budget - visit.elapsed;
+            const auto left = m_roundSpec.budget - visit.elapsed;
             if (last || left < size.pace / 2 || m_listener.stopWanted()) return;
-            last = left < m_sitting.budget / 8;
+            last = left < m_roundSpec.budget / 8;
             count = countIn(last ? left : std::min(left / 2, Seconds(1)), size.pace, 1, count * 16);
         }
     }
 
-    std::uint64_t share() const { return (*m_sitting.iterations + m_sitting.passes - 1) / m_sitting.passes; }
+    std::uint64_t share() const {
+        return (*m_roundSpec.iterations + m_roundSpec.passes - 1) / m_roundSpec.passes;
+    }
 
     const Step& m_step;
-    const Sitting& m_sitting;
+    const RoundSpec& m_roundSpec;
     const TestSpec& m_test;
     Exchange& m_exchange;
     const Clock& m_clock;
@@ -239,12 +241,12 @@ private:
 };
 
 std::vector<SizeState> sizesToMeasure(const Measure& task) {
-    const auto& sitting = task.sitting;
+    const auto& roundSpec = task.roundSpec;
     std::vector<SizeState> sizes;
     sizes.reserve(task.step.sizes.size());
     for (const auto bytes : task.step.sizes) {
-        const auto wanted = sitting.iterations.value_or(1);
-        const auto done = sitting.iterationsDone.empty() ? 0 : sitting.iterationsDone.at(sizes.size());
+        const auto wanted = roundSpec.iterations.value_or(1);
+        const auto done = roundSpec.iterationsDone.empty() ? 0 : roundSpec.iterationsDone.at(sizes.size());
         sizes.push_back({.bytes = bytes, .left = wanted - std::min(done, wanted)});
     }
     return sizes;
@@ -254,7 +256,7 @@ void lead(const Measure& task, Exchange& exchange, const Clock& clock, Channel& 
     // On a machine with no CPU to spare, a pause lets the report travel on this one between two visits.
     // A soak test must have no gaps, and a single visit has no next one to disturb.
     const bool pauses =
-        task.step.sizes.size() > 1 || (task.sitting.passes > 1 && task.sitting.budget < shortestSoak);
+        task.step.sizes.size() > 1 || (task.roundSpec.passes > 1 && task.roundSpec.budget < shortestSoak);
     std::optional<Tick> lastReport;
     const auto visited = [&](Visit visit) {
         channel.queue(Measured{std::move(visit)});
@@ -294,10 +296,10 @@ Failure struckAt(Failure failure, const Step& step, std::optional<Bytes> bytes) 
 }
 
 void sweep(const Measure& task, Exchange& exchange, const Clock& clock, const SweepListener& listener) {
-    const auto& sitting = task.sitting;
+    const auto& roundSpec = task.roundSpec;
     const auto start = clock.now();
     auto sizes = sizesToMeasure(task);
-    const auto spent = [&] { return !sitting.iterations && clock.since(start) >= sitting.budget; };
+    const auto spent = [&] { return !roundSpec.iterations && clock.since(start) >= roundSpec.budget; };
     const auto anyLeft = [&] {
         return std::ranges::any_of(sizes, [](const SizeState& size) { return size.left > 0; });
     };
@@ -310,15 +312,18 @@ void sweep(const Measure& task, Exchange& exchange, const Clock& clock, const Sw
         Sweeper sweeper(task, exchange, clock, listener);
         sweeper.greet();
         std::mt19937_64 random(task.token);
-        for (int pass = 0, passes = sitting.passes; sitting.iterations ? anyLeft() : pass < passes; ++pass) {
+        for (int pass = 0, passes = roundSpec.passes; roundSpec.iterations ? anyLeft() : pass < passes;
+             ++pass) {
             const auto visitsLeft = static_cast<double>(std::max(passes - pass, 1) * sizes.size());
             const auto slice =
-                std::max<Seconds>(sitting.budget - clock.since(start), Seconds(0)) / visitsLeft;
+                std::max<Seconds>(roundSpec.budget - clock.since(start), Seconds(0)) / visitsLeft;
             const auto longest = pass == 0 && passes > 1 ? longestFirstVisit : longestVisit;
-            if (slice > longestVisit && !sitting.incast) ++passes; // for the time that this pass leaves over
+            if (slice > longestVisit && !roundSpec.incast)
+                ++passes; // for the time that this pass leaves over
             for (auto& size : sizes) {
                 if (size.left == 0 || (pass > 0 && spent()) || listener.stopWanted()) continue;
-                visit = Visit{.bytes = size.bytes, .round = sitting.round, .pass = sitting.firstPass + pass};
+                visit =
+                    Visit{.bytes = size.bytes, .round = roundSpec.round, .pass = roundSpec.firstPass + pass};
                 sweeper.measure(*visit, size, std::min(slice, longest));
                 report();
             }

@@ -23,37 +23,37 @@ public:
           m_outgoing(rank.task.step.sizes.back().count * m_parts, m_settings),
           m_incoming(rank.task.step.sizes.back().count * m_parts, m_settings),
           m_sharedClock(rank),
-          m_yields(m_settings.text("wait") == "events") {
+          m_yields(m_settings[key::wait] == "events") {
         m_sharedClock.synchronize();
     }
 
 private:
-    Batch play(const Order& order) override {
-        m_size = order.bytes.count;
+    Batch play(const BatchRequest& asked) override {
+        m_size = asked.bytes.count;
         ++m_batch;
         fill();
-        const auto osuTime = timeAsOsu(order);
-        const auto samples = timeUntilLastRank(order);
+        const auto osuTime = timeAsOsu(asked);
+        const auto samples = timeUntilLastRank(asked);
         check();
         return {.samples = samples, .osuTime = osuTime};
     }
 
     // OSU takes the mean of each rank's own time after a barrier. A rank that leaves the barrier late finds
     // its data waiting, so that figure can be far under the wire's delay.
-    Seconds timeAsOsu(const Order& order) {
+    Seconds timeAsOsu(const BatchRequest& asked) {
         const auto barrier = [&] {
             m_rank.watchdog.progressed();
             MPI_Barrier(MPI_COMM_WORLD);
         };
-        const auto picoseconds = m_stopwatch.timeEach(order, barrier, [&] { call(); });
+        const auto picoseconds = m_stopwatch.timeEach(asked, barrier, [&] { call(); });
         const double own = std::accumulate(picoseconds.begin(), picoseconds.end(), 0.0);
         double total = 0;
         MPI_Reduce(&own, &total, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
         return Nanoseconds(total / 1000 / m_rank.world);
     }
 
-    std::span<const std::uint64_t> timeUntilLastRank(const Order& order) {
-        m_readings.resize(order.warmUp + order.count);
+    std::span<const std::uint64_t> timeUntilLastRank(const BatchRequest& asked) {
+        m_readings.resize(asked.warmUp + asked.count);
         for (auto& [start, end] : m_readings) {
             awaitCommonStart();
             start = m_rank.clock.now();
@@ -65,11 +65,11 @@ private:
         // The root of a broadcast has the data from the start. What it may wait for is an acknowledgement.
         const bool hadData = m_test.operation == Operation::Broadcast && m_rank.number == 0;
         std::vector<double> starts, ends;
-        for (const auto& [start, end] : std::span(m_readings).last(order.count)) {
+        for (const auto& [start, end] : std::span(m_readings).last(asked.count)) {
             starts.push_back(m_sharedClock.earliest(start).count());
             ends.push_back(m_sharedClock.latest(hadData ? start : end).count());
         }
-        const int count = static_cast<int>(order.count);
+        const int count = static_cast<int>(asked.count);
         std::vector<double> firstStarts(count), lastEnds(count);
         MPI_Reduce(starts.data(), firstStarts.data(), count, MPI_DOUBLE, MPI_MIN, 0, MPI_COMM_WORLD);
         MPI_Reduce(ends.data(), lastEnds.data(), count, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);

@@ -1,4 +1,4 @@
-// What all MPI tests share: rank 0 broadcasts each order, and every rank then plays its part in it.
+// What all MPI tests share: rank 0 broadcasts each request, and every rank then plays its part in it.
 #pragma once
 
 #include "agents/measure/placement.h"
@@ -24,7 +24,7 @@ struct Rank {
 class MpiExchange : public Exchange {
 public:
     void ping() override;
-    Batch lead(const Order& order) override;
+    Batch lead(const BatchRequest& asked) override;
     void dismiss() override;
     void follow() override;
 
@@ -34,31 +34,31 @@ protected:
     explicit MpiExchange(const Rank& rank);
 
     // Called on every rank. Only rank 0's result is used.
-    virtual Batch play(const Order& order) = 0;
+    virtual Batch play(const BatchRequest& asked) = 0;
 
-    // Runs `trip` for a latency order, timed on the senders, and gathers their samples.
+    // Runs `trip` for a latency request, timed on the senders, and gathers their samples.
     template <class Trip>
-    Batch timePairs(const Order& order, Trip trip) {
+    Batch timePairs(const BatchRequest& asked, Trip trip) {
         auto& watchdog = m_rank.watchdog;
         if (m_rank.sends())
-            return gatherSamples(order, m_stopwatch.time(order, [&] {
+            return gatherSamples(asked, m_stopwatch.time(asked, [&] {
                 trip();
                 watchdog.progressed();
                 return true;
             }));
-        for (auto left = order.warmUp + order.count; left > 0; --left) trip();
-        return gatherSamples(order, {});
+        for (auto left = asked.warmUp + asked.count; left > 0; --left) trip();
+        return gatherSamples(asked, {});
     }
 
-    // Runs `burst` with each window of a bandwidth order.
+    // Runs `burst` with each window of a bandwidth request.
     template <class Burst>
-    Batch timeWindows(const Order& order, Burst burst) {
+    Batch timeWindows(const BatchRequest& asked, Burst burst) {
         const auto start = m_rank.clock.now();
-        for (auto left = order.count; left > 0; left -= std::min(left, order.window)) {
-            burst(static_cast<int>(std::min(left, order.window)));
+        for (auto left = asked.count; left > 0; left -= std::min(left, asked.window)) {
+            burst(static_cast<int>(std::min(left, asked.window)));
             m_rank.watchdog.progressed();
         }
-        return gatherTimes(order, m_rank.clock.since(start));
+        return gatherTimes(asked, m_rank.clock.since(start));
     }
 
     Rank m_rank;
@@ -67,13 +67,13 @@ protected:
     Stopwatch m_stopwatch;
 
 private:
-    Batch gatherSamples(const Order& order, std::span<const std::uint64_t> own);
-    Batch gatherTimes(const Order& order, Seconds own);
-    void share(Order& order) const;
-    void watch(const Order& order) const;
+    Batch gatherSamples(const BatchRequest& asked, std::span<const std::uint64_t> own);
+    Batch gatherTimes(const BatchRequest& asked, Seconds own);
+    void share(BatchRequest& asked) const;
+    void watch(const BatchRequest& asked) const;
 
     std::vector<std::uint64_t> m_gathered;
-    Tick m_orderedAt = 0;
+    Tick m_requestedAt = 0;
 };
 
 std::unique_ptr<MpiExchange> twoSidedExchange(const Rank& rank);

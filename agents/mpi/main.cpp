@@ -1,7 +1,7 @@
 // rdmascope-mpi-agent: one rank. It takes its tests from its node's agent, and reports there.
 #include "agents/measure/sweep.h"
 #include "agents/mpi/exchange.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -36,7 +36,7 @@ void measureMpi(const Measure& task, const Clock& clock, Watchdog& watchdog, Cha
     Rank rank{task, clock, watchdog};
     MPI_Comm_rank(MPI_COMM_WORLD, &rank.number);
     MPI_Comm_size(MPI_COMM_WORLD, &rank.world);
-    const auto wanted = static_cast<int>(task.step.ends.size()) * *task.step.settings.integer("ranks");
+    const auto wanted = static_cast<int>(task.step.ends.size()) * task.step.settings[key::ranks];
     if (rank.world != wanted)
         throw Error(FailureKind::MpiEnvironment,
                     fmt::format("MPI's world has {} ranks in place of {}.", rank.world, wanted),

@@ -2,7 +2,7 @@
 // fence or PSCW half of a ping-pong.
 #include "agents/mpi/exchange.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <algorithm>
 
@@ -19,7 +19,7 @@ std::size_t exposedBytes(const Step& step) {
 bool placesBuffers(const Step& step) {
     return std::ranges::any_of(step.ends, [&](const End& end) {
         const auto settings = step.settingsOf(end);
-        return settings.has("memory-node") || settings.flag("huge-pages");
+        return settings.has(key::memoryNode) || settings[key::hugePages];
     });
 }
 
@@ -27,7 +27,7 @@ class OneSided : public MpiExchange {
 public:
     explicit OneSided(const Rank& rank)
         : MpiExchange(rank),
-          m_sync(m_settings.text("sync")),
+          m_sync(m_settings[key::sync]),
           m_size(exposedBytes(rank.task.step)),
           m_local(m_size, m_settings) {
         MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
@@ -80,12 +80,12 @@ private:
                         "Leave out --memory-node and --huge-pages, or choose another --mpi-path.");
     }
 
-    Batch play(const Order& order) override {
+    Batch play(const BatchRequest& asked) override {
         const bool locks = m_sync == "flush" && m_rank.sends();
         if (locks) lockPeer();
-        const auto batch = m_sync == "flush"   ? flushed(order)
-                           : m_sync == "fence" ? fenced(order)
-                                               : posted(order);
+        const auto batch = m_sync == "flush"   ? flushed(asked)
+                           : m_sync == "fence" ? fenced(asked)
+                                               : posted(asked);
         if (locks) MPI_Win_unlock(m_rank.peer(), m_window);
         return batch;
     }
@@ -97,11 +97,11 @@ private:
         MPI_Win_flush(m_rank.peer(), m_window);
     }
 
-    void access(const Order& order, int count) {
-        const int size = static_cast<int>(order.bytes.count), peer = m_rank.peer();
+    void access(const BatchRequest& asked, int count) {
+        const int size = static_cast<int>(asked.bytes.count), peer = m_rank.peer();
         std::size_t offset = 0;
-        for (int i = 0; i < count; ++i, offset += order.bytes.count) {
-            if (offset + order.bytes.count > m_size) offset = 0;
+        for (int i = 0; i < count; ++i, offset += asked.bytes.count) {
+            if (offset + asked.bytes.count > m_size) offset = 0;
             const auto place = static_cast<MPI_Aint>(offset);
             if (m_test.operation == Operation::Write)
                 MPI_Put(m_local.data() + offset, size, MPI_CHAR, peer, place, size, MPI_CHAR, m_window);
@@ -110,36 +110,36 @@ private:
         }
     }
 
-    // The target waits inside MPI for the next order, which is the progress that emulated access needs.
-    Batch flushed(const Order& order) {
+    // The target waits inside MPI for the next request, which is the progress that emulated access needs.
+    Batch flushed(const BatchRequest& asked) {
         const auto burst = [&, sends = m_rank.sends()](int count) {
             if (!sends) return;
-            access(order, count);
+            access(asked, count);
             MPI_Win_flush(m_rank.peer(), m_window);
         };
-        return m_test.metric == Metric::Latency ? timePairs(order, [&] { burst(1); })
-                                                : timeWindows(order, burst);
+        return m_test.metric == Metric::Latency ? timePairs(asked, [&] { burst(1); })
+                                                : timeWindows(asked, burst);
     }
 
-    Batch fenced(const Order& order) {
+    Batch fenced(const BatchRequest& asked) {
         const auto burst = [&](int count) {
             MPI_Win_fence(0, m_window);
-            if (m_rank.sends()) access(order, count);
+            if (m_rank.sends()) access(asked, count);
             MPI_Win_fence(0, m_window);
         };
-        if (m_test.metric != Metric::Latency) return timeWindows(order, burst);
-        return timePairs(order, [&] {
+        if (m_test.metric != Metric::Latency) return timeWindows(asked, burst);
+        return timePairs(asked, [&] {
             burst(1);
-            if (!m_rank.sends()) access(order, 1);
+            if (!m_rank.sends()) access(asked, 1);
             MPI_Win_fence(0, m_window);
         });
     }
 
-    Batch posted(const Order& order) {
+    Batch posted(const BatchRequest& asked) {
         const auto epoch = [&](bool accesses, int count) {
             if (accesses) {
                 MPI_Win_start(m_peerGroup, 0, m_window);
-                access(order, count);
+                access(asked, count);
                 MPI_Win_complete(m_window);
             } else {
                 MPI_Win_post(m_peerGroup, 0, m_window);
@@ -152,11 +152,11 @@ private:
         };
         if (m_test.metric == Metric::Latency) {
             trip(); // untimed: the first finds the peer's window posted already, and so is too short
-            return timePairs(order, trip);
+            return timePairs(asked, trip);
         }
         // Completing an epoch promises nothing about the target, so the last one is acknowledged.
-        auto left = order.count;
-        return timeWindows(order, [&](int count) {
+        auto left = asked.count;
+        return timeWindows(asked, [&](int count) {
             epoch(m_rank.sends(), count);
             left -= count;
             if (left == 0) epoch(!m_rank.sends(), 0);

@@ -18,33 +18,33 @@ public:
 private:
     static constexpr int tag = 1;
 
-    Batch play(const Order& order) override {
-        return m_test.metric == Metric::Latency ? pingPong(order) : stream(order);
+    Batch play(const BatchRequest& asked) override {
+        return m_test.metric == Metric::Latency ? pingPong(asked) : stream(asked);
     }
 
-    Batch pingPong(const Order& order) {
-        const int size = static_cast<int>(order.bytes.count), peer = m_rank.peer();
+    Batch pingPong(const BatchRequest& asked) {
+        const int size = static_cast<int>(asked.bytes.count), peer = m_rank.peer();
         auto *outgoing = m_outgoing.data(), *incoming = m_incoming.data();
         const auto send = [=] { MPI_Send(outgoing, size, MPI_CHAR, peer, tag, MPI_COMM_WORLD); };
         const auto receive = [=] {
             MPI_Recv(incoming, size, MPI_CHAR, peer, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         };
         if (m_rank.sends())
-            return timePairs(order, [=] {
+            return timePairs(asked, [=] {
                 send();
                 receive();
             });
-        return timePairs(order, [=] {
+        return timePairs(asked, [=] {
             receive();
             send();
         });
     }
 
-    Batch stream(const Order& order) {
-        const int size = static_cast<int>(order.bytes.count), peer = m_rank.peer();
+    Batch stream(const BatchRequest& asked) {
+        const int size = static_cast<int>(asked.bytes.count), peer = m_rank.peer();
         const bool twoWay = m_test.metric == Metric::TwoWayBandwidth, sends = m_rank.sends();
-        m_requests.resize(2 * order.window);
-        return timeWindows(order, [&](int count) {
+        m_requests.resize(2 * asked.window);
+        return timeWindows(asked, [&](int count) {
             auto* request = m_requests.data();
             if (twoWay || !sends)
                 for (int i = 0; i < count; ++i)

@@ -1,7 +1,7 @@
 #include "agents/mpi/watchdog.h"
 
-#include "agents/measure/patience.h"
 #include "agents/measure/placement.h"
+#include "agents/measure/stalltimer.h"
 #include "agents/measure/sweep.h"
 
 #include <condition_variable>
@@ -50,8 +50,7 @@ void Watchdog::patrol(const std::stop_token& stop) {
         const bool moved = progressed || m_movement.seen();
         if (moved) lastMoved = now;
         if (!m_step) continue;
-        const auto timeout =
-            m_step->settings.duration("timeout") + (m_bytes ? Seconds(0) : connectionAllowance);
+        const auto timeout = m_step->settings[key::timeout] + (m_bytes ? Seconds(0) : connectionAllowance);
         if (m_firstRank && now - lastMoved >= timeout) {
             m_channel.send(Quiet{struckAt(stallFailure(timeout), *m_step, m_bytes)});
             lastMoved = now;

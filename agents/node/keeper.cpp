@@ -2,7 +2,7 @@
 
 #include "agents/measure/placement.h"
 #include "agents/node/processes.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>

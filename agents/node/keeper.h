@@ -2,7 +2,7 @@
 // ends, even by SIGKILL, each keeper then ends its job's whole tree.
 #pragma once
 
-#include "core/model/descriptor.h"
+#include "core/base/descriptor.h"
 #include "core/wire/message.h"
 
 namespace rdmascope {

@@ -5,7 +5,7 @@
 #include "agents/probe/probe.h"
 #include "agents/tcp/tcp.h"
 #include "agents/verbs/verbs.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 

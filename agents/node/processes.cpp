@@ -1,6 +1,6 @@
 #include "agents/node/processes.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 #include <sys/wait.h>

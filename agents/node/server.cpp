@@ -115,7 +115,7 @@ public:
     }
 
     void run() {
-        while (m_open && std::chrono::steady_clock::now() - m_lastHeard < agentPatience) pollOnce();
+        while (m_open && std::chrono::steady_clock::now() - m_lastHeard < agentSilenceLimit) pollOnce();
     }
 
 private:

@@ -1,8 +1,8 @@
 #include "agents/probe/parts.h"
 #include "agents/probe/probe.h"
 
-#include "core/model/descriptor.h"
-#include "core/model/text.h"
+#include "core/base/descriptor.h"
+#include "core/base/text.h"
 
 #include <linux/ethtool.h>
 #include <linux/sockios.h>

@@ -1,7 +1,7 @@
 #include "agents/probe/parts.h"
 
 #include "agents/rdma/library.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <arpa/inet.h>
 #include <dlfcn.h>

@@ -1,8 +1,8 @@
 #include "agents/probe/parts.h"
 
-#include "core/model/descriptor.h"
-#include "core/model/subnet.h"
-#include "core/model/text.h"
+#include "core/base/descriptor.h"
+#include "core/base/subnet.h"
+#include "core/base/text.h"
 
 #include <arpa/inet.h>
 #include <ifaddrs.h>

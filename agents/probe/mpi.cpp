@@ -1,7 +1,7 @@
 #include "agents/probe/probe.h"
 
 #include "agents/probe/sysfs.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <unistd.h>
 

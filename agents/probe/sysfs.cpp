@@ -1,7 +1,7 @@
 #include "agents/probe/sysfs.h"
 
-#include "core/model/descriptor.h"
-#include "core/model/text.h"
+#include "core/base/descriptor.h"
+#include "core/base/text.h"
 
 #include <fcntl.h>
 

@@ -1,7 +1,7 @@
 #include "agents/tcp/connection.h"
 
 #include "agents/measure/socketaddress.h"
-#include "core/model/subnet.h"
+#include "core/base/subnet.h"
 
 #include <fmt/format.h>
 #include <netinet/in.h>
@@ -29,7 +29,7 @@ Descriptor boundSocket(const Step& step, const End& end) {
     if (step.ends.front().address != step.ends.back().address)
         setsockopt(bound.get(), SOL_SOCKET, SO_BINDTODEVICE, end.iface.c_str(),
                    static_cast<socklen_t>(end.iface.size()));
-    if (const auto tos = step.settings.integer("tclass"))
+    if (const auto tos = step.settings[key::tclass])
         if (setsockopt(bound.get(), tosLevel(end), tosOption(end), &*tos, sizeof *tos) != 0)
             throw Error(systemFailure("set the traffic class", "setsockopt"));
     return bound;
@@ -41,7 +41,7 @@ Descriptor callFollower(const Measure& task, Channel& channel) {
     channel.send(Address{});
     SocketAddress address(peer.address, own.iface, channel.expect<Address>().port);
     const auto limit =
-        std::chrono::duration_cast<std::chrono::microseconds>(task.step.settings.duration("timeout"));
+        std::chrono::duration_cast<std::chrono::microseconds>(task.step.settings[key::timeout]);
     const timeval timeout{limit.count() / 1'000'000, limit.count() % 1'000'000};
     setsockopt(connection.get(), SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
     if (connect(connection.get(), address.get(), address.length) != 0 ||

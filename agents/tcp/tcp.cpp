@@ -1,8 +1,8 @@
 #include "agents/tcp/tcp.h"
 
-#include "agents/measure/patience.h"
 #include "agents/measure/payload.h"
 #include "agents/measure/placement.h"
+#include "agents/measure/stalltimer.h"
 #include "agents/measure/stopwatch.h"
 #include "agents/measure/sweep.h"
 #include "agents/tcp/connection.h"
@@ -17,17 +17,17 @@ namespace {
 
 constexpr std::size_t leastReadSize = 256U << 10U;
 
-// Orders travel in the measured stream, which is empty between batches.
+// Batch requests travel in the measured stream, which is empty between batches.
 class TcpExchange : public Exchange {
 public:
     TcpExchange(const Measure& task, const Settings& settings, Descriptor socket, const Clock& clock)
         : m_socket(std::move(socket)),
           m_clock(clock),
           m_metric(findTest(task.step.test)->metric),
-          m_verifies(settings.flag("verify")),
+          m_verifies(settings[key::verify]),
           // A stream is faster when its reader sleeps: polling takes the socket's lock from the kernel.
-          m_sleeps(settings.text("wait") == "events" || m_metric != Metric::Latency),
-          m_patience(clock, task.end == 0 ? settings.duration("timeout") : endless, m_sleeps),
+          m_sleeps(settings[key::wait] == "events" || m_metric != Metric::Latency),
+          m_stallTimer(clock, task.end == 0 ? settings[key::timeout] : endless, m_sleeps),
           m_stopwatch(clock, task.step.definition),
           m_outgoing(task.step.sizes.back().count, settings),
           m_incoming(std::max(task.step.sizes.back().count, m_metric == Metric::Latency ? 0 : leastReadSize),
@@ -36,16 +36,16 @@ public:
     const Buffer& buffer() const { return m_incoming; }
 
     void ping() override {
-        tell(Order{.count = 1}); // of no bytes
+        tell(BatchRequest{.count = 1}); // of no bytes
         awaitAcknowledgement();
     }
 
-    Batch lead(const Order& order) override {
-        tell(order);
+    Batch lead(const BatchRequest& asked) override {
+        tell(asked);
         if (m_metric == Metric::Latency) {
-            const auto outgoing = m_outgoing.bytes().first(order.bytes.count);
-            const auto incoming = m_incoming.bytes().first(order.bytes.count);
-            return {.samples = m_stopwatch.time(order, [&] {
+            const auto outgoing = m_outgoing.bytes().first(asked.bytes.count);
+            const auto incoming = m_incoming.bytes().first(asked.bytes.count);
+            return {.samples = m_stopwatch.time(asked, [&] {
                 sendMessage(outgoing);
                 receiveMessage(incoming);
                 return true;
@@ -53,43 +53,43 @@ public:
         }
         const bool twoWay = m_metric == Metric::TwoWayBandwidth;
         const auto start = m_clock.now();
-        stream(order, true, twoWay);
+        stream(asked, true, twoWay);
         awaitAcknowledgement();
-        return {.elapsed = m_clock.since(start), .arrived = order.count * (twoWay ? 2 : 1)};
+        return {.elapsed = m_clock.since(start), .arrived = asked.count * (twoWay ? 2 : 1)};
     }
 
-    void dismiss() override { tell(Order{}); }
+    void dismiss() override { tell(BatchRequest{}); }
 
     void follow() override {
         for (;;) {
-            Order order;
-            receiveAll(std::as_writable_bytes(std::span(&order, 1)));
-            if (order.count == 0) return;
-            if (m_metric == Metric::Latency && order.bytes.count != 0) {
-                echo(order);
+            BatchRequest asked;
+            receiveAll(std::as_writable_bytes(std::span(&asked, 1)));
+            if (asked.count == 0) return;
+            if (m_metric == Metric::Latency && asked.bytes.count != 0) {
+                echo(asked);
             } else {
-                stream(order, m_metric == Metric::TwoWayBandwidth, true);
+                stream(asked, m_metric == Metric::TwoWayBandwidth, true);
                 sendAll(m_outgoing.bytes().first(1));
             }
         }
     }
 
 private:
-    void tell(const Order& order) { sendAll(std::as_bytes(std::span(&order, 1))); }
+    void tell(const BatchRequest& asked) { sendAll(std::as_bytes(std::span(&asked, 1))); }
     void awaitAcknowledgement() { receiveAll(m_incoming.bytes().first(1)); }
 
-    void echo(const Order& order) {
-        const auto outgoing = m_outgoing.bytes().first(order.bytes.count);
-        const auto incoming = m_incoming.bytes().first(order.bytes.count);
-        for (auto left = order.warmUp + order.count; left > 0; --left) {
+    void echo(const BatchRequest& asked) {
+        const auto outgoing = m_outgoing.bytes().first(asked.bytes.count);
+        const auto incoming = m_incoming.bytes().first(asked.bytes.count);
+        for (auto left = asked.warmUp + asked.count; left > 0; --left) {
             receiveMessage(incoming);
             sendMessage(outgoing);
         }
     }
 
     // Each message is one write. The reader takes whatever is there, unless it has messages to check.
-    void stream(const Order& order, bool sends, bool receives) {
-        const auto size = order.bytes.count, total = size * order.count;
+    void stream(const BatchRequest& asked, bool sends, bool receives) {
+        const auto size = asked.bytes.count, total = size * asked.count;
         const auto outgoing = m_outgoing.bytes().first(size);
         auto toSend = sends ? total : 0, toReceive = receives ? total : 0;
         std::span<const std::byte> unsent;
@@ -156,7 +156,7 @@ private:
 
     std::size_t moved(ssize_t count, const char* call) {
         if (count > 0) {
-            m_patience.progressed();
+            m_stallTimer.progressed();
             return static_cast<std::size_t>(count);
         }
         if (count == 0 || (errno != EAGAIN && errno != EINTR)) throwBroken(count, call);
@@ -173,7 +173,7 @@ private:
     void idle(short events) {
         pollfd waiting{m_socket.get(), events, 0};
         if (m_sleeps && poll(&waiting, 1, 50) > 0) return;
-        if (m_patience.due()) m_patience.check();
+        if (m_stallTimer.due()) m_stallTimer.check();
     }
 
     Descriptor m_socket;
@@ -181,7 +181,7 @@ private:
     Metric m_metric;
     bool m_verifies;
     bool m_sleeps;
-    Patience m_patience;
+    StallTimer m_stallTimer;
     Stopwatch m_stopwatch;
     Buffer m_outgoing;
     Buffer m_incoming;

@@ -28,7 +28,7 @@ std::uint16_t pkeyIndexOf(const Endpoint& endpoint, const ibv_port_attr& port) {
         __be16 key = 0;
         return verbs().ibv_query_pkey(endpoint.context, endpoint.port, index, &key) == 0 ? ntohs(key) : 0;
     };
-    const auto asked = endpoint.options.settings.integer("pkey");
+    const auto asked = endpoint.options.settings[key::pkey];
     const int partition = partitionOf(asked.value_or(keyAt(0)));
     for (const int wanted : {partition | fullMemberBit, partition})
         for (std::uint16_t index = 0; index < port.pkey_tbl_len; ++index)
@@ -80,8 +80,8 @@ void activate(Endpoint& endpoint, std::size_t index, const Route& route, const M
                        .max_dest_rd_atomic = reads,
                        .min_rnr_timer = 12,
                        .port_num = endpoint.port,
-                       .timeout = static_cast<std::uint8_t>(*settings.integer("qp-timeout")),
-                       .retry_cnt = static_cast<std::uint8_t>(*settings.integer("retries")),
+                       .timeout = static_cast<std::uint8_t>(settings[key::qpTimeout]),
+                       .retry_cnt = static_cast<std::uint8_t>(settings[key::retries]),
                        .rnr_retry = 7};
     if (endpoint.options.operation == Operation::Read) wanted.qp_access_flags = IBV_ACCESS_REMOTE_READ;
     if (endpoint.options.operation == Operation::Atomic) wanted.qp_access_flags = IBV_ACCESS_REMOTE_ATOMIC;
@@ -127,7 +127,7 @@ Connection connectByHand(const Measure& task, const VerbsOptions& options, Chann
     endpoint.peer = channel.expect<Address>();
 
     Route route{.address = {.dlid = static_cast<std::uint16_t>(endpoint.peer.lid),
-                            .sl = static_cast<std::uint8_t>(options.settings.integer("sl").value_or(0)),
+                            .sl = static_cast<std::uint8_t>(options.settings[key::sl].value_or(0)),
                             .is_global = static_cast<std::uint8_t>(end.gid ? 1 : 0),
                             .port_num = endpoint.port},
                 .mtu = static_cast<ibv_mtu>(std::countr_zero(static_cast<unsigned>(task.step.mtu)) - 7),
@@ -137,7 +137,7 @@ Connection connectByHand(const Measure& task, const VerbsOptions& options, Chann
         std::ranges::copy(endpoint.peer.gid, global.dgid.raw);
         global.sgid_index = static_cast<std::uint8_t>(end.gid->index);
         global.hop_limit = 64;
-        global.traffic_class = static_cast<std::uint8_t>(options.settings.integer("tclass").value_or(0));
+        global.traffic_class = static_cast<std::uint8_t>(options.settings[key::tclass].value_or(0));
     }
     for (std::size_t i = 0; i < endpoint.pairs.size(); ++i) activate(endpoint, i, route, task);
     return connection;

@@ -6,14 +6,14 @@
 
 namespace rdmascope {
 
-// Notes arrive in order in the first `controlDepth` slots, and leave from the others.
+// Messages arrive in order in the first `controlDepth` slots, and leave from the others.
 Control::Control(Endpoint& endpoint, const Clock& clock, Seconds timeout)
     : m_endpoint(endpoint), m_clock(clock), m_timeout(timeout), m_movement(endpoint.context->device->name) {
-    for (std::uint32_t slot = 0; slot < controlDepth; ++slot) expectNote(slot);
+    for (std::uint32_t slot = 0; slot < controlDepth; ++slot) expectMessage(slot);
 }
 
-void Control::expectNote(std::uint32_t slot) {
-    ibv_sge segment{reinterpret_cast<std::uintptr_t>(m_endpoint.controlSlot(slot)), sizeof(Note),
+void Control::expectMessage(std::uint32_t slot) {
+    ibv_sge segment{reinterpret_cast<std::uintptr_t>(m_endpoint.controlSlot(slot)), sizeof(ControlMessage),
                     m_endpoint.controlRegion->lkey};
     ibv_recv_wr request{.sg_list = &segment, .num_sge = 1};
     ibv_recv_wr* rejected = nullptr;
@@ -26,47 +26,47 @@ void Control::reap() {
         ++(completion.opcode == IBV_WC_RECV ? m_received : m_completed);
 }
 
-void Control::send(const Note& note) {
-    for (auto waiting = patience(); m_sent - m_completed == controlDepth; reap())
+void Control::send(const ControlMessage& message) {
+    for (auto waiting = stallTimer(); m_sent - m_completed == controlDepth; reap())
         if (waiting.due()) waiting.check();
     auto* slot = m_endpoint.controlSlot(controlDepth + m_sent++ % controlDepth);
-    std::memcpy(slot, &note, sizeof note);
-    ibv_sge segment{reinterpret_cast<std::uintptr_t>(slot), sizeof note, m_endpoint.controlRegion->lkey};
+    std::memcpy(slot, &message, sizeof message);
+    ibv_sge segment{reinterpret_cast<std::uintptr_t>(slot), sizeof message, m_endpoint.controlRegion->lkey};
     ibv_send_wr request{
         .sg_list = &segment, .num_sge = 1, .opcode = IBV_WR_SEND, .send_flags = IBV_SEND_SIGNALED};
     m_endpoint.post(m_endpoint.controlPair(), request);
 }
 
-std::optional<Note> Control::poll() {
+std::optional<ControlMessage> Control::poll() {
     if (m_taken == m_received) reap();
     if (m_taken == m_received) return std::nullopt;
     const auto slot = m_taken++ % controlDepth;
-    Note note;
-    std::memcpy(&note, m_endpoint.controlSlot(slot), sizeof note);
-    expectNote(slot);
-    return note;
+    ControlMessage message;
+    std::memcpy(&message, m_endpoint.controlSlot(slot), sizeof message);
+    expectMessage(slot);
+    return message;
 }
 
-void Control::expect(const Order& order) {
-    m_movement.expect({order.inFlight().count * m_endpoint.options.queuePairs});
+void Control::expect(const BatchRequest& asked) {
+    m_movement.expect({asked.inFlight().count * m_endpoint.options.queuePairs});
 }
 
-void Control::announce(const Order& order) {
-    send({.kind = Note::Kind::Order, .order = order});
-    for (auto waiting = patience();;) {
-        const auto note = poll();
-        if (note && note->kind == Note::Kind::Ready) return;
-        if (note) continue;
+void Control::announce(const BatchRequest& asked) {
+    send({.kind = ControlMessage::Kind::BatchRequest, .asked = asked});
+    for (auto waiting = stallTimer();;) {
+        const auto message = poll();
+        if (message && message->kind == ControlMessage::Kind::Ready) return;
+        if (message) continue;
         if (m_endpoint.options.sleeps) m_endpoint.sleep();
         if (waiting.due()) waiting.check();
     }
 }
 
-Order Control::awaitOrder() {
+BatchRequest Control::awaitRequest() {
     for (;;) {
-        const auto note = poll();
-        if (note && note->kind == Note::Kind::Order) return note->order;
-        if (!note) m_endpoint.sleep();
+        const auto message = poll();
+        if (message && message->kind == ControlMessage::Kind::BatchRequest) return message->asked;
+        if (!message) m_endpoint.sleep();
     }
 }
 

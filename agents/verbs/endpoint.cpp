@@ -39,7 +39,7 @@ Endpoint::Endpoint(const VerbsOptions& chosen, ibv_context* device, int portNumb
     controlQueue = completionQueue(2 * controlDepth);
     sendQueue = completionQueue(options.window * options.queuePairs);
     receiveQueue = completionQueue(receiveDepth * options.queuePairs);
-    if (options.receives && options.settings.flag("srq")) {
+    if (options.receives && options.settings[key::srq]) {
         ibv_srq_init_attr wanted{.attr = {.max_wr = receiveDepth * options.queuePairs, .max_sge = 1}};
         sharedQueue = created(verbs().ibv_create_srq(domain.get(), &wanted), "create a shared receive queue",
                               "ibv_create_srq");
@@ -68,7 +68,7 @@ void Endpoint::registerBuffers() {
         region.reset(
             verbs().registerMemory(domain.get(), buffer.data(), size, access | IBV_ACCESS_RELAXED_ORDERING));
     relaxed = region != nullptr;
-    if (!relaxed && options.settings.flag("relaxed-ordering"))
+    if (!relaxed && options.settings[key::relaxedOrdering] == "on")
         throw Error(registrationFailure({buffer.bytes().size()}));
     if (!relaxed) region = pin(buffer.data(), size, access);
     controlRegion = pin(controlSlot(0), 2 * controlSlotSize * controlDepth, IBV_ACCESS_LOCAL_WRITE);
@@ -97,7 +97,7 @@ void Endpoint::addQueuePair(const std::function<ibv_qp*(ibv_pd*, ibv_qp_init_att
     }
     auto failure =
         systemFailure(fmt::format("create a queue pair with --qp {}, --window {} and --inline {}",
-                                  options.settings.text("qp"), options.window, options.inlineSizes.back()),
+                                  options.settings[key::qp], options.window, options.inlineSizes.back()),
                       "ibv_create_qp");
     failure.kind = FailureKind::Unavailable;
     failure.nextStep = "The device may lack that type, or allow less.";

@@ -13,7 +13,7 @@ inline constexpr std::uint32_t controlDepth = 32;
 inline constexpr std::size_t controlSlotSize = 64;
 inline constexpr std::uint32_t datagramKey = 0x11111111;
 
-// Queue pair 0 is always RC and carries orders and credits, so that a test needs no path but the one that
+// Queue pair 0 is always RC and carries control messages, so that a test needs no path but the one that
 // it measures. The others carry the data.
 class Endpoint {
 public:

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agents/rdma/library.h"
-#include "core/model/failure.h"
+#include "core/base/failure.h"
 
 namespace rdmascope {
 

@@ -57,8 +57,8 @@ inline void LatencyLoop::catchUp() {
     for (; m_receivesOwed > 0; --m_receivesOwed) m_endpoint.postReceive(0);
     if (m_posted - m_completed < 2 * signalEvery) return;
     reapSends();
-    for (auto patience = m_control.patience(); m_posted - m_completed == m_options.window; reapSends())
-        if (patience.due()) patience.check();
+    for (auto stallTimer = m_control.stallTimer(); m_posted - m_completed == m_options.window; reapSends())
+        if (stallTimer.due()) stallTimer.check();
 }
 
 template <LatencyLoop::Arrival By>
@@ -75,11 +75,11 @@ inline bool LatencyLoop::arrived() {
 }
 
 template <LatencyLoop::Arrival By>
-Batch LatencyLoop::pingPong(const Order& order) {
+Batch LatencyLoop::pingPong(const BatchRequest& asked) {
     const bool mayLose = m_options.type != IBV_QPT_RC;
-    auto patience = m_control.patience();
+    auto stallTimer = m_control.stallTimer();
     Batch batch;
-    batch.samples = m_stopwatch.time(order, [&] {
+    batch.samples = m_stopwatch.time(asked, [&] {
         ++m_number;
         if constexpr (By == Arrival::LastByte) m_outgoing.back() = markOf(m_number);
         send();
@@ -87,16 +87,16 @@ Batch LatencyLoop::pingPong(const Order& order) {
         // The answer to a trip that was given up is passed over.
         for (std::optional<Seconds> sent; !arrived<By>() || (By == Arrival::Number && m_heard != m_number);) {
             if (m_options.sleeps) m_endpoint.sleep();
-            if (!patience.due()) continue;
+            if (!stallTimer.due()) continue;
             reapSends();
-            const auto waited = patience.check();
+            const auto waited = stallTimer.check();
             sent = std::min(sent.value_or(waited), waited); // which starts again while bytes move
-            if (mayLose && waited - *sent >= order.lossAfter) {
+            if (mayLose && waited - *sent >= asked.lossAfter) {
                 ++batch.lost;
                 return false;
             }
         }
-        patience.progressed();
+        stallTimer.progressed();
         if (m_options.verifies) [[unlikely]]
             checkPayload(m_incoming, m_number);
         return true;
@@ -105,19 +105,19 @@ Batch LatencyLoop::pingPong(const Order& order) {
 }
 
 template <LatencyLoop::Arrival By>
-Order LatencyLoop::echo() {
-    auto patience = m_control.patience();
+BatchRequest LatencyLoop::echo() {
+    auto stallTimer = m_control.stallTimer();
     for (++m_number;; ++m_number) {
         while (!arrived<By>()) {
             if (m_options.sleeps) m_endpoint.sleep();
-            if (!patience.due()) continue;
+            if (!stallTimer.due()) continue;
             reapSends();
-            if (const auto note = m_control.poll()) {
+            if (const auto message = m_control.poll()) {
                 --m_number;
-                return note->order;
+                return message->asked;
             }
         }
-        patience.progressed();
+        stallTimer.progressed();
         if constexpr (By == Arrival::Number) m_number = m_heard;
         if constexpr (By == Arrival::LastByte) m_outgoing.back() = markOf(m_number);
         if (m_options.verifies) [[unlikely]]
@@ -127,7 +127,7 @@ Order LatencyLoop::echo() {
     }
 }
 
-Batch LatencyLoop::fetch(const Order& order) {
+Batch LatencyLoop::fetch(const BatchRequest& asked) {
     const bool swaps = m_options.opcode == IBV_WR_ATOMIC_CMP_AND_SWP;
     const auto check = [&] {
         if (m_options.operation == Operation::Read) {
@@ -143,8 +143,8 @@ Batch LatencyLoop::fetch(const Order& order) {
                         "Check the adapters' firmware.");
     };
     m_request.send_flags = IBV_SEND_SIGNALED;
-    auto patience = m_control.patience();
-    return {.samples = m_stopwatch.time(order, [&] {
+    auto stallTimer = m_control.stallTimer();
+    return {.samples = m_stopwatch.time(asked, [&] {
         if (swaps) {
             m_request.wr.atomic.compare_add = m_posted;
             m_request.wr.atomic.swap = m_posted + 1;
@@ -152,9 +152,9 @@ Batch LatencyLoop::fetch(const Order& order) {
         m_endpoint.post(m_pair, m_request);
         for (ibv_wc completion; m_endpoint.poll(m_endpoint.sendQueue, {&completion, 1}).empty();) {
             if (m_options.sleeps) m_endpoint.sleep();
-            if (patience.due()) patience.check();
+            if (stallTimer.due()) stallTimer.check();
         }
-        patience.progressed();
+        stallTimer.progressed();
         if (m_options.verifies) [[unlikely]]
             check();
         ++m_posted;
@@ -163,21 +163,21 @@ Batch LatencyLoop::fetch(const Order& order) {
 }
 
 // The follower answers for as long as it is pinged, so only a change of size needs announcing.
-Batch LatencyLoop::lead(const Order& order) {
-    if (order.bytes.count != m_outgoing.size()) {
-        prepare(order.bytes);
-        m_control.announce(order);
+Batch LatencyLoop::lead(const BatchRequest& asked) {
+    if (asked.bytes.count != m_outgoing.size()) {
+        prepare(asked.bytes);
+        m_control.announce(asked);
     }
-    if (m_options.operation >= Operation::Read) return fetch(order);
-    if (m_arrival == Arrival::LastByte) return pingPong<Arrival::LastByte>(order);
-    return m_arrival == Arrival::Number ? pingPong<Arrival::Number>(order)
-                                        : pingPong<Arrival::Completion>(order);
+    if (m_options.operation >= Operation::Read) return fetch(asked);
+    if (m_arrival == Arrival::LastByte) return pingPong<Arrival::LastByte>(asked);
+    return m_arrival == Arrival::Number ? pingPong<Arrival::Number>(asked)
+                                        : pingPong<Arrival::Completion>(asked);
 }
 
-Order LatencyLoop::follow(const Order& order) {
-    prepare(order.bytes);
-    m_control.send({.kind = Note::Kind::Ready});
-    if (m_options.operation >= Operation::Read) return m_control.awaitOrder();
+BatchRequest LatencyLoop::follow(const BatchRequest& asked) {
+    prepare(asked.bytes);
+    m_control.send({.kind = ControlMessage::Kind::Ready});
+    if (m_options.operation >= Operation::Read) return m_control.awaitRequest();
     if (m_arrival == Arrival::LastByte) return echo<Arrival::LastByte>();
     return m_arrival == Arrival::Number ? echo<Arrival::Number>() : echo<Arrival::Completion>();
 }

@@ -10,10 +10,10 @@ class LatencyLoop {
 public:
     LatencyLoop(Endpoint& endpoint, Control& control, const Clock& clock, Definition definition);
 
-    Batch lead(const Order& order);
+    Batch lead(const BatchRequest& asked);
 
-    // Says that it is ready, plays its part, and returns the next order.
-    Order follow(const Order& order);
+    // Says that it is ready, plays its part, and returns the next request.
+    BatchRequest follow(const BatchRequest& asked);
 
 private:
     enum class Arrival { Completion, Number, LastByte };
@@ -25,10 +25,10 @@ private:
     template <Arrival By>
     bool arrived();
     template <Arrival By>
-    Batch pingPong(const Order& order);
+    Batch pingPong(const BatchRequest& asked);
     template <Arrival By>
-    Order echo();
-    Batch fetch(const Order& order);
+    BatchRequest echo();
+    Batch fetch(const BatchRequest& asked);
 
     Endpoint& m_endpoint;
     const VerbsOptions& m_options;

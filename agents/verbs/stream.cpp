@@ -9,16 +9,16 @@ namespace rdmascope {
 StreamSender::StreamSender(Endpoint& endpoint)
     : m_endpoint(endpoint), m_options(endpoint.options), m_lanes(m_options.queuePairs) {}
 
-void StreamSender::start(const Order& order, std::uint32_t firstNumber) {
-    m_bytes = order.bytes;
+void StreamSender::start(const BatchRequest& asked, std::uint32_t firstNumber) {
+    m_bytes = asked.bytes;
     m_window = static_cast<std::uint32_t>(
-        m_options.verifies ? std::min<std::uint64_t>(order.window, m_options.slots) : order.window);
+        m_options.verifies ? std::min<std::uint64_t>(asked.window, m_options.slots) : asked.window);
     m_postList = std::min(m_options.postList, m_window);
     const auto usual = std::clamp<std::uint64_t>((1U << 20U) / m_bytes.count, 1, std::max(m_window / 2, 1U));
-    m_signalEvery = std::min<std::uint32_t>(
-        m_options.settings.integer("cq-mod").value_or(static_cast<int>(usual)), m_window);
+    m_signalEvery =
+        std::min<std::uint32_t>(m_options.settings[key::cqMod].value_or(static_cast<int>(usual)), m_window);
     m_firstNumber = firstNumber;
-    m_count = static_cast<std::uint32_t>(order.count);
+    m_count = static_cast<std::uint32_t>(asked.count);
     m_posted = m_completed = m_settled = m_arrived = 0;
     m_gaveUp = false;
 
@@ -92,9 +92,9 @@ bool StreamSender::reap() {
     return !completions.empty();
 }
 
-bool StreamSender::credit(const Note& note) {
-    m_settled = std::max(m_settled, note.reached);
-    return std::exchange(m_arrived, note.arrived) != note.arrived;
+bool StreamSender::credit(const ControlMessage& message) {
+    m_settled = std::max(m_settled, message.reached);
+    return std::exchange(m_arrived, message.arrived) != message.arrived;
 }
 
 void StreamSender::writeOff() {
@@ -109,8 +109,8 @@ bool StreamSender::done() const {
            (m_lanes.size() == 1 && m_settled == m_count);
 }
 
-void StreamReceiver::start(const Order& order, std::uint32_t firstNumber, std::uint32_t window) {
-    m_order = order;
+void StreamReceiver::start(const BatchRequest& asked, std::uint32_t firstNumber, std::uint32_t window) {
+    m_asked = asked;
     m_firstNumber = firstNumber;
     m_creditEvery = std::max(window * m_endpoint.options.queuePairs / 4, 1U);
     m_credit.reached = m_credit.arrived = m_told = 0;
@@ -123,19 +123,19 @@ bool StreamReceiver::poll() {
     for (const auto& completion : completions) {
         // A straggler from an earlier batch has a number out of range.
         if (const std::uint32_t message = completion.imm_data - m_firstNumber;
-            options.credited && message < m_order.count) {
+            options.credited && message < m_asked.count) {
             if (options.verifies) [[unlikely]] {
                 const auto slot = options.operation == Operation::Write
                                       ? message % options.slots
                                       : static_cast<std::uint32_t>(completion.wr_id);
-                checkPayload({m_endpoint.receiveSlot(slot) + options.header, m_order.bytes.count}, message);
+                checkPayload({m_endpoint.receiveSlot(slot) + options.header, m_asked.bytes.count}, message);
             }
             ++m_credit.arrived;
             m_credit.reached = std::max(m_credit.reached, message + 1);
         }
         m_endpoint.postReceive(completion.wr_id);
     }
-    if (m_credit.arrived - m_told >= m_creditEvery || m_credit.reached == m_order.count) flushCredits();
+    if (m_credit.arrived - m_told >= m_creditEvery || m_credit.reached == m_asked.count) flushCredits();
     return !completions.empty();
 }
 
@@ -151,38 +151,38 @@ StreamLoop::StreamLoop(Endpoint& endpoint, Control& control, const Clock& clock)
       m_sender(endpoint),
       m_receiver(endpoint, control) {}
 
-void StreamLoop::start(const Order& order) {
-    m_order = order;
-    m_sender.start(order, m_nextNumber);
-    m_receiver.start(order, m_nextNumber, m_sender.window());
-    m_nextNumber += static_cast<std::uint32_t>(order.count);
-    m_patience.emplace(m_control.patience());
+void StreamLoop::start(const BatchRequest& asked) {
+    m_asked = asked;
+    m_sender.start(asked, m_nextNumber);
+    m_receiver.start(asked, m_nextNumber, m_sender.window());
+    m_nextNumber += static_cast<std::uint32_t>(asked.count);
+    m_stallTimer.emplace(m_control.stallTimer());
     m_lastCredit = m_quietSince = m_clock.now();
 }
 
-// One look at every queue. Returns a note that is not a credit.
-inline std::optional<Note> StreamLoop::turn(bool sends, bool receives, bool listens) {
+// One look at every queue. Returns a control message that is not a credit.
+inline std::optional<ControlMessage> StreamLoop::turn(bool sends, bool receives, bool listens) {
     bool arrived = false, completed = false;
     if (sends) {
         m_sender.post();
         completed = m_sender.reap();
     }
     if (receives) arrived = m_receiver.poll();
-    if (const auto note = listens ? m_control.poll() : std::nullopt) {
-        if (note->kind != Note::Kind::Credit) return note;
-        if (m_sender.credit(*note)) m_lastCredit = m_quietSince = m_clock.now();
+    if (const auto message = listens ? m_control.poll() : std::nullopt) {
+        if (message->kind != ControlMessage::Kind::Credit) return message;
+        if (m_sender.credit(*message)) m_lastCredit = m_quietSince = m_clock.now();
         arrived = true;
     }
     // An unreliable message completes when it leaves, which says nothing of its arrival.
-    if (arrived || (completed && m_options.type == IBV_QPT_RC)) m_patience->progressed();
+    if (arrived || (completed && m_options.type == IBV_QPT_RC)) m_stallTimer->progressed();
     if (arrived || completed) return std::nullopt;
 
     if (m_options.sleeps) m_endpoint.sleep();
-    if (!m_patience->due()) return std::nullopt;
-    const auto waited = m_patience->check();
+    if (!m_stallTimer->due()) return std::nullopt;
+    const auto waited = m_stallTimer->check();
     m_receiver.flushCredits();
     const auto quiet = std::min<Seconds>(waited, m_clock.since(m_quietSince));
-    if (sends && m_options.type != IBV_QPT_RC && quiet >= m_order.lossAfter) {
+    if (sends && m_options.type != IBV_QPT_RC && quiet >= m_asked.lossAfter) {
         m_sender.writeOff();
         m_quietSince = m_clock.now();
     }
@@ -190,19 +190,19 @@ inline std::optional<Note> StreamLoop::turn(bool sends, bool receives, bool list
 }
 
 // Both directions share one span of time, which starts before the follower is told to send.
-Batch StreamLoop::lead(const Order& order) {
+Batch StreamLoop::lead(const BatchRequest& asked) {
     const bool twoWay = m_options.metric == Metric::TwoWayBandwidth, receives = twoWay && m_options.receives;
-    start(order);
+    start(asked);
     const auto announced = m_clock.now();
-    m_control.announce(order);
+    m_control.announce(asked);
     const auto begin = twoWay ? announced : m_clock.now();
     m_lastCredit = m_quietSince = m_clock.now();
 
     Batch batch;
-    const auto account = [&](const std::optional<Note>& note) {
-        if (!note) return false;
-        batch.arrived += note->arrived;
-        batch.elapsed = m_clock.since(begin) - note->waited;
+    const auto account = [&](const std::optional<ControlMessage>& message) {
+        if (!message) return false;
+        batch.arrived += message->arrived;
+        batch.elapsed = m_clock.since(begin) - message->waited;
         return true;
     };
     bool peerDone = !twoWay;
@@ -212,31 +212,31 @@ Batch StreamLoop::lead(const Order& order) {
     batch.arrived += m_sender.arrived();
     while (!peerDone) peerDone = account(turn(false, receives, true));
     batch.elapsed = std::max(batch.elapsed, own);
-    batch.lost = order.count * (twoWay ? 2 : 1) - batch.arrived;
+    batch.lost = asked.count * (twoWay ? 2 : 1) - batch.arrived;
     batch.window = m_sender.window();
     return batch;
 }
 
-Order StreamLoop::follow(const Order& order) {
-    start(order);
-    m_control.send({.kind = Note::Kind::Ready});
+BatchRequest StreamLoop::follow(const BatchRequest& asked) {
+    start(asked);
+    m_control.send({.kind = ControlMessage::Kind::Ready});
     if (m_options.metric == Metric::TwoWayBandwidth) {
         // The leader cannot see our plain writes and reads, so it is told that they are still moving.
         for (auto told = m_clock.now(); !m_sender.done();) {
             const auto before = m_sender.arrived();
             turn(true, m_options.receives, m_options.credited);
-            if (m_options.receives || m_sender.arrived() == before || m_clock.since(told) < m_order.lossAfter)
+            if (m_options.receives || m_sender.arrived() == before || m_clock.since(told) < m_asked.lossAfter)
                 continue;
-            m_control.send({.kind = Note::Kind::Credit});
+            m_control.send({.kind = ControlMessage::Kind::Credit});
             told = m_clock.now();
         }
-        m_control.send({.kind = Note::Kind::Done,
+        m_control.send({.kind = ControlMessage::Kind::Done,
                         .arrived = m_sender.arrived(),
                         .waited = m_options.credited ? m_clock.since(m_lastCredit) : Nanoseconds(0)});
     }
-    if (!m_options.receives) return m_control.awaitOrder();
+    if (!m_options.receives) return m_control.awaitRequest();
     for (;;)
-        if (const auto note = turn(false, true, true)) return note->order;
+        if (const auto message = turn(false, true, true)) return message->asked;
 }
 
 } // namespace rdmascope

@@ -11,11 +11,11 @@ class StreamSender {
 public:
     explicit StreamSender(Endpoint& endpoint);
 
-    void start(const Order& order, std::uint32_t firstNumber);
+    void start(const BatchRequest& asked, std::uint32_t firstNumber);
     void post();
     bool reap();
-    bool credit(const Note& note); // whether it told of new arrivals
-    void writeOff();               // gives up on what is in flight
+    bool credit(const ControlMessage& message); // whether it told of new arrivals
+    void writeOff();                            // gives up on what is in flight
 
     bool done() const;
     std::uint32_t arrived() const { return m_options.credited ? m_arrived : m_completed; }
@@ -56,17 +56,17 @@ class StreamReceiver {
 public:
     StreamReceiver(Endpoint& endpoint, Control& control) : m_endpoint(endpoint), m_control(control) {}
 
-    void start(const Order& order, std::uint32_t firstNumber, std::uint32_t window);
+    void start(const BatchRequest& asked, std::uint32_t firstNumber, std::uint32_t window);
     bool poll();
     void flushCredits();
 
 private:
     Endpoint& m_endpoint;
     Control& m_control;
-    Order m_order;
+    BatchRequest m_asked;
     std::uint32_t m_firstNumber = 0;
     std::uint32_t m_creditEvery = 1;
-    Note m_credit{.kind = Note::Kind::Credit};
+    ControlMessage m_credit{.kind = ControlMessage::Kind::Credit};
     std::uint32_t m_told = 0;
 };
 
@@ -74,14 +74,14 @@ class StreamLoop {
 public:
     StreamLoop(Endpoint& endpoint, Control& control, const Clock& clock);
 
-    Batch lead(const Order& order);
+    Batch lead(const BatchRequest& asked);
 
-    // Says that it is ready, plays its part, and returns the next order.
-    Order follow(const Order& order);
+    // Says that it is ready, plays its part, and returns the next request.
+    BatchRequest follow(const BatchRequest& asked);
 
 private:
-    void start(const Order& order);
-    std::optional<Note> turn(bool sends, bool receives, bool listens);
+    void start(const BatchRequest& asked);
+    std::optional<ControlMessage> turn(bool sends, bool receives, bool listens);
 
     Endpoint& m_endpoint;
     const VerbsOptions& m_options;
@@ -89,8 +89,8 @@ private:
     const Clock& m_clock;
     StreamSender m_sender;
     StreamReceiver m_receiver;
-    std::optional<Patience> m_patience; // made anew for each order
-    Order m_order;
+    std::optional<StallTimer> m_stallTimer; // made anew for each batch
+    BatchRequest m_asked;
     std::uint32_t m_nextNumber = 0;
     Tick m_lastCredit = 0;
     Tick m_quietSince = 0;

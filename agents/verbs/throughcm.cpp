@@ -22,7 +22,7 @@ public:
           m_connection(connection),
           m_own(task.step.ends.at(task.end)),
           m_peer(task.step.ends.at(1 - task.end)),
-          m_milliseconds(static_cast<int>(options.settings.duration("timeout").count() * 1000)) {
+          m_milliseconds(static_cast<int>(options.settings[key::timeout].count() * 1000)) {
         m_connection.cmEvents =
             created(rdmacm().rdma_create_event_channel(), "open rdma_cm", "rdma_create_event_channel");
     }
@@ -45,7 +45,7 @@ public:
 
     void call() {
         auto* id = endpoint().connections.emplace_back(boundId()).get();
-        if (const auto tos = m_options.settings.integer("tclass")) setOption(id, RDMA_OPTION_ID_TOS, *tos);
+        if (const auto tos = m_options.settings[key::tclass]) setOption(id, RDMA_OPTION_ID_TOS, *tos);
         SocketAddress peer(m_peer.address, m_own.iface, endpoint().peer.port);
         succeed(rdmacm().rdma_resolve_addr(id, nullptr, peer.get(), m_milliseconds), "look for the peer",
                 "rdma_resolve_addr");
@@ -95,7 +95,7 @@ private:
 
     rdma_conn_param addQueuePair(rdma_cm_id* id) {
         if (id->verbs->device->transport_type != IBV_TRANSPORT_IWARP)
-            setOption(id, RDMA_OPTION_ID_ACK_TIMEOUT, *m_options.settings.integer("qp-timeout"));
+            setOption(id, RDMA_OPTION_ID_ACK_TIMEOUT, m_options.settings[key::qpTimeout]);
         endpoint().addQueuePair([&](ibv_pd* domain, ibv_qp_init_attr* wanted) {
             return rdmacm().rdma_create_qp(id, domain, wanted) == 0 ? id->qp : nullptr;
         });
@@ -103,7 +103,7 @@ private:
             std::min(endpoint().address().readsAtOnce, endpoint().peer.readsAtOnce));
         return {.responder_resources = reads,
                 .initiator_depth = reads,
-                .retry_count = static_cast<std::uint8_t>(*m_options.settings.integer("retries")),
+                .retry_count = static_cast<std::uint8_t>(m_options.settings[key::retries]),
                 .rnr_retry_count = 7};
     }
 

@@ -11,28 +11,28 @@
 namespace rdmascope {
 namespace {
 
-// An order of no bytes is a ping, and one of no messages the end.
+// A request for no bytes is a ping, and one for no messages ends the test.
 template <class Loop>
 class VerbsExchange : public Exchange {
 public:
     VerbsExchange(Control& control, Loop& loop) : m_control(control), m_loop(loop) {}
 
     void ping() override { m_control.announce({.count = 1}); }
-    Batch lead(const Order& order) override {
-        m_control.expect(order);
-        return m_loop.lead(order);
+    Batch lead(const BatchRequest& asked) override {
+        m_control.expect(asked);
+        return m_loop.lead(asked);
     }
     void dismiss() override { m_control.announce({}); }
 
     void follow() override {
-        for (auto order = m_control.awaitOrder();;) {
-            if (order.bytes.count != 0) {
-                order = m_loop.follow(order);
+        for (auto asked = m_control.awaitRequest();;) {
+            if (asked.bytes.count != 0) {
+                asked = m_loop.follow(asked);
                 continue;
             }
-            m_control.send({.kind = Note::Kind::Ready});
-            if (order.count == 0) return;
-            order = m_control.awaitOrder();
+            m_control.send({.kind = ControlMessage::Kind::Ready});
+            if (asked.count == 0) return;
+            asked = m_control.awaitRequest();
         }
     }
 
@@ -95,10 +95,10 @@ void measureVerbs(const Measure& task, Channel& channel) {
     const VerbsOptions options(task.step, task.step.ends.at(task.end));
     const Clock clock;
     const auto connection =
-        (options.settings.text("connect") == "cm" ? connectThroughCm : connectByHand)(task, options, channel);
+        (options.settings[key::connect] == "cm" ? connectThroughCm : connectByHand)(task, options, channel);
     auto& endpoint = *connection.endpoint;
     endpoint.postFirstReceives();
-    Control control(endpoint, clock, task.end == 0 ? options.settings.duration("timeout") : endless);
+    Control control(endpoint, clock, task.end == 0 ? options.settings[key::timeout] : endless);
 
     const auto run = [&](auto&& loop) {
         VerbsExchange exchange(control, loop);

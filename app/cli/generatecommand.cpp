@@ -2,8 +2,8 @@
 #include "app/cli/commands.h"
 
 #include "app/cli/planoptions.h"
-#include "core/model/presets.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
+#include "core/planning/presets.h"
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>

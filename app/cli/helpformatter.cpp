@@ -1,6 +1,6 @@
 #include "app/cli/helpformatter.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 namespace rdmascope {
 

@@ -1,7 +1,7 @@
 // Standard output, where a failed write is an error.
 #pragma once
 
-#include "core/model/failure.h"
+#include "core/base/failure.h"
 
 namespace rdmascope {
 

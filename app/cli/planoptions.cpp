@@ -1,8 +1,8 @@
 #include "app/cli/planoptions.h"
 
-#include "core/link/nodelist.h"
+#include "core/base/text.h"
 #include "core/model/planfile.h"
-#include "core/model/text.h"
+#include "core/nodes/nodelist.h"
 #include "core/store/files.h"
 
 #include <fmt/format.h>
@@ -34,7 +34,7 @@ PlanOptions::PlanOptions(CLI::App& app, bool siteOnly) {
            "a,b or n[01-16] or user@host:port or @hostfile. Default: local, two agents on this machine")
         ->type_name("");
     for (const auto& spec : settingTable()) {
-        if (siteOnly && spec.group != "Site" && spec.name != "mpi-prefix") continue;
+        if (siteOnly && !spec.has(SettingSpec::OfSite)) continue;
         const auto name = fmt::format("--{}", spec.name);
         auto& values = m_values[spec.name];
         auto* option = spec.type == SettingType::Flag
@@ -76,7 +76,7 @@ Plan PlanOptions::onTopOf(Plan plan) const {
     for (const auto& [name, values] : m_values) {
         if (!values.empty()) refuseIfOverridden(name);
         // Repeating these adds to them, as their commas do.
-        if (!values.empty() && (name == "test" || name == "sizes"))
+        if (!values.empty() && (name == key::test || name == key::sizes))
             valueOrThrow(plan.settings.set(name, join(values, ",")));
         else
             for (const auto& value : values) valueOrThrow(plan.settings.set(name, value));

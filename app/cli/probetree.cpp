@@ -2,7 +2,7 @@
 
 #include "app/cli/table.h"
 #include "core/analysis/pcie.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 

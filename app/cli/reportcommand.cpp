@@ -1,7 +1,7 @@
 #include "app/cli/reportcommand.h"
 
+#include "core/base/text.h"
 #include "core/import/open.h"
-#include "core/model/text.h"
 #include "core/report/document.h"
 #include "core/store/files.h"
 

@@ -7,7 +7,7 @@
 #include "core/analysis/matrix.h"
 #include "core/analysis/path.h"
 #include "core/analysis/requirements.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "core/report/pointrows.h"
 
 #include <fmt/format.h>
@@ -149,7 +149,7 @@ std::string requirementsText(const Run& run) {
 std::string runText(const Run& run, RateUnit unit, bool everySeries) {
     std::string text = run.annotation.name.empty() ? "" : printableLine(run.annotation.name) + "\n\n";
     std::vector<bool> summed(run.series.size());
-    if (!everySeries && run.plan.settings.text("pairs") != "incast")
+    if (!everySeries && run.plan.settings[key::pairs] != "incast")
         for (const auto& matrix : matricesOf(run)) {
             text += matrixText(matrix, unit);
             for (const auto& cell : matrix.cells)

@@ -1,7 +1,7 @@
 // Aligned tables for the terminal.
 #pragma once
 
-#include "core/model/printable.h"
+#include "core/base/printable.h"
 
 #include <string>
 #include <vector>

@@ -1,8 +1,8 @@
 #include "app/cli/terminalprompter.h"
 
 #include "app/cli/table.h"
-#include "core/model/descriptor.h"
-#include "core/model/text.h"
+#include "core/base/descriptor.h"
+#include "core/base/text.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>

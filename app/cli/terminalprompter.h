@@ -1,7 +1,7 @@
 // Asks as OpenSSH does: on the terminal, or through $SSH_ASKPASS where there is none or it is required.
 #pragma once
 
-#include "core/link/prompter.h"
+#include "core/launch/prompter.h"
 
 #include <atomic>
 

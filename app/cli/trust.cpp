@@ -1,7 +1,7 @@
 #include "app/cli/trust.h"
 
 #include "app/cli/terminalprompter.h"
-#include "core/model/printable.h"
+#include "core/base/printable.h"
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>

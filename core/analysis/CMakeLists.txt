@@ -1,3 +1,2 @@
 rdmascope_library(analysis model)
-file(GLOB rules CONFIGURE_DEPENDS rules/*.cpp rules/*.h)
-target_sources(analysis PRIVATE ${rules})
+rdmascope_subfolders(analysis rules)

@@ -1,7 +1,7 @@
 #include "core/analysis/coverage.h"
 
+#include "core/base/text.h"
 #include "core/model/pairs.h"
-#include "core/model/text.h"
 
 #include <algorithm>
 #include <set>
@@ -18,7 +18,7 @@ bool mayLackSeries(const Run& run) {
 
 // Each rail of --device all adds its port to the variant's label.
 bool labelIsOf(VariantLabel label, const Variant& variant) {
-    if (variant.settings.text("device") != "all") return label == variant.label;
+    if (variant.settings[key::device] != "all") return label == variant.label;
     auto own = variant.label;
     own.erase("device");
     label.erase("device");
@@ -26,7 +26,7 @@ bool labelIsOf(VariantLabel label, const Variant& variant) {
 }
 
 std::vector<const TestSpec*> plannedTests(const Variant& variant, const StepsByTest& present) {
-    auto names = split(variant.settings.text("test"), ",");
+    auto names = split(variant.settings[key::test], ",");
     if (names.empty())
         for (const auto& [key, steps] : present)
             if (key.second == Purpose::Measure) names.push_back(key.first);
@@ -62,7 +62,7 @@ void addMissingOfLabel(const Variant& variant, const VariantLabel& label, StepsB
     for (const auto* test : plannedTests(variant, present)) {
         const std::string name(test->name);
         addMissing(variant, {test, label, Purpose::Measure}, present[{name, Purpose::Measure}], missing);
-        if (variant.settings.flag("load") && variant.settings.hasEffect("load", *test))
+        if (variant.settings[key::load] && variant.settings.hasEffect(key::load, *test))
             addMissing(variant, {test, label, Purpose::UnderLoad}, present[{name, Purpose::UnderLoad}],
                        missing);
     }
@@ -80,7 +80,7 @@ bool isUnidentified(const Series& series) {
 
 std::vector<Variant> variantsOf(const Run& run) {
     auto plan = run.plan;
-    if (plan.nodes.empty() && plan.settings.text("launcher") == "slurm") {
+    if (plan.nodes.empty() && plan.settings[key::launcher] == "slurm") {
         for (const auto& node : run.nodes) plan.nodes.push_back(node.node);
         for (const auto& failure : run.failures)
             if (!failure.node.empty() && std::ranges::count(plan.nodes, failure.node) == 0)

@@ -1,8 +1,8 @@
 #include "core/analysis/figures.h"
 
 #include "core/analysis/path.h"
-#include "core/model/peercommand.h"
-#include "core/model/text.h"
+#include "core/analysis/peercommand.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -116,8 +116,8 @@ std::string describeCause(const Failure& failure) {
 }
 
 bool isIncast(const Run& run, const Step& step) {
-    return step.purpose == Purpose::Measure && run.plan.settings.has("pairs") &&
-           run.plan.settings.text("pairs") == "incast";
+    return step.purpose == Purpose::Measure && run.plan.settings.has(key::pairs) &&
+           run.plan.settings[key::pairs] == "incast";
 }
 
 std::vector<const Series*> incastSenders(const Run& run, const Series& series) {

@@ -11,34 +11,34 @@ namespace {
 
 using namespace rules;
 
-void applyRule(const Rule& rule, const Reading& reading, Notes& notes) {
-    if (rule.needs != Needs::Figures && reading.sides.empty())
-        notes.unchecked(rule.id, "Another tool's file does not record this.");
-    else if (rule.needs == Needs::Choices || !reading.series.points.empty())
-        rule.check(reading, notes);
-    else if (reading.series.status == Status::Planned)
-        notes.unchecked(rule.id, "This is known only once it is measured.");
+void applyRule(const Rule& rule, const SeriesView& view, FindingSink& sink) {
+    if (rule.needs != Needs::Figures && view.sides.empty())
+        sink.unchecked(rule.id, "Another tool's file does not record this.");
+    else if (rule.needs == Needs::Choices || !view.series.points.empty())
+        rule.check(view, sink);
+    else if (view.series.status == Status::Planned)
+        sink.unchecked(rule.id, "This is known only once it is measured.");
 }
 
 } // namespace
 
 Diagnosis diagnose(const Run& run) {
-    Notes notes;
+    FindingSink sink;
     const NodeIndex nodes(run);
-    for (const auto& failure : run.failures) reportFailure(failure, notes);
-    reportDamage(run, notes);
+    for (const auto& failure : run.failures) reportFailure(failure, sink);
+    reportDamage(run, sink);
     const auto cutOff = findCutOffNode(run);
     for (std::size_t index = 0; index < run.series.size(); ++index) {
-        const Reading reading(run, run.series[index], &nodes);
-        notes.turnTo({index});
-        if (reading.series.failure) explainFailure(reading, index, cutOff, notes);
-        if (isUnidentified(reading.series)) continue;
+        const SeriesView view(run, run.series[index], &nodes);
+        sink.turnTo({index});
+        if (view.series.failure) explainFailure(view, index, cutOff, sink);
+        if (isUnidentified(view.series)) continue;
         for (const auto& rule : ruleTable())
-            if (rule.check) applyRule(rule, reading, notes);
+            if (rule.check) applyRule(rule, view, sink);
     }
     const auto matrices = matricesOf(run);
-    for (const auto& matrix : matrices) blameSlowPairs(run, matrix, notes);
-    auto diagnosis = notes.finish();
+    for (const auto& matrix : matrices) blameSlowPairs(run, matrix, sink);
+    auto diagnosis = sink.finish();
     diagnosis.verdict = verdictOf(run, matrices);
     return diagnosis;
 }

@@ -79,7 +79,8 @@ void markSlowCells(const Run& run, Matrix& matrix) {
     const double mark = slownessMark(std::move(pairs), passSpreads, matrix.isLatency);
     for (auto& cell : matrix.cells) {
         if (!cell.value) continue;
-        // One good pass alone acquits: a slow path cannot be fast for a moment, but a busy host can be slow.
+        // One fast pass of the retest clears a pair: a busy host can slow a good path, but nothing speeds up
+        // a bad one.
         const bool retested = cell.retest && cellValue(run.series[*cell.retest]);
         cell.slow = (retested ? passRange(run.series[*cell.retest], *cell.value).first
                               : slowness(*cell.value, matrix.isLatency)) > mark;
@@ -165,7 +166,7 @@ std::vector<Matrix> matricesOf(const Run& run) {
         auto matrix = builder.finish(run.plan.nodes);
         if (matrix.pairCount() <= 2) continue;
         // The senders of an incast are meant to get in each other's way.
-        if (run.plan.settings.text("pairs") != "incast") markSlowCells(run, matrix);
+        if (run.plan.settings[key::pairs] != "incast") markSlowCells(run, matrix);
         matrices.push_back(std::move(matrix));
     }
     return matrices;

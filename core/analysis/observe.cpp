@@ -2,7 +2,7 @@
 // more: on hardware RoCE bypasses the netdev's, and TCP over IPoIB moves the RDMA port's.
 #include "core/analysis/traffic.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -64,12 +64,12 @@ Claim ofiClaim(const Side& side) {
     return claim;
 }
 
-Claim mpiClaim(const Reading& reading, const Side& side) {
-    const bool oneHost = reading.onOneHost();
-    const auto osc = reading.test->isOneSided() ? side.granted("osc") : "";
+Claim mpiClaim(const SeriesView& view, const Side& side) {
+    const bool oneHost = view.onOneHost();
+    const auto osc = view.test->isOneSided() ? side.granted("osc") : "";
     const auto pml = side.granted("pml");
     // hcoll has transports of its own, and does not say when it takes a call.
-    if (reading.test->isCollective() && reading.step.mpiPath == "auto" && side.node && side.node->mpi &&
+    if (view.test->isCollective() && view.step.mpiPath == "auto" && side.node && side.node->mpi &&
         side.node->mpi->has("coll", "hcoll"))
         return {.detail = pml + " or hcoll"};
     if (osc == "sm") return {Transport::SharedMemory, "osc sm"};
@@ -91,15 +91,15 @@ Claim mpiClaimOfPeer(const ObservedPath& first, const End& end) {
             true};
 }
 
-Claim claimOf(const Reading& reading, const Side& side) {
-    if (side.facts->granted.empty() || !reading.test) return {};
-    if (reading.is(Family::Mpi)) {
-        auto own = mpiClaim(reading, side);
-        const auto& first = reading.sides[0];
+Claim claimOf(const SeriesView& view, const Side& side) {
+    if (side.facts->granted.empty() || !view.test) return {};
+    if (view.is(Family::Mpi)) {
+        auto own = mpiClaim(view, side);
+        const auto& first = view.sides[0];
         return own.transport == Transport::Unknown && &side != &first ? mpiClaimOfPeer(first.path, *side.end)
                                                                       : own;
     }
-    if (reading.is(Family::Tcp)) return {Transport::Tcp, "TCP", split(side.granted("netdev"))};
+    if (view.is(Family::Tcp)) return {Transport::Tcp, "TCP", split(side.granted("netdev"))};
     auto type = side.granted("qp");
     std::ranges::transform(type, type.begin(),
                            [](char letter) { return static_cast<char>(std::toupper(letter)); });
@@ -149,11 +149,11 @@ std::string netdevUnder(const Side& side, const std::string& deviceName, const T
 
 } // namespace
 
-ObservedPath observe(const Reading& reading, const Side& side) {
-    const auto claim = claimOf(reading, side);
-    const auto traffic = trafficOf(reading, side);
+ObservedPath observe(const SeriesView& view, const Side& side) {
+    const auto claim = claimOf(view, side);
+    const auto traffic = trafficOf(view, side);
     ObservedPath path{.transport = claim.transport, .detail = claim.detail};
-    if (path.transport == Transport::Unknown && reading.is(Family::Mpi) && !reading.onOneHost())
+    if (path.transport == Transport::Unknown && view.is(Family::Mpi) && !view.onOneHost())
         path.transport = transportByCounters(traffic, side);
     const auto firstNamed = claim.nics.empty() ? "" : claim.nics[0];
 
@@ -163,15 +163,15 @@ ObservedPath observe(const Reading& reading, const Side& side) {
         if (!path.confirmed && !claim.assumed && !firstNamed.empty()) path.carriers.clear();
         path.device = deviceOfPort(path.carriers.empty() ? firstNamed : path.carriers[0]);
         path.netdev =
-            reading.is(Family::Verbs) ? side.granted("netdev") : netdevUnder(side, path.device, traffic);
+            view.is(Family::Verbs) ? side.granted("netdev") : netdevUnder(side, path.device, traffic);
     } else if (path.transport == Transport::Tcp) {
         // A socket can: the routing table chooses the way out, not the address.
         addCarriers(path, claim, traffic.interfaces);
-        if (reading.onOneHost() && !path.carriers.empty()) path.confirmed = true;
+        if (view.onOneHost() && !path.carriers.empty()) path.confirmed = true;
         path.netdev = path.carriers.empty() ? firstNamed : path.carriers[0];
         std::ranges::sort(path.carriers); // which stripe carried the most is chance
     } else if (path.transport == Transport::SharedMemory) {
-        path.confirmed = side.facts->countersRead && !reading.series.points.empty() &&
+        path.confirmed = side.facts->countersRead && !view.series.points.empty() &&
                          transportByCounters(traffic, side) == Transport::Unknown;
     }
     return path;

@@ -2,8 +2,8 @@
 
 #include "core/analysis/figures.h"
 #include "core/analysis/pcie.h"
-#include "core/analysis/reading.h"
-#include "core/model/text.h"
+#include "core/analysis/seriesview.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -24,7 +24,7 @@ std::string askedTransport(const Step& step) {
                                                           {"openib", "openib"},
                                                           {"tcp", "MPI over TCP"},
                                                           {"shm", "shared memory"}};
-    const auto found = names.find(test->family == Family::Verbs ? step.settings.text("qp") : step.mpiPath);
+    const auto found = names.find(test->family == Family::Verbs ? step.settings[key::qp] : step.mpiPath);
     return found == names.end() ? "MPI's own choice" : found->second;
 }
 
@@ -87,8 +87,8 @@ std::optional<std::string> mcaValue(const Run& run, const Series& series, const 
 }
 
 ObservedPath observedPath(const Run& run, const Series& series) {
-    const Reading reading(run, series);
-    return reading.sides.empty() ? ObservedPath{} : reading.sides[0].path;
+    const SeriesView view(run, series);
+    return view.sides.empty() ? ObservedPath{} : view.sides[0].path;
 }
 
 std::string describeAsked(const Series& series) {
@@ -98,8 +98,9 @@ std::string describeAsked(const Series& series) {
     if (end.gid && end.gid->vlan) text += fmt::format(", VLAN {}", *end.gid->vlan);
     const auto& settings = series.step.settings;
     const auto* test = findTest(series.step.test);
-    if (settings.has("sl") && test && settings.hasEffect("sl", *test)) text += ", SL " + settings.text("sl");
-    if (settings.has("tclass")) text += ", traffic class " + settings.text("tclass");
+    if (settings.has(key::sl) && test && settings.hasEffect(key::sl, *test))
+        text += ", SL " + settings.text(key::sl);
+    if (settings.has(key::tclass)) text += ", traffic class " + settings.text(key::tclass);
     return text;
 }
 
@@ -146,20 +147,20 @@ std::optional<Rate> wireRate(const Side& side) {
     return side.port ? portDataRate(*side.port) : side.interface ? side.interface->rate : std::nullopt;
 }
 
-std::optional<Ceiling> ceilingOf(const Reading& reading) {
-    if (reading.onOneHost()) return std::nullopt;
+std::optional<Ceiling> ceilingOf(const SeriesView& view) {
+    if (view.onOneHost()) return std::nullopt;
     std::optional<Ceiling> lowest;
-    for (const auto& side : reading.sides) {
+    for (const auto& side : view.sides) {
         const auto own = ceilingOfSide(side);
         if (!own) return std::nullopt;
         if (!lowest || own->rate < lowest->rate) lowest = own;
     }
-    if (lowest && reading.step.definition == Definition::BothWays) lowest->rate.bytesPerSecond *= 2;
+    if (lowest && view.step.definition == Definition::BothWays) lowest->rate.bytesPerSecond *= 2;
     return lowest;
 }
 
 std::optional<Ceiling> ceilingOf(const Run& run, const Series& series) {
-    return ceilingOf(Reading(run, series));
+    return ceilingOf(SeriesView(run, series));
 }
 
 std::vector<SizeLimit> sizeLimitsOf(const Run& run, const Series& series) {

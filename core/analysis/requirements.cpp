@@ -2,9 +2,9 @@
 
 #include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
-#include "core/analysis/reading.h"
+#include "core/analysis/seriesview.h"
+#include "core/base/text.h"
 #include "core/model/event.h"
-#include "core/model/text.h"
 
 #include <fmt/format.h>
 
@@ -36,7 +36,7 @@ struct Judge {
         return rate ? Judgement{formatRate(*rate) + where, *rate > least} : Judgement{"no bandwidth" + where};
     }
     Judgement operator()(const LinkShare& wanted) const {
-        const auto ceiling = ceilingOf(Reading(run, series, &nodes));
+        const auto ceiling = ceilingOf(SeriesView(run, series, &nodes));
         if (!ceiling)
             return {fmt::format(
                 "not judged{}: this path has no known link rate; give a rate, such as bw>90Gb/s", where)};
@@ -111,8 +111,9 @@ private:
         if (const auto sizes = m_sizes.find(check.variant); sizes != m_sizes.end())
             if (const auto size = sizes->second.find(check.test); size != sizes->second.end())
                 return size->second;
-        if (!m_run.plan.settings.has("sizes") || everyVariantSets(m_run.plan, "sizes")) return std::nullopt;
-        const auto sizes = valueOrThrow(parseSizes(m_run.plan.settings.text("sizes")));
+        if (!m_run.plan.settings.has(key::sizes) || everyVariantSets(m_run.plan, key::sizes))
+            return std::nullopt;
+        const auto sizes = valueOrThrow(parseSizes(m_run.plan.settings[key::sizes]));
         return latency ? sizes.front() : sizes.back();
     }
 
@@ -169,7 +170,7 @@ private:
 
 std::vector<RequirementCheck> checkRequirements(const Run& run) {
     std::vector<RequirementCheck> checks;
-    const auto requirements = run.plan.settings.list("require");
+    const auto requirements = run.plan.settings[key::require];
     if (requirements.empty()) return checks;
     const RequirementChecker checker(run);
     for (const auto& text : requirements) checker.check(text, checks);

@@ -63,9 +63,9 @@ void keepRealShares(std::vector<Flow>& flows) {
 
 } // namespace
 
-Traffic trafficOf(const Reading& reading, const Side& side) {
+Traffic trafficOf(const SeriesView& view, const Side& side) {
     Traffic traffic;
-    const auto demand = demandOf(reading.series);
+    const auto demand = demandOf(view.series);
     if (demand.bytes == 0) return traffic;
     for (const auto& [source, values] : side.facts->counters)
         (source.starts_with("rdma/") ? traffic.ports : traffic.interfaces)

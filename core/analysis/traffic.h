@@ -2,7 +2,7 @@
 // messages and other jobs, so only a share of the series' own size is evidence.
 #pragma once
 
-#include "core/analysis/reading.h"
+#include "core/analysis/seriesview.h"
 
 namespace rdmascope {
 
@@ -17,6 +17,6 @@ struct Traffic {
     std::vector<Flow> interfaces; // each without what its VLANs took
 };
 
-Traffic trafficOf(const Reading& reading, const Side& side);
+Traffic trafficOf(const SeriesView& view, const Side& side);
 
 } // namespace rdmascope

@@ -2,8 +2,8 @@
 
 #include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
-#include "core/analysis/reading.h"
-#include "core/model/text.h"
+#include "core/analysis/seriesview.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -20,20 +20,20 @@ struct LatencyBand {
     double most;
 };
 
-std::optional<LatencyBand> bandOf(const Reading& reading) {
-    if (reading.sides.empty() || reading.onOneHost() || reading.sides[0].isSoftware()) return std::nullopt;
-    const auto& side = reading.sides[0];
-    if (reading.transport() == Transport::Tcp) return LatencyBand{"TCP", 10, 50};
+std::optional<LatencyBand> bandOf(const SeriesView& view) {
+    if (view.sides.empty() || view.onOneHost() || view.sides[0].isSoftware()) return std::nullopt;
+    const auto& side = view.sides[0];
+    if (view.transport() == Transport::Tcp) return LatencyBand{"TCP", 10, 50};
     if (!side.port || side.device->iwarp) return std::nullopt;
     if (side.port->linkLayer == LinkLayer::InfiniBand) return LatencyBand{"InfiniBand", 0.9, 2};
     return LatencyBand{"RoCE", 1.3, 2.7};
 }
 
-std::string latencyVerdict(const Reading& reading, const Point& point) {
+std::string latencyVerdict(const SeriesView& view, const Point& point) {
     const auto latency = *typicalLatency(point);
     const auto figure = formatTime(latency) + fewSamplesNote(point);
-    const auto band = bandOf(reading);
-    if (!band || !reading.isPair() || reading.step.definition != Definition::HalfRoundTrip ||
+    const auto band = bandOf(view);
+    if (!band || !view.isPair() || view.step.definition != Definition::HalfRoundTrip ||
         point.bytes > Bytes{64})
         return fmt::format("Latency is {}.", figure);
     if (band->fabric == "TCP")
@@ -46,9 +46,9 @@ std::string latencyVerdict(const Reading& reading, const Point& point) {
                        band->most, band->fabric);
 }
 
-std::string bandwidthVerdict(const Reading& reading, const Point& point) {
+std::string bandwidthVerdict(const SeriesView& view, const Point& point) {
     const auto rate = *point.rate();
-    const auto ceiling = ceilingOf(reading);
+    const auto ceiling = ceilingOf(view);
     const auto figure = formatRate(rate) + fewSamplesNote(point);
     if (!ceiling) return fmt::format("Bandwidth is {}.", figure);
     const double share = rate.bytesPerSecond / ceiling->rate.bytesPerSecond;
@@ -130,11 +130,11 @@ std::string loadVerdict(const Run& run) {
                        fewSamplesNote(point), busy / *typicalLatency(*leadingPoint(*twin)));
 }
 
-std::string caveat(const Reading& reading) {
-    if (reading.sides.empty())
+std::string caveat(const SeriesView& view) {
+    if (view.sides.empty())
         return "The file does not say which path these took, so nothing is held against them.";
-    const auto& side = reading.sides[0];
-    if (reading.onOneHost())
+    const auto& side = view.sides[0];
+    if (view.onOneHost())
         return "Both ends are on one machine, so no link or published figure applies. Figures are for host "
                "memory.";
     if (side.device && side.isSoftware())
@@ -156,13 +156,13 @@ std::string verdictOf(const Run& run, const std::vector<Matrix>& matrices) {
     std::vector<std::string> sentences;
     if (run.status != Status::Running) sentences.push_back(unmeasuredPairs(matrices));
     if (!matrices.empty() && !incast) sentences.emplace_back("For the median pair:");
-    if (latency.series) sentences.push_back(latencyVerdict(Reading(run, *latency.series), *latency.point));
+    if (latency.series) sentences.push_back(latencyVerdict(SeriesView(run, *latency.series), *latency.point));
     sentences.push_back(loadVerdict(run));
     if (incast)
         sentences.push_back(incastVerdict(run, *bandwidth.series, leadingPoint(*bandwidth.series)->bytes));
     else if (bandwidth.series)
-        sentences.push_back(bandwidthVerdict(Reading(run, *bandwidth.series), *bandwidth.point));
-    sentences.push_back(caveat(Reading(run, latency.series ? *latency.series : *bandwidth.series)));
+        sentences.push_back(bandwidthVerdict(SeriesView(run, *bandwidth.series), *bandwidth.point));
+    sentences.push_back(caveat(SeriesView(run, latency.series ? *latency.series : *bandwidth.series)));
     std::erase(sentences, "");
     return join(sentences, " ");
 }

@@ -1,8 +1,8 @@
 // Planning a bisection.
 #include "core/compare/bisect.h"
 
+#include "core/base/text.h"
 #include "core/compare/confirm.h"
-#include "core/model/text.h"
 
 #include <fmt/format.h>
 
@@ -53,11 +53,12 @@ Variant narrowed(Variant variant, const Series& series, const std::vector<PointR
     for (const auto& point : points) sizes += fmt::format("{},", point.bytes.count);
     sizes.pop_back();
     variant.label.clear();
-    for (const auto* name : {"time", "iters", "pairs", "rounds", "require"}) variant.settings.erase(name);
-    if (series.step.purpose != Purpose::UnderLoad) variant.settings.erase("load");
-    valueOrThrow(variant.settings.set("test", series.step.test));
-    valueOrThrow(variant.settings.set("diagnose", "off"));
-    if (series.step.test != "mpi.barrier.lat") valueOrThrow(variant.settings.set("sizes", sizes));
+    for (const auto name : SettingNames{key::time, key::iters, key::pairs, key::rounds, key::require})
+        variant.settings.erase(name);
+    if (series.step.purpose != Purpose::UnderLoad) variant.settings.erase(key::load);
+    valueOrThrow(variant.settings.set(key::test, series.step.test));
+    valueOrThrow(variant.settings.set(key::diagnose, "off"));
+    if (series.step.test != "mpi.barrier.lat") valueOrThrow(variant.settings.set(key::sizes, sizes));
     if (variant.nodes.size() > series.step.ends.size() && !series.step.ends.empty()) {
         variant.nodes.clear();
         for (const auto& end : series.step.ends) variant.nodes.push_back(end.node);
@@ -87,7 +88,7 @@ std::vector<std::string> changedSettings(const Variant& a, const Variant& b) {
             for (const auto& [name, value] : flattened(variant->settingsOf(node))) names.insert(name);
     std::erase_if(names, [&](const std::string& name) {
         const auto* spec = findSetting(name);
-        return (spec && spec->has(SettingSpec::WholeRun)) || name == "sizes" || name == "timeout" ||
+        return (spec && spec->has(SettingSpec::WholeRun)) || name == key::sizes || name == key::timeout ||
                valueIn(a, name) == valueIn(b, name);
     });
     return {names.begin(), names.end()};
@@ -153,7 +154,7 @@ void Bisection::planTrials(const Series& seriesA, const Series& seriesB, const R
         if (changed.size() > 1) m_second.push_back({name, withSettingOf(m_b, m_a, name), true});
     }
     if (changed.empty()) m_a = m_b;
-    if (m_b.settings.text("mpi-path") != "auto") return;
+    if (m_b.settings[key::mpiPath] != "auto") return;
     for (const std::string framework : {"pml", "mtl", "btl", "osc"}) {
         if (flattened(m_b.settings).contains("mca " + framework) ||
             flattened(m_b.settings).contains("env OMPI_MCA_" + framework))
@@ -163,7 +164,7 @@ void Bisection::planTrials(const Series& seriesA, const Series& seriesB, const R
             auto variant = m_b;
             const auto value =
                 excluding(component, framework, runB.inventory(seriesB.step.from(), seriesB.step.variant));
-            if (!variant.settings.set("mca", fmt::format("{}={}", framework, value))) continue;
+            if (!variant.settings.set(key::mca, fmt::format("{}={}", framework, value))) continue;
             variant.label = {{"name", fmt::format("{} with mca {}={}", m_nameB, framework, value)}};
             m_first.push_back({"mca " + framework, std::move(variant), true});
         }

@@ -1,8 +1,8 @@
 // Reading a bisection's runs.
 #include "core/compare/bisect.h"
 
+#include "core/base/text.h"
 #include "core/compare/confirm.h"
-#include "core/model/text.h"
 
 #include <fmt/format.h>
 
@@ -17,7 +17,7 @@ constexpr double shareThatExplains = 0.5;
 constexpr double leastEffect = 0.03;
 
 const Series* seriesOfVariant(const Run& run, const Variant& variant) {
-    const auto purpose = run.plan.settings.flag("load") ? Purpose::UnderLoad : Purpose::Measure;
+    const auto purpose = run.plan.settings[key::load] ? Purpose::UnderLoad : Purpose::Measure;
     const auto found = std::ranges::find_if(run.series, [&](const Series& series) {
         return series.step.purpose == purpose && std::ranges::includes(series.step.variant, variant.label);
     });

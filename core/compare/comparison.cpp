@@ -3,7 +3,7 @@
 #include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/matrix.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 

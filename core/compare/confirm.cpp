@@ -1,6 +1,6 @@
 #include "core/compare/confirm.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -28,7 +28,7 @@ void holdToSide(Variant& variant, const ComparedSide& side) {
         tests += step.test + ",";
         steps.push_back(&step);
     }
-    if (!steps.empty()) valueOrThrow(variant.settings.set("test", tests));
+    if (!steps.empty()) valueOrThrow(variant.settings.set(key::test, tests));
     holdToRail(variant, steps);
 }
 
@@ -53,7 +53,7 @@ std::vector<Variant> confirmVariants(const Comparison& comparison) {
 
 // A set-up that names no tests may need any setting.
 bool needsSetting(const Variant& variant, std::string_view name) {
-    const auto tests = split(variant.settings.text("test"), ",");
+    const auto tests = split(variant.settings[key::test], ",");
     return tests.empty() || std::ranges::any_of(tests, [&](const std::string& test) {
                return variant.settings.hasEffect(name, *findTest(test), variant.nodes);
            });
@@ -77,7 +77,7 @@ void dropIneffective(std::vector<Variant>& variants) {
 } // namespace
 
 void holdToRail(Variant& variant, const std::vector<const Step*>& steps) {
-    if (variant.settings.text("device") != "all") return;
+    if (variant.settings[key::device] != "all") return;
     std::set<std::string> rails;
     std::map<std::string, const End*> ends; // by node; one with a port, where the node has one
     for (const auto* step : steps) {
@@ -86,11 +86,11 @@ void holdToRail(Variant& variant, const std::vector<const Step*>& steps) {
             if (!end.device.empty() || !ends.contains(end.node)) ends[end.node] = &end;
     }
     if (rails.size() != 1) return;
-    valueOrThrow(variant.settings.set("device", *rails.begin()));
+    valueOrThrow(variant.settings.set(key::device, *rails.begin()));
     for (const auto& [node, end] : ends) {
         // A TCP end has no port of its own, but has the setting that named the rail's.
-        const auto port = end->device.empty() ? end->own.text("device") : portName(end->device, end->port);
-        if (!port.empty()) valueOrThrow(variant.perNode[node].set("device", port));
+        const auto port = end->device.empty() ? end->own[key::device] : portName(end->device, end->port);
+        if (!port.empty()) valueOrThrow(variant.perNode[node].set(key::device, port));
     }
 }
 
@@ -98,15 +98,15 @@ void pinMpi(std::vector<SeenSetUp> sides) {
     std::erase_if(sides, [](const SeenSetUp& side) { return mpiPrefixOf(side).empty(); });
     const auto chosen = [](const Variant& variant) {
         const auto settings = variant.settingsOf(variant.nodes.front());
-        return std::tuple(variant.nodes, settings.text("mpi-prefix"), settings.text("setup"),
-                          settings.list("env"));
+        return std::tuple(variant.nodes, settings[key::mpiPrefix], settings[key::setup], settings[key::env]);
     };
     const bool unexplained = std::ranges::any_of(sides, [&](const SeenSetUp& side) {
         const auto& first = sides.front();
         return chosen(*side.variant) == chosen(*first.variant) && mpiPrefixOf(side) != mpiPrefixOf(first);
     });
     if (!unexplained) return;
-    for (const auto& side : sides) valueOrThrow(side.variant->settings.set("mpi-prefix", mpiPrefixOf(side)));
+    for (const auto& side : sides)
+        valueOrThrow(side.variant->settings.set(key::mpiPrefix, mpiPrefixOf(side)));
 }
 
 Result<Plan> interleavedPlan(std::vector<Variant> variants, int rounds) {
@@ -117,7 +117,7 @@ Result<Plan> interleavedPlan(std::vector<Variant> variants, int rounds) {
     Plan plan{.nodes = variants.back().nodes};
     for (const auto& spec : settingTable()) {
         if (!spec.has(SettingSpec::WholeRun)) continue;
-        if (spec.name != "require")
+        if (spec.name != key::require)
             for (const auto& value : variants.back().settings.list(spec.name))
                 valueOrThrow(plan.settings.set(spec.name, value));
         for (auto& variant : variants) variant.settings.erase(spec.name);
@@ -127,7 +127,7 @@ Result<Plan> interleavedPlan(std::vector<Variant> variants, int rounds) {
             return own.second.empty() || std::ranges::count(variant.nodes, own.first) == 0;
         });
     plan.variants = std::move(variants);
-    return plan.settings.set("rounds", std::to_string(rounds)).map([&] { return plan; });
+    return plan.settings.set(key::rounds, std::to_string(rounds)).map([&] { return plan; });
 }
 
 Result<Plan> confirmPlan(const Comparison& comparison, std::optional<int> rounds) {
@@ -139,7 +139,7 @@ Result<Plan> confirmPlan(const Comparison& comparison, std::optional<int> rounds
                 "Measure both set-ups with rdmascope run --vary.");
     auto variants = confirmVariants(comparison);
     if (variants.size() < 2) return fail(FailureKind::Usage, "There are not two set-ups to run again.");
-    for (const std::string_view name : {"pairs", "load"})
+    for (const auto name : SettingNames{key::pairs, key::load})
         for (const auto& variant : variants)
             if (variant.settings.text(name) != variants.front().settings.text(name))
                 return fail(FailureKind::Usage,
@@ -149,10 +149,11 @@ Result<Plan> confirmPlan(const Comparison& comparison, std::optional<int> rounds
     constexpr int fewestForARound = 20;
     const int count = rounds.value_or(confirmRounds);
     for (auto& variant : variants)
-        if (const auto iterations = variant.settings.integer("iters");
+        if (const auto iterations = variant.settings[key::iters];
             iterations && *iterations / fewestForARound < count)
             valueOrThrow(variant.settings.set(
-                "iters", std::to_string(std::clamp(count, 1, 100) * std::min(*iterations, fewestForARound))));
+                key::iters,
+                std::to_string(std::clamp(count, 1, 100) * std::min(*iterations, fewestForARound))));
     return interleavedPlan(std::move(variants), count);
 }
 

@@ -1,8 +1,8 @@
 #include "core/compare/differences.h"
 
-#include "core/analysis/reading.h"
+#include "core/analysis/seriesview.h"
+#include "core/base/text.h"
 #include "core/compare/statistics.h"
-#include "core/model/text.h"
 
 #include <fmt/format.h>
 
@@ -175,7 +175,7 @@ std::optional<Difference> clockDifference(const std::vector<Facts>& all) {
 std::map<std::string, std::string> flattened(const Settings& settings) {
     std::map<std::string, std::string> flat;
     for (const auto& [name, entries] : settings.values()) {
-        if (name != "mca" && name != "env") {
+        if (name != key::mca && name != key::env) {
             flat[name] = settings.text(name);
             continue;
         }

@@ -1,7 +1,7 @@
 #include "core/compare/ratio.h"
 
 #include "core/analysis/coverage.h"
-#include "core/model/peercommand.h"
+#include "core/analysis/peercommand.h"
 
 #include <fmt/format.h>
 
@@ -125,7 +125,7 @@ bool wantsOsuFigures(const Series& ours, const Series& theirs) {
     if (!hasOsuFigures(ours) || hasOsuFigures(theirs) || theirs.points.empty()) return false;
     if (ours.step.isLatency()) return theirs.step.definition == Definition::WholeOperation;
     if (!theirs.tool.empty()) return theirs.tool.starts_with("OSU");
-    return theirs.step.test.starts_with("mpi.") && theirs.step.settings.integer("ranks") > 1;
+    return theirs.step.test.starts_with("mpi.") && theirs.step.settings[key::ranks] > 1;
 }
 
 // The series as OSU would have printed it.

@@ -1,7 +1,7 @@
 #include "core/compare/side.h"
 
 #include "core/analysis/coverage.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 

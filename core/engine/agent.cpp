@@ -1,6 +1,6 @@
 #include "core/engine/agent.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -12,7 +12,7 @@ namespace {
 
 constexpr int beatsUntilSilent = 2;
 constexpr int mostUnansweredBeats = 6;
-constexpr auto longestSharedSilence = agentPatience - Seconds(3);
+constexpr auto longestSharedSilence = agentSilenceLimit - Seconds(3);
 constexpr Seconds timeToLearnAgentsFate{30};
 constexpr std::size_t mostKeptOutput = 8U << 20U;
 
@@ -126,8 +126,8 @@ Job::~Job() {
 void Job::startWorker(const Settings& settings, std::vector<int> measuringCpus) {
     const auto& hello = *m_agent->hello;
     send(StartJob{{hello.folder + "/rdmascope-agent", "job", std::to_string(m_id), hello.scratch},
-                  settings.list("env"),
-                  settings.text("setup"),
+                  settings[key::env],
+                  settings[key::setup],
                   std::move(measuringCpus)});
 }
 

@@ -1,9 +1,9 @@
 // The controller's side of one node's agent, and of the jobs that it runs.
 #pragma once
 
-#include "core/link/link.h"
-#include "core/link/loop.h"
-#include "core/link/task.h"
+#include "core/async/link.h"
+#include "core/async/loop.h"
+#include "core/async/task.h"
 #include "core/wire/message.h"
 
 #include <deque>

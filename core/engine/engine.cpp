@@ -1,7 +1,7 @@
 #include "core/engine/engine.h"
 
-#include "core/engine/conduct.h"
-#include "core/link/slurmlauncher.h"
+#include "core/engine/executerun.h"
+#include "core/launch/slurm/slurmlauncher.h"
 
 #include <atomic>
 #include <deque>
@@ -12,28 +12,28 @@
 namespace rdmascope {
 namespace {
 
-struct ProbeOrder {
+struct ProbeCall {
     Plan plan;
     ProbeListener listener;
 };
 
-struct RunOrder {
+struct RunCall {
     RunRequest request;
     RunListener listener;
 };
 
-struct FabricOrder {
+struct FabricCall {
     Plan plan;
     std::function<void(const Result<std::string>&)> finished;
 };
 
-struct JobsOrder {
+struct JobsCall {
     Settings site;
     std::function<void(const Result<std::vector<SlurmJob>>&)> finished;
 };
 
-struct QueuedOrder {
-    std::variant<ProbeOrder, RunOrder, FabricOrder, JobsOrder> what;
+struct QueuedCall {
+    std::variant<ProbeCall, RunCall, FabricCall, JobsCall> what;
     unsigned stops = 0; // how often stop() had been called when it was given
 };
 
@@ -49,12 +49,12 @@ Task<> probeOne(Fleet& fleet, std::string node, Settings settings, const ProbeLi
     }
 }
 
-Task<> probeAll(Fleet& fleet, const ProbeOrder& order) {
-    const auto plan = co_await fleet.gather(order.plan);
+Task<> probeAll(Fleet& fleet, const ProbeCall& call) {
+    const auto plan = co_await fleet.gather(call.plan);
     const auto variant = variantsOf(plan).front();
     std::vector<Task<>> probes;
     for (const auto& node : nodesOf(plan))
-        probes.push_back(probeOne(fleet, node, variant.settingsOf(node), order.listener));
+        probes.push_back(probeOne(fleet, node, variant.settingsOf(node), call.listener));
     for (const auto& probe : probes) co_await probe;
 }
 
@@ -80,7 +80,7 @@ public:
         m_thread.join();
     }
 
-    void add(decltype(QueuedOrder::what) what) {
+    void add(decltype(QueuedCall::what) what) {
         const std::lock_guard lock(m_mutex);
         m_queue.push_back({std::move(what), m_stops});
         m_loop.wake();
@@ -97,7 +97,7 @@ private:
         return !m_queue.empty();
     }
 
-    void awaitOrder(Fleet& fleet) {
+    void awaitCall(Fleet& fleet) {
         const auto idling = fleet.releaseWhenIdle();
         m_loop.runUntil([&] { return m_closing || anyQueued(); });
     }
@@ -105,19 +105,19 @@ private:
     void work() {
         Fleet fleet(m_loop, [this](const Settings& site) { return makeConnector(m_loop, m_prompter, site); });
         for (;;) {
-            awaitOrder(fleet);
+            awaitCall(fleet);
             std::unique_lock lock(m_mutex);
             if (m_queue.empty()) return;
-            auto order = std::move(m_queue.front());
+            auto call = std::move(m_queue.front());
             m_queue.pop_front();
             lock.unlock();
-            m_stopsAtOrder = order.stops;
-            std::visit([&](auto& what) { serve(fleet, what); }, order.what);
+            m_stopsAtCall = call.stops;
+            std::visit([&](auto& what) { serve(fleet, what); }, call.what);
             if (stopped()) fleet.abandonLogins();
         }
     }
 
-    bool stopped() const { return m_stops != m_stopsAtOrder; }
+    bool stopped() const { return m_stops != m_stopsAtCall; }
 
     // Whether the task came to its end. One that did not is cancelled when its owner lets go of it.
     template <class T>
@@ -126,33 +126,33 @@ private:
         return task.done();
     }
 
-    // A probe gives way to any later order. After a run it starts again; a newer probe replaces it.
-    void serve(Fleet& fleet, ProbeOrder& order) {
+    // A probe gives way to any later call. After a run it starts again; a newer probe replaces it.
+    void serve(Fleet& fleet, ProbeCall& call) {
         try {
-            if (const auto task = probeAll(fleet, order); drive(task, [&] { return anyQueued(); })) {
+            if (const auto task = probeAll(fleet, call); drive(task, [&] { return anyQueued(); })) {
                 task.take();
             } else if (const std::lock_guard lock(m_mutex);
-                       !stopped() && !std::holds_alternative<ProbeOrder>(m_queue.back().what)) {
-                m_queue.push_back({order, m_stopsAtOrder});
+                       !stopped() && !std::holds_alternative<ProbeCall>(m_queue.back().what)) {
+                m_queue.push_back({call, m_stopsAtCall});
                 return;
             }
         } catch (const std::exception& error) {
-            for (const auto& node : nodesOf(order.plan))
-                order.listener.probed(node, tl::unexpected(failureOf(error)));
+            for (const auto& node : nodesOf(call.plan))
+                call.listener.probed(node, tl::unexpected(failureOf(error)));
         }
-        if (order.listener.finished) order.listener.finished();
+        if (call.listener.finished) call.listener.finished();
     }
 
-    void serve(Fleet& fleet, RunOrder& order) {
-        const auto task = conduct(m_loop, fleet, std::move(order.request), std::move(order.listener),
-                                  [this] { return stopped(); });
+    void serve(Fleet& fleet, RunCall& call) {
+        const auto task = executeRun(m_loop, fleet, std::move(call.request), std::move(call.listener),
+                                     [this] { return stopped(); });
         m_loop.runUntil([&] { return task.done(); });
     }
 
-    void serve(Fleet& fleet, const FabricOrder& order) {
+    void serve(Fleet& fleet, const FabricCall& call) {
         Result<std::string> text = fail(FailureKind::System, "Gathering the fabric was stopped.");
         try {
-            if (const auto task = discoverFabric(fleet, order.plan); drive(task, [] { return false; }))
+            if (const auto task = discoverFabric(fleet, call.plan); drive(task, [] { return false; }))
                 text = task.take();
         } catch (const std::exception& error) {
             auto failure = failureOf(error);
@@ -161,26 +161,26 @@ private:
                     "It needs InfiniBand and usually root: run it yourself, and open its output.";
             text = tl::unexpected(failure);
         }
-        order.finished(text);
+        call.finished(text);
     }
 
-    void serve(Fleet& /*fleet*/, const JobsOrder& order) {
+    void serve(Fleet& /*fleet*/, const JobsCall& call) {
         Result<std::vector<SlurmJob>> jobs = fail(FailureKind::System, "Listing the jobs was stopped.");
         try {
-            SlurmLauncher slurm(m_loop, m_prompter, order.site);
+            SlurmLauncher slurm(m_loop, m_prompter, call.site);
             if (const auto task = slurm.runningJobs(); drive(task, [] { return false; })) jobs = task.take();
         } catch (const std::exception& error) {
             jobs = tl::unexpected(failureOf(error));
         }
-        order.finished(jobs);
+        call.finished(jobs);
     }
 
     Prompter& m_prompter;
     Loop m_loop;
     std::mutex m_mutex;
-    std::deque<QueuedOrder> m_queue;
+    std::deque<QueuedCall> m_queue;
     std::atomic<unsigned> m_stops = 0;
-    unsigned m_stopsAtOrder = 0;
+    unsigned m_stopsAtCall = 0;
     std::atomic<bool> m_closing = false;
     std::thread m_thread;
 };
@@ -190,20 +190,20 @@ Engine::Engine(Prompter& prompter) : m_worker(std::make_unique<Worker>(prompter)
 Engine::~Engine() = default;
 
 void Engine::probe(Plan plan, ProbeListener listener) {
-    m_worker->add(ProbeOrder{std::move(plan), std::move(listener)});
+    m_worker->add(ProbeCall{std::move(plan), std::move(listener)});
 }
 
 void Engine::run(RunRequest request, RunListener listener) {
-    m_worker->add(RunOrder{std::move(request), std::move(listener)});
+    m_worker->add(RunCall{std::move(request), std::move(listener)});
 }
 
 void Engine::gatherFabric(Plan plan, std::function<void(const Result<std::string>&)> finished) {
-    m_worker->add(FabricOrder{std::move(plan), std::move(finished)});
+    m_worker->add(FabricCall{std::move(plan), std::move(finished)});
 }
 
 void Engine::listSlurmJobs(Settings site,
                            std::function<void(const Result<std::vector<SlurmJob>>&)> finished) {
-    m_worker->add(JobsOrder{std::move(site), std::move(finished)});
+    m_worker->add(JobsCall{std::move(site), std::move(finished)});
 }
 
 void Engine::stop() {

@@ -1,8 +1,8 @@
 // The engine that the window and the command line share. It keeps its nodes connected between runs.
 #pragma once
 
-#include "core/link/prompter.h"
-#include "core/link/slurmjob.h"
+#include "core/launch/prompter.h"
+#include "core/launch/slurm/slurmjob.h"
 #include "core/model/event.h"
 
 #include <filesystem>

@@ -1,7 +1,7 @@
 #include "core/engine/fleet.h"
 
-#include "core/engine/resolve.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
+#include "core/planning/resolve.h"
 
 #include <fmt/format.h>
 
@@ -19,7 +19,7 @@ constexpr Seconds longestIdleAllocation{300};
 
 Settings siteOf(const Settings& settings) {
     Settings site;
-    for (const auto* name : {"launcher", "jump", "slurm-job", "slurm-options"})
+    for (const auto name : SettingNames{key::launcher, key::jump, key::slurmJob, key::slurmOptions})
         if (settings.has(name)) valueOrThrow(site.set(name, settings.text(name)));
     return site;
 }
@@ -36,7 +36,7 @@ Task<Plan> Fleet::gather(Plan plan) {
     m_reconnection.reset();
     m_cutOff.reset();
     const auto site = siteOf(plan.settings);
-    const bool slurm = site.text("launcher") == "slurm";
+    const bool slurm = site[key::launcher] == "slurm";
     const auto asked = slurm && plan.nodes.empty() ? plan.nodes : nodesOf(plan);
     // An allocation is made for its nodes, so others need another.
     if (site != m_site || (slurm && asked != m_asked)) release();
@@ -154,7 +154,7 @@ Task<Inventory> Fleet::askOnce(std::string node, Settings settings, Message requ
         if (const auto* exited = std::get_if<JobExited>(&message)) {
             auto failure = job.exitFailure("The probe", exited->status);
             failure.kind = FailureKind::Deployment;
-            if (settings.has("setup")) failure.nextStep = "Check --setup.";
+            if (settings.has(key::setup)) failure.nextStep = "Check --setup.";
             throw Error(failure);
         }
     }
@@ -165,7 +165,7 @@ Task<Inventory> Fleet::probe(std::string node, Settings settings) {
 }
 
 Task<MpiInstallation> Fleet::probeMpi(std::string node, Settings settings) {
-    const Message request = ProbeMpi{settings.text("mpi-prefix"), settings.has("mca")};
+    const Message request = ProbeMpi{settings[key::mpiPrefix], settings.has(key::mca)};
     const auto inventory = co_await ask(node, settings, request);
     co_return inventory.mpi.value_or(MpiInstallation{});
 }
@@ -173,7 +173,7 @@ Task<MpiInstallation> Fleet::probeMpi(std::string node, Settings settings) {
 Task<std::string> Fleet::outputOf(std::string node, std::vector<std::string> command, Settings settings) {
     auto agent = co_await agentOn(node);
     Job job(agent);
-    job.send(StartJob{command, settings.list("env"), settings.text("setup")});
+    job.send(StartJob{command, settings[key::env], settings[key::setup]});
     const Agents agents{agent};
     for (auto left = probeTime;;) {
         const bool answered = co_await waitWhileAnswering(

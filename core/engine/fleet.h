@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/engine/agent.h"
-#include "core/link/connector.h"
+#include "core/launch/connector.h"
 
 namespace rdmascope {
 

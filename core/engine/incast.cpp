@@ -1,8 +1,8 @@
 // An incast, in passes. In each, all senders start together and send for the same time. Every sender's bytes
 // are divided by one span, from the first start to the last end, so their sum cannot be more than the
 // target's link carried.
+#include "core/engine/measuring.h"
 #include "core/engine/seriesrunner.h"
-#include "core/engine/sittings.h"
 
 #include <algorithm>
 
@@ -10,10 +10,10 @@ namespace rdmascope {
 namespace {
 
 struct Sender {
-    Sender(Session& session, std::size_t index) : series(index), runner(session, index, meeting) {}
+    Sender(Session& session, std::size_t index) : series(index), runner(session, index, processes) {}
 
     std::size_t series;
-    std::optional<Meeting> meeting;
+    std::optional<ProcessGroup> processes;
     SeriesRunner runner;
     std::optional<Visit> visit; // of the present pass
     LeaderStart start;          // of that visit
@@ -34,7 +34,7 @@ public:
         for (const auto size : step.sizes) co_await measureSize(size, time);
         for (const auto& sender : m_senders) sender.runner.endRound(m_round);
         for (auto& sender : m_senders)
-            if (sender.meeting) co_await sender.meeting->close();
+            if (sender.processes) co_await sender.processes->close();
     }
 
 private:
@@ -63,20 +63,20 @@ private:
     }
 
     Task<> sendTogether(Bytes size, Seconds length) {
-        const Sitting sitting{
+        const RoundSpec roundSpec{
             .round = m_round.number, .firstPass = m_passes++, .budget = length, .incast = true};
         std::vector<Task<>> connecting, sending;
         for (auto& sender : m_senders) {
             auto step = m_session.series(sender.series).step;
             step.sizes = {size};
             sender.visit.reset();
-            connecting.push_back(sender.runner.connect(std::move(step), sitting));
+            connecting.push_back(sender.runner.connect(std::move(step), roundSpec));
         }
         for (const auto& task : connecting) co_await task;
         for (auto& sender : m_senders) {
             const auto visited = [this, &sender](Visit visit) {
                 sender.visit = std::move(visit);
-                sender.start = sender.meeting->leaderStart();
+                sender.start = sender.processes->leaderStart();
                 m_roundTrip = std::min<Seconds>(m_roundTrip, sender.start.heard - sender.start.ordered);
             };
             sending.push_back(sender.runner.measure(visited));
@@ -85,7 +85,7 @@ private:
     }
 
     Deadline first(Deadline LeaderStart::*moment) const {
-        auto earliest = m_session.venue.loop.now();
+        auto earliest = m_session.context.loop.now();
         for (const auto& sender : m_senders)
             if (sender.visit) earliest = std::min(earliest, sender.start.*moment);
         return earliest;

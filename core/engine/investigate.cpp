@@ -1,6 +1,6 @@
 #include "core/engine/investigate.h"
 
-#include "core/engine/paths.h"
+#include "core/planning/paths.h"
 
 #include <fmt/format.h>
 
@@ -23,19 +23,19 @@ public:
           m_series(series),
           m_step(session.series(series).step),
           m_nodes(session.nodesOfSeries[series]),
-          m_timeout(std::min(shortestTrial, m_step.settings.duration("timeout"))) {}
+          m_timeout(std::min(shortestTrial, m_step.settings[key::timeout])) {}
 
     // The ports' own GIDs come first, then other rails.
     Task<> tryOtherGids() {
-        const auto from = rdmaOutlets(*m_nodes[0], {}), to = rdmaOutlets(*m_nodes[1], {});
-        auto matches = matchOutlets(from, to);
-        const auto isAt = [](const Outlet& outlet, const End& end) {
-            return outlet.device->name == end.device && outlet.port->number == end.port;
+        const auto from = rdmaCandidates(*m_nodes[0], {}), to = rdmaCandidates(*m_nodes[1], {});
+        auto matches = matchCandidates(from, to);
+        const auto isAt = [](const Candidate& candidate, const End& end) {
+            return candidate.device->name == end.device && candidate.port->number == end.port;
         };
-        const auto portsKept = [&](const OutletPair& match) {
+        const auto portsKept = [&](const CandidatePair& match) {
             return isAt(*match.first, m_step.ends[0]) + isAt(*match.second, m_step.ends[1]);
         };
-        std::ranges::stable_sort(matches, std::greater(), [&](const OutletPair& match) {
+        std::ranges::stable_sort(matches, std::greater(), [&](const CandidatePair& match) {
             return std::pair(
                 match.first->subnet == match.second->subnet && !isLinkLocal(match.first->address),
                 portsKept(match));
@@ -44,8 +44,8 @@ public:
         for (const auto& [one, other] : matches) {
             auto step = plainStep("verbs.send.lat");
             for (auto& end : step.ends) end.gid.reset();
-            takeOutlet(step.ends[0], *one, *other, {}, true);
-            takeOutlet(step.ends[1], *other, *one, {}, true);
+            takeCandidate(step.ends[0], *one, *other, {}, true);
+            takeCandidate(step.ends[1], *other, *one, {}, true);
             step.mtu = std::min(one->port->mtu, other->port->mtu);
             const bool same = portsKept({one, other}) == 2 && step.ends[0].gid == m_step.ends[0].gid &&
                               step.ends[1].gid == m_step.ends[1].gid;
@@ -65,16 +65,16 @@ public:
         for (std::size_t other = 1; other < m_step.ends.size() && !late(); ++other) {
             auto step = plainStep(test);
             step.ends = {first, m_step.ends[other]};
-            step.settings.erase("ranks");
+            step.settings.erase(key::ranks);
             for (auto& end : step.ends) end.cpus.resize(std::min<std::size_t>(end.cpus.size(), 1));
             const NodeViews pair{m_nodes.front(), m_nodes[other]};
             if (!first.device.empty()) step.mtu = smallestMtu;
-            m_meeting.emplace(m_session.venue, pair);
+            m_processes.emplace(m_session.context, pair);
             m_launchedPath = step.mpiPath;
             const bool arrived = co_await attempt(step, Bytes{8});
             allArrived = allArrived && arrived;
         }
-        m_meeting.reset();
+        m_processes.reset();
         co_return allArrived;
     }
 
@@ -84,7 +84,7 @@ public:
             if (point.bytes >= failed) break;
             good = point.bytes;
             const auto each = point.elapsed / static_cast<double>(std::max<std::uint64_t>(point.samples, 1));
-            m_timeout = std::min(std::max(m_timeout, each * 20), m_step.settings.duration("timeout"));
+            m_timeout = std::min(std::max(m_timeout, each * 20), m_step.settings[key::timeout]);
         }
         // If the smallest message dies too, or the same one now arrives, size is not the cause.
         const bool passedBefore = m_session.series(m_series).pointAt(failed) != nullptr;
@@ -105,7 +105,7 @@ public:
     }
 
 private:
-    bool late() const { return m_session.venue.loop.now() > m_deadline || m_session.venue.stopping; }
+    bool late() const { return m_session.context.loop.now() > m_deadline || m_session.context.stopping; }
 
     // Another test between the same ends, with only the settings that any test shares.
     Step plainStep(const std::string& test) const {
@@ -113,7 +113,8 @@ private:
         step.test = test;
         step.definition = Definition::HalfRoundTrip;
         if (!test.starts_with("mpi.")) step.mpiPath.clear();
-        for (const auto* name : {"qp", "qps", "inline", "verify", "immediate"}) step.settings.erase(name);
+        for (const auto name : SettingNames{key::qp, key::qps, key::inlineSize, key::verify, key::immediate})
+            step.settings.erase(name);
         return step;
     }
 
@@ -133,24 +134,24 @@ private:
     // Only a hang is recorded as one. Any other failure says nothing of the path, and ends the investigation.
     Task<bool> attempt(Step step, Bytes size) {
         step.sizes = {size};
-        valueOrThrow(step.settings.set("timeout", fmt::format("{}", m_timeout.count())));
+        valueOrThrow(step.settings.set(key::timeout, fmt::format("{}", m_timeout.count())));
         m_session.recorder.progress(
             {fmt::format("Looking for the cause: {} at {}", step.test, formatBytes(size)), 1});
-        if (m_meeting && step.mpiPath != m_launchedPath) m_meeting.reset();
-        if (!m_meeting) m_meeting.emplace(m_session.venue, m_nodes);
+        if (m_processes && step.mpiPath != m_launchedPath) m_processes.reset();
+        if (!m_processes) m_processes.emplace(m_session.context, m_nodes);
         m_launchedPath = step.mpiPath;
         bool arrived = true;
-        const Sitting once{.iterations = 1};
+        const RoundSpec once{.iterations = 1};
         try {
-            co_await m_meeting->connect(step, once);
-            co_await m_meeting->measure([](const Visit&) {}, [] { return true; });
+            co_await m_processes->connect(step, once);
+            co_await m_processes->measure([](const Visit&) {}, [] { return true; });
         } catch (const Error& error) {
             if (error.failure().kind != FailureKind::Stalled &&
                 error.failure().kind != FailureKind::Unreachable)
                 throw;
             arrived = false;
         }
-        if (!arrived) m_meeting.reset();
+        if (!arrived) m_processes.reset();
         m_session.recorder.record(Tried{{m_series, step.test, size, step.ends, arrived}});
         co_return arrived;
     }
@@ -160,8 +161,8 @@ private:
     Step m_step;
     NodeViews m_nodes;
     Seconds m_timeout;
-    Deadline m_deadline = m_session.venue.loop.after(searchTime);
-    std::optional<Meeting> m_meeting;
+    Deadline m_deadline = m_session.context.loop.after(searchTime);
+    std::optional<ProcessGroup> m_processes;
     std::string m_launchedPath;
 };
 
@@ -173,7 +174,7 @@ Task<> investigate(Session& session) {
          ++index) {
         const auto failure = session.series(index).failure;
         const auto& step = session.series(index).step;
-        if (!failure || session.nodesOfSeries[index].empty() || !step.settings.flag("diagnose")) continue;
+        if (!failure || session.nodesOfSeries[index].empty() || !step.settings[key::diagnose]) continue;
         const bool stalled = failure->kind == FailureKind::Stalled && failure->bytes;
         const bool silent = step.ends.size() == 2 &&
                             (failure->kind == FailureKind::GidMismatch ||

@@ -1,7 +1,7 @@
 #include "core/engine/recorder.h"
 
-#include "core/link/waiting.h"
-#include "core/model/text.h"
+#include "core/async/waiting.h"
+#include "core/base/text.h"
 
 #include <fmt/chrono.h>
 

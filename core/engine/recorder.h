@@ -1,9 +1,9 @@
 // The one way in which a run's state changes: an event goes to the file, the listener and the Run.
 #pragma once
 
+#include "core/async/loop.h"
+#include "core/async/task.h"
 #include "core/engine/engine.h"
-#include "core/link/loop.h"
-#include "core/link/task.h"
 #include "core/store/journalwriter.h"
 
 namespace rdmascope {

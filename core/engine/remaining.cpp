@@ -14,7 +14,7 @@ constexpr Seconds usualVisit{0.25};
 std::uint64_t samplesOfOneIteration(const Step& step) {
     const auto& test = *findTest(step.test);
     const bool rankPairs = test.family == Family::Mpi && !test.isCollective();
-    const std::uint64_t pairs = rankPairs ? *step.settings.integer("ranks") : 1;
+    const std::uint64_t pairs = rankPairs ? step.settings[key::ranks] : 1;
     return pairs * (test.metric == Metric::TwoWayBandwidth ? 2 : 1);
 }
 
@@ -51,36 +51,36 @@ Seconds timeMeasured(const Series& series, Round round) {
     return time;
 }
 
-std::optional<Sitting> remainingOf(const Series& series, Round round) {
+std::optional<RoundSpec> remainingOf(const Series& series, Round round) {
     const auto& step = series.step;
     const auto isPastRound = [&](const Point& point) { return point.passes.back().round > round.number; };
     if (std::ranges::any_of(series.points, isPastRound)) return std::nullopt;
-    Sitting sitting{.round = round.number,
-                    .firstPass = passesDone(series),
-                    .passes = round.brief ? 1 : std::max(usualPasses / round.count, 1)};
-    const auto iterations = step.settings.integer("iters");
+    RoundSpec roundSpec{.round = round.number,
+                        .firstPass = passesDone(series),
+                        .passes = round.brief ? 1 : std::max(usualPasses / round.count, 1)};
+    const auto iterations = step.settings[key::iters];
     if (!iterations) {
-        sitting.budget = std::max(step.budget / round.count - timeMeasured(series, round), Seconds(0));
-        const auto filling = sitting.budget / (usualVisit * step.sizes.size());
-        sitting.passes = static_cast<int>(std::clamp<double>(filling, sitting.passes, mostPlannedPasses));
-        return sitting;
+        roundSpec.budget = std::max(step.budget / round.count - timeMeasured(series, round), Seconds(0));
+        const auto filling = roundSpec.budget / (usualVisit * step.sizes.size());
+        roundSpec.passes = static_cast<int>(std::clamp<double>(filling, roundSpec.passes, mostPlannedPasses));
+        return roundSpec;
     }
-    for (const auto size : step.sizes) sitting.iterationsDone.push_back(iterationsDoneAt(series, size));
+    for (const auto size : step.sizes) roundSpec.iterationsDone.push_back(iterationsDoneAt(series, size));
     const auto due = dueBy(round, *iterations);
-    const auto doneAtAllSizes = std::ranges::min(sitting.iterationsDone);
+    const auto doneAtAllSizes = std::ranges::min(roundSpec.iterationsDone);
     if (doneAtAllSizes >= due) return std::nullopt;
-    sitting.iterations = due - doneAtAllSizes;
-    for (auto& done : sitting.iterationsDone) done -= doneAtAllSizes;
-    return sitting;
+    roundSpec.iterations = due - doneAtAllSizes;
+    for (auto& done : roundSpec.iterationsDone) done -= doneAtAllSizes;
+    return roundSpec;
 }
 
 std::uint64_t samplesMissing(const Step& step, const Point& point, Round round) {
-    if (step.settings.has("time") || step.settings.has("iters")) return 0;
+    if (step.settings.has(key::time) || step.settings.has(key::iters)) return 0;
     const auto due = dueBy(round, enoughSamples);
     return due - std::min(point.samples, due);
 }
 
-std::optional<std::pair<Bytes, Sitting>> topUpOf(const Series& series, Round round) {
+std::optional<std::pair<Bytes, RoundSpec>> topUpOf(const Series& series, Round round) {
     const auto& step = series.step;
     const auto* point = leadingPoint(series);
     auto samples = point ? samplesMissing(step, *point, round) : 0;
@@ -88,15 +88,15 @@ std::optional<std::pair<Bytes, Sitting>> topUpOf(const Series& series, Round rou
     // A shorter stream than the others would spend more of its time in filling and draining.
     if (!step.isLatency()) samples = std::max(samples, point->passes.front().samples);
     const auto each = samplesOfOneIteration(step);
-    const Sitting sitting{.round = round.number,
-                          .firstPass = static_cast<int>(point->passes.size()),
-                          .iterations = (samples + each - 1) / each};
-    return std::pair(point->bytes, sitting);
+    const RoundSpec roundSpec{.round = round.number,
+                              .firstPass = static_cast<int>(point->passes.size()),
+                              .iterations = (samples + each - 1) / each};
+    return std::pair(point->bytes, roundSpec);
 }
 
 double shareDone(const Series& series) {
     const auto& step = series.step;
-    const auto iterations = step.settings.integer("iters");
+    const auto iterations = step.settings[key::iters];
     double share = 0;
     for (const auto& point : series.points) {
         if (iterations)

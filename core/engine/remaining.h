@@ -13,7 +13,7 @@ struct Round {
 };
 
 // Nothing if the series is done with that round.
-std::optional<Sitting> remainingOf(const Series& series, Round round);
+std::optional<RoundSpec> remainingOf(const Series& series, Round round);
 
 // The timed part of that round, at one size or at all.
 Seconds timeMeasured(const Point& point, Round round);
@@ -22,7 +22,7 @@ Seconds timeMeasured(const Series& series, Round round);
 // How many samples a figure lacks by the end of that round. None where --time or --iters was chosen.
 std::uint64_t samplesMissing(const Step& step, const Point& point, Round round);
 // More of the headline size, if it lacks samples.
-std::optional<std::pair<Bytes, Sitting>> topUpOf(const Series& series, Round round);
+std::optional<std::pair<Bytes, RoundSpec>> topUpOf(const Series& series, Round round);
 
 double shareDone(const Series& series); // from 0 to 1
 

@@ -1,10 +1,10 @@
 #include "core/engine/schedule.h"
 
 #include "core/analysis/matrix.h"
-#include "core/engine/binding.h"
-#include "core/engine/pattern.h"
-#include "core/engine/sittings.h"
-#include "core/link/waiting.h"
+#include "core/async/waiting.h"
+#include "core/engine/measuring.h"
+#include "core/planning/binding.h"
+#include "core/planning/pattern.h"
 
 #include <algorithm>
 #include <random>
@@ -119,7 +119,7 @@ Task<> measureRound(Session& session, const std::vector<Group>& groups, Round ro
             running.push_back({*next, measureGroup(session, **next, round)});
             next = waiting.erase(next);
         }
-        co_await session.venue.loop.until([&] { return std::ranges::any_of(running, isDone); });
+        co_await session.context.loop.until([&] { return std::ranges::any_of(running, isDone); });
         for (const auto& each : running)
             if (isDone(each)) each.task.take();
         running.remove_if(isDone);
@@ -132,7 +132,7 @@ Task<> measurePlanned(Session& session, const Plan& plan) {
     const auto variant = variantsOf(plan).front();
     const auto pattern = patternOf(variant);
     const std::function findGroups = [&](const std::stop_token&) { return groupsOf(session, pattern); };
-    auto groups = co_await onThread(session.venue.loop, findGroups);
+    auto groups = co_await onThread(session.context.loop, findGroups);
     std::mt19937 random(std::random_device{}());
     const auto labelOf = [&](const Group& group) -> const VariantLabel& {
         return session.series(group.series[0]).step.variant;
@@ -144,17 +144,16 @@ Task<> measurePlanned(Session& session, const Plan& plan) {
             for (const auto& group : groups) lots.emplace(labelOf(group), random());
             std::ranges::stable_sort(groups, {}, [&](const Group& group) { return lots.at(labelOf(group)); });
         }
-        co_await measureRound(session, groups, round,
-                              pattern == "first" ? 1 : *plan.settings.integer("parallel"));
+        co_await measureRound(session, groups, round, pattern == "first" ? 1 : plan.settings[key::parallel]);
     }
 }
 
 Task<> retestSuspects(Session& session) {
-    if (session.recorder.run().plan.settings.text("pairs") == "incast") co_return;
+    if (session.recorder.run().plan.settings[key::pairs] == "incast") co_return;
     const std::function findMatrices = [&](const std::stop_token&) {
         return matricesOf(session.recorder.run());
     };
-    const auto matrices = co_await onThread(session.venue.loop, findMatrices);
+    const auto matrices = co_await onThread(session.context.loop, findMatrices);
     for (const auto& matrix : matrices)
         for (const auto& cell : matrix.cells) {
             if (!cell.slow || cell.retest || session.nodesOfSeries[cell.series].empty()) continue;

@@ -19,15 +19,15 @@ private:
 
 } // namespace
 
-Task<> SeriesRunner::connect(Step step, Sitting sitting) {
+Task<> SeriesRunner::connect(Step step, RoundSpec roundSpec) {
     if (m_failed) co_return;
-    if (!m_meeting) m_meeting.emplace(m_session.venue, m_session.nodesOfSeries[m_series]);
-    co_await guard(m_meeting->connect(std::move(step), std::move(sitting)));
+    if (!m_processes) m_processes.emplace(m_session.context, m_session.nodesOfSeries[m_series]);
+    co_await guard(m_processes->connect(std::move(step), std::move(roundSpec)));
     if (!m_failed) recordStart();
 }
 
 void SeriesRunner::recordStart() const {
-    auto started = m_meeting->launchFacts(m_series);
+    auto started = m_processes->launchFacts(m_series);
     started.attempt = m_session.series(m_series).attempt;
     m_session.recorder.record(std::move(started));
 }
@@ -35,7 +35,7 @@ void SeriesRunner::recordStart() const {
 Task<> SeriesRunner::measure(std::function<void(Visit)> visited) {
     if (m_failed) co_return;
     // A run that is stopping starts nothing more: this waits until it is cancelled.
-    co_await m_session.venue.loop.until([this] { return !m_session.venue.stopping; });
+    co_await m_session.context.loop.until([this] { return !m_session.context.stopping; });
     const VisitInProgress inProgress(m_session);
     const auto start = m_session.recorder.now();
     const std::function<void(Visit)> timed = [&](Visit visit) {
@@ -45,13 +45,13 @@ Task<> SeriesRunner::measure(std::function<void(Visit)> visited) {
     // A load must outlast its probe, or the probe's last visit would hold idle samples.
     const bool isLoad = m_session.series(m_series).step.purpose == Purpose::Load;
     const std::function<bool()> goesOn = [&] {
-        const bool stops = m_session.venue.stopping && (!isLoad || m_session.measuring == 1);
+        const bool stops = m_session.context.stopping && (!isLoad || m_session.measuring == 1);
         return wanted() && !stops;
     };
-    co_await guard(m_meeting->measure(timed, goesOn));
+    co_await guard(m_processes->measure(timed, goesOn));
     if (m_failed) co_return;
-    co_await m_meeting->readCounters();
-    m_session.recorder.record(Observed{m_series, m_meeting->facts()});
+    co_await m_processes->readCounters();
+    m_session.recorder.record(Observed{m_series, m_processes->facts()});
 }
 
 void SeriesRunner::record(Visit visit) const {
@@ -61,15 +61,15 @@ void SeriesRunner::record(Visit visit) const {
     if (series.step.purpose != Purpose::Load) m_session.advanced(m_series, shareDone(series), pass);
 }
 
-Task<Seconds> SeriesRunner::run(Step step, Sitting sitting, Round round) {
-    co_await connect(step, std::move(sitting));
+Task<Seconds> SeriesRunner::run(Step step, RoundSpec roundSpec, Round round) {
+    co_await connect(step, std::move(roundSpec));
     // The path of a long series is shown from its first visit on.
     bool pathUnshown = !round.brief && !m_failed && m_session.series(m_series).facts.empty();
     if (pathUnshown) logChoices(step);
     const auto start = m_session.recorder.now();
     auto end = start;
     const std::function<void(Visit)> visited = [&](Visit visit) {
-        if (pathUnshown) m_session.recorder.record(Observed{m_series, m_meeting->facts()});
+        if (pathUnshown) m_session.recorder.record(Observed{m_series, m_processes->facts()});
         pathUnshown = false;
         end = visit.at;
         if (wanted()) record(std::move(visit));
@@ -89,7 +89,7 @@ Task<> SeriesRunner::topUp(Round round) {
 }
 
 void SeriesRunner::endRound(Round round) const {
-    if (m_failed || m_session.venue.stopping) return;
+    if (m_failed || m_session.context.stopping) return;
     m_session.advanced(m_series, (round.number + 1.0) / round.count, -1);
     if (round.number + 1 == round.count) m_session.end(m_series);
 }
@@ -115,13 +115,13 @@ Task<> SeriesRunner::guard(Task<> task) {
     }
     if (!failure) co_return;
     m_failed = true;
-    auto cause = co_await m_meeting->rootCause(*failure);
-    auto facts = m_meeting->facts();
+    auto cause = co_await m_processes->rootCause(*failure);
+    auto facts = m_processes->facts();
     if (!facts.front().processes.empty()) m_session.recorder.record(Observed{m_series, std::move(facts)});
     if (m_session.series(m_series).status == Status::Planned) recordStart();
     m_session.recorder.log(cause.node, cause.cause);
     m_session.end(m_series, std::move(cause));
-    m_meeting.reset();
+    m_processes.reset();
 }
 
 } // namespace rdmascope

@@ -6,24 +6,24 @@
 
 namespace rdmascope {
 
-// A failure ends the series and its meeting, and every later call does nothing. Only ConnectionLost and
+// A failure ends the series and its processes, and every later call does nothing. Only ConnectionLost and
 // NodesCutOff are thrown, and leave the series pending.
 class SeriesRunner {
 public:
-    SeriesRunner(Session& session, std::size_t series, std::optional<Meeting>& meeting)
-        : m_session(session), m_series(series), m_meeting(meeting) {}
+    SeriesRunner(Session& session, std::size_t series, std::optional<ProcessGroup>& processes)
+        : m_session(session), m_series(series), m_processes(processes) {}
 
     // While this holds, measuring goes on and visits are kept.
     std::function<bool()> wanted = [] { return true; };
 
     bool failed() const { return m_failed; }
 
-    Task<> connect(Step step, Sitting sitting);
+    Task<> connect(Step step, RoundSpec roundSpec);
     Task<> measure(std::function<void(Visit)> visited);
     void record(Visit visit) const;
 
     // Connects, measures and records. Gives the time that it took.
-    Task<Seconds> run(Step step, Sitting sitting, Round round);
+    Task<Seconds> run(Step step, RoundSpec roundSpec, Round round);
     // Measures the headline size again until it has enough samples.
     Task<> topUp(Round round);
     // After the last round, the series is complete.
@@ -36,7 +36,7 @@ private:
 
     Session& m_session;
     std::size_t m_series;
-    std::optional<Meeting>& m_meeting;
+    std::optional<ProcessGroup>& m_processes;
     bool m_failed = false;
 };
 

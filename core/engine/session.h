@@ -1,7 +1,7 @@
 // What the parts of a run in progress share.
 #pragma once
 
-#include "core/engine/meeting.h"
+#include "core/engine/processgroup.h"
 #include "core/engine/recorder.h"
 
 #include <set>
@@ -9,7 +9,7 @@
 namespace rdmascope {
 
 struct Session {
-    Venue venue;
+    ProcessContext context;
     Recorder& recorder;
     std::list<std::vector<Inventory>> inventories; // one probe for each set of surroundings
     std::vector<NodeViews> nodesOfSeries;          // empty where a node was not reached

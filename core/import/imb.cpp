@@ -1,7 +1,7 @@
 // The Intel MPI Benchmarks. Their times are means; t_min and t_max are those of the fastest and slowest rank.
 #include "core/import/reader.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // One line of a log, without what mailers, launchers and terminals put around it.
 #pragma once
 
-#include "core/model/units.h"
+#include "core/base/units.h"
 
 #include <vector>
 

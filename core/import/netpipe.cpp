@@ -1,7 +1,7 @@
 // NetPIPE. np.out has no header, so a row is known by its columns agreeing: rate times time gives the size.
 #include "core/import/reader.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <cmath>
 

@@ -1,8 +1,8 @@
 #include "core/import/open.h"
 
+#include "core/base/text.h"
 #include "core/import/reader.h"
 #include "core/model/planfile.h"
-#include "core/model/text.h"
 #include "core/store/files.h"
 #include "core/store/journal.h"
 

@@ -1,7 +1,7 @@
 // The OSU micro-benchmarks. Their figures are means, and their MB is 10^6 bytes.
 #include "core/import/reader.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // perftest's text. Its "MB/sec" and "MiB/sec" are both 2^20 bytes. t_stdev is truncated, and so left out.
 #include "core/import/reader.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 

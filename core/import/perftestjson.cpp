@@ -2,7 +2,7 @@
 // that both forms consist of.
 #include "core/import/reader.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 // qperf: a stanza for each test and size, in which every figure has a unit of its own. Latencies are means.
 #include "core/import/reader.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include "core/import/reader.h"
 
+#include "core/base/text.h"
 #include "core/import/open.h"
-#include "core/model/text.h"
 
 #include <fmt/format.h>
 

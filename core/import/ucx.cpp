@@ -2,7 +2,7 @@
 // is 2^20 bytes. Its percentile covers only the last 2,048 samples, and so is left out.
 #include "core/import/reader.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <algorithm>
 

@@ -1,2 +1,2 @@
-rdmascope_library(model fmt::fmt-header-only nlohmann_json::nlohmann_json tl::expected)
+rdmascope_library(model base nlohmann_json::nlohmann_json)
 target_compile_definitions(model PUBLIC RDMASCOPE_VERSION="${PROJECT_VERSION}")

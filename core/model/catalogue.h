@@ -1,7 +1,7 @@
 // The table of tests.
 #pragma once
 
-#include "core/model/names.h"
+#include "core/base/names.h"
 
 #include <span>
 

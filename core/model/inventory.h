@@ -1,9 +1,9 @@
 // What a probe found on one node. A fact that could not be read is left empty, never guessed.
 #pragma once
 
-#include "core/model/names.h"
-#include "core/model/subnet.h"
-#include "core/model/units.h"
+#include "core/base/names.h"
+#include "core/base/subnet.h"
+#include "core/base/units.h"
 
 #include <map>
 #include <vector>

@@ -18,9 +18,9 @@ std::vector<NodePair> everyPair(std::size_t nodes) {
 } // namespace
 
 std::string patternOf(const Variant& variant) {
-    return variant.settings.has("pairs") ? variant.settings.text("pairs")
-           : variant.nodes.size() > 2    ? "all"
-                                         : "first";
+    return variant.settings.has(key::pairs) ? variant.settings[key::pairs]
+           : variant.nodes.size() > 2       ? "all"
+                                            : "first";
 }
 
 std::vector<NodePair> pairsOf(std::string_view pattern, std::size_t nodes, bool bothDirections) {

@@ -1,8 +1,8 @@
 #include "core/model/plan.h"
 
+#include "core/base/printable.h"
+#include "core/base/text.h"
 #include "core/model/planfile.h"
-#include "core/model/printable.h"
-#include "core/model/text.h"
 
 #include <fmt/format.h>
 
@@ -139,7 +139,7 @@ bool everyVariantSets(const Plan& plan, std::string_view name) {
 std::string commandLine(const Plan& plan) {
     if (!plan.variants.empty()) return shellCommand({"rdmascope", "run", "--plan", encodePlan(plan, false)});
     std::vector<std::string> words{"rdmascope", "run"};
-    if (!plan.nodes.empty() || plan.settings.text("launcher") != "slurm") // whose default is the job's nodes
+    if (!plan.nodes.empty() || plan.settings[key::launcher] != "slurm") // whose default is the job's nodes
         words.push_back(plan.nodes.empty() ? "local" : join(plan.nodes, ","));
     for (const auto& spec : settingTable())
         for (const auto& value : plan.settings.list(spec.name)) {
@@ -167,8 +167,8 @@ std::string commandLine(const Plan& plan) {
 
 bool mayHoldSecrets(const Plan& plan) {
     const auto holdsAny = [](const Settings& settings) {
-        return settings.has("env") || settings.has("setup") || settings.has("mca") ||
-               settings.has("slurm-options");
+        return settings.has(key::env) || settings.has(key::setup) || settings.has(key::mca) ||
+               settings.has(key::slurmOptions);
     };
     const auto anyHolds = [&](const auto& setUp) {
         return holdsAny(setUp.settings) ||
@@ -183,9 +183,9 @@ std::vector<std::string> codeToApprove(const Plan& plan) {
     std::set<std::string> lines;
     const auto collectValues = [&](const std::string& name, const std::vector<std::string>& values) {
         const auto& spec = *findSetting(name);
-        if (!spec.has(SettingSpec::RunsCode) && spec.group != "Site") return;
+        if (!spec.has(SettingSpec::RunsCode) && !spec.has(SettingSpec::OfSite)) return;
         for (const auto& value : values)
-            if (name != "mca" || !onlyExcludesComponents(value))
+            if (name != key::mca || !onlyExcludesComponents(value))
                 lines.insert(fmt::format("--{} {}", name, shellWord(value)));
     };
     const auto collect = [&](const auto& setUp) {

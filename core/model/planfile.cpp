@@ -1,7 +1,7 @@
 #include "core/model/planfile.h"
 
+#include "core/base/text.h"
 #include "core/model/json.h"
-#include "core/model/text.h"
 
 #include <fmt/format.h>
 

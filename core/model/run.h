@@ -1,7 +1,7 @@
 // A run: everything that was measured and recorded, live, stored, or read from another tool's file.
 #pragma once
 
-#include "core/model/histogram.h"
+#include "core/base/histogram.h"
 #include "core/model/step.h"
 #include "core/model/values.h"
 

@@ -16,23 +16,23 @@ bool isSendOrWrite(const SettingContext& context) {
 // relaxed ordering it may land first.
 bool alwaysHasImmediate(const SettingContext& context) {
     const auto& settings = context.settings;
-    if (settings.text("qp") != "rc" || settings.flag("verify")) return true;
+    if (settings[key::qp] != "rc" || settings[key::verify]) return true;
     if (context.test.operation != Operation::Write || context.test.metric != Metric::Latency) return false;
-    return settings.text("wait") == "events" || settings.flag("relaxed-ordering");
+    return settings[key::wait] == "events" || settings[key::relaxedOrdering] == "on";
 }
 
 bool postsReceives(const SettingContext& context) {
     if (context.test.operation != Operation::Write) return context.test.operation == Operation::Send;
-    return context.settings.flag("immediate") || alwaysHasImmediate(context);
+    return context.settings[key::immediate] || alwaysHasImmediate(context);
 }
 
 bool honoursImmediate(const SettingContext& context) {
-    return isSendOrWrite(context) && (context.settings.flag("immediate") || !alwaysHasImmediate(context));
+    return isSendOrWrite(context) && (context.settings[key::immediate] || !alwaysHasImmediate(context));
 }
 
 // Pairs run at once only on different nodes.
 bool hasDisjointPairs(const SettingContext& context) {
-    const auto pattern = context.settings.text("pairs");
+    const auto pattern = context.settings[key::pairs];
     if (context.test.isCollective() || (!pattern.empty() && pattern != "all" && pattern != "ring"))
         return false;
     return context.nodes.empty() || context.nodes.size() >= 4;
@@ -43,7 +43,7 @@ bool hasRemoteNode(const SettingContext& context) {
 }
 
 bool usesSlurm(const SettingContext& context) {
-    return context.settings.text("launcher") == "slurm" && hasRemoteNode(context);
+    return context.settings[key::launcher] == "slurm" && hasRemoteNode(context);
 }
 
 } // namespace
@@ -53,7 +53,7 @@ constexpr SettingCondition payload{
     "a test other than the barrier"};
 
 constexpr SettingCondition noIterations{
-    [](const SettingContext& context) { return !context.settings.has("iters"); }, "a run without --iters"};
+    [](const SettingContext& context) { return !context.settings.has(key::iters); }, "a run without --iters"};
 
 constexpr SettingCondition bandwidthTest{
     [](const SettingContext& context) { return context.test.metric != Metric::Latency; },
@@ -78,7 +78,7 @@ constexpr SettingCondition atomicTest{
     "verbs.atomic.lat"};
 
 constexpr SettingCondition reliableQueuePair{
-    [](const SettingContext& context) { return context.settings.text("qp") == "rc"; }, "RC queue pairs"};
+    [](const SettingContext& context) { return context.settings[key::qp] == "rc"; }, "RC queue pairs"};
 
 constexpr SettingCondition oneSidedTest{
     [](const SettingContext& context) { return context.test.isOneSided(); }, "a put or get test"};
@@ -100,7 +100,7 @@ constexpr SettingCondition remoteNode{hasRemoteNode, "a node other than local"};
 constexpr SettingCondition slurm{usesSlurm, "--launcher slurm"};
 
 constexpr SettingCondition newAllocation{
-    [](const SettingContext& context) { return usesSlurm(context) && !context.settings.has("slurm-job"); },
+    [](const SettingContext& context) { return usesSlurm(context) && !context.settings.has(key::slurmJob); },
     "--launcher slurm, without --slurm-job"};
 
 } // namespace rdmascope::needs

@@ -1,6 +1,6 @@
 #include "core/model/settings.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -97,7 +97,7 @@ bool Settings::hasEffect(std::string_view name, const TestSpec& test,
                          std::span<const std::string> nodes) const {
     const auto& spec = knownSetting(name);
     if (spec.affects({test, *this, nodes})) return true;
-    const bool loaded = flag("load") && knownSetting("load").affects({test, *this, nodes});
+    const bool loaded = (*this)[key::load] && knownSetting(key::load).affects({test, *this, nodes});
     return loaded && spec.affects({loadTestFor(test, *this), *this, nodes});
 }
 
@@ -129,14 +129,18 @@ std::optional<int> Settings::integer(std::string_view name) const {
     return number ? std::optional(static_cast<int>(*number)) : std::nullopt;
 }
 
-Seconds Settings::duration(std::string_view name) const {
+int Settings::operator[](IntegerKey name) const {
+    return integer(name).value();
+}
+
+Seconds Settings::operator[](DurationKey name) const {
     return Seconds(parseReal(text(name)).value_or(0));
 }
 
 const TestSpec& loadTestFor(const TestSpec& test, const Settings& settings) {
     if (test.family == Family::Tcp) return *findTest("tcp.bw");
     if (test.family == Family::Mpi) return *findTest("mpi.bw");
-    return *findTest(settings.text("qp") == "ud" ? "verbs.send.bw" : "verbs.write.bw");
+    return *findTest(settings[key::qp] == "ud" ? "verbs.send.bw" : "verbs.write.bw");
 }
 
 std::pair<std::string, std::string> splitAssignment(std::string_view entry) {

@@ -2,8 +2,9 @@
 // and a checked set of values for them.
 #pragma once
 
+#include "core/base/failure.h"
 #include "core/model/catalogue.h"
-#include "core/model/failure.h"
+#include "core/model/settingkeys.h"
 
 #include <map>
 #include <span>
@@ -45,6 +46,8 @@ struct SettingSpec {
         WholeRun = 16, // cannot differ between the variants of a run
         RunsCode = 32, // makes a node or this machine run something that the plan names
         OfTests = 64,  // goes with the choice of tests, so a preset replaces it
+        OfSite = 128,  // says how to reach the nodes or set them up, so a probe needs it too
+
     };
 
     std::string_view name;
@@ -86,12 +89,18 @@ public:
     // These settings, without those that have no such effect.
     Settings forTest(const TestSpec& test, std::span<const std::string> nodes = {}) const;
 
+    bool operator[](FlagKey name) const { return text(name) == "on"; }
+    int operator[](IntegerKey name) const;
+    std::optional<int> operator[](OptionalIntegerKey name) const { return integer(name); }
+    Seconds operator[](DurationKey name) const;
+    std::string operator[](TextKey name) const { return text(name); }
+    std::vector<std::string> operator[](ListKey name) const { return list(name); }
+
+    // These take any name, for code that walks the table.
     bool has(std::string_view name) const { return m_values.contains(name); }
     std::string text(std::string_view name) const; // a List's entries are joined by spaces
     std::vector<std::string> list(std::string_view name) const;
     std::optional<int> integer(std::string_view name) const;
-    Seconds duration(std::string_view name) const;
-    bool flag(std::string_view name) const { return text(name) == "on"; }
 
     const Values& values() const { return m_values; }
     bool empty() const { return m_values.empty(); }

@@ -45,7 +45,7 @@ struct Step {
     bool isLatency() const { return definition != Definition::OneWay && definition != Definition::BothWays; }
     // Without it, some processors' PCIe roots hold a stream to a fraction of the link.
     bool relaxesOrdering() const {
-        return settings.has("relaxed-ordering") ? settings.flag("relaxed-ordering") : !isLatency();
+        return settings.has(key::relaxedOrdering) ? settings[key::relaxedOrdering] == "on" : !isLatency();
     }
     std::string from() const { return ends.empty() ? "" : ends.front().node; }
     std::string to() const { return ends.empty() ? "" : ends.back().node; }

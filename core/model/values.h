@@ -1,8 +1,8 @@
 // The settings whose values have a small grammar of their own.
 #pragma once
 
-#include "core/model/failure.h"
-#include "core/model/subnet.h"
+#include "core/base/failure.h"
+#include "core/base/subnet.h"
 
 #include <variant>
 #include <vector>

@@ -1,7 +1,7 @@
 #include "core/report/aliases.h"
 
+#include "core/base/text.h"
 #include "core/compare/side.h"
-#include "core/model/text.h"
 
 #include <arpa/inet.h>
 #include <fmt/format.h>

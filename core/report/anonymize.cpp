@@ -1,8 +1,8 @@
 #include "core/report/anonymize.h"
 
+#include "core/base/text.h"
 #include "core/model/event.h"
 #include "core/model/planfile.h"
-#include "core/model/text.h"
 #include "core/report/harmless.h"
 #include "core/report/standins.h"
 
@@ -72,7 +72,7 @@ public:
     void learnNodes(const Run& run) {
         auto& aliases = m_standIns.aliases();
         for (const auto& node : nodesOf(run.plan)) aliases.learnTarget(node);
-        for (const auto& hop : split(run.plan.settings.text("jump"), ",")) aliases.learnTarget(hop);
+        for (const auto& hop : split(run.plan.settings[key::jump], ",")) aliases.learnTarget(hop);
         for (const auto& node : run.nodes) {
             aliases.learnTarget(node.node);
             aliases.learnHost(node.hostname);
@@ -120,18 +120,18 @@ private:
 
     std::string cleanedPlainValue(const SettingSpec& spec, const std::string& value) {
         const bool freeText = spec.type == SettingType::Text || spec.type == SettingType::List;
-        if (spec.name == "slurm-job") return m_standIns.hidden(value);
-        if (!freeText || isAmong(spec.name, {"test", "sizes", "require", "cpu"})) return value;
-        if (spec.name == "gid") return Subnet::parse(value) ? m_standIns.address(value) : value;
-        if (isAmong(spec.name, {"device", "iface"})) return m_standIns.nics(value);
-        if (!isAmong(spec.name, {"env", "mca"})) return m_standIns.hidden(value);
+        if (spec.name == key::slurmJob) return m_standIns.hidden(value);
+        if (!freeText || isAmong(spec.name, {key::test, key::sizes, key::require, key::cpu})) return value;
+        if (spec.name == key::gid) return Subnet::parse(value) ? m_standIns.address(value) : value;
+        if (isAmong(spec.name, {key::device, key::iface})) return m_standIns.nics(value);
+        if (!isAmong(spec.name, {key::env, key::mca})) return m_standIns.hidden(value);
         const auto [name, assigned] = splitAssignment(value);
         const auto [cleanName, cleanValue] = m_standIns.variable(name, assigned);
         return cleanName + "=" + cleanValue;
     }
 
     void clean(Settings& settings) {
-        settings.erase("slurm-job"); // which can only be a number
+        settings.erase(key::slurmJob); // which can only be a number
         Settings cleaned;
         for (auto [name, values] : settings.values()) {
             for (auto& value : values) value = cleanedValue(*findSetting(name), value);

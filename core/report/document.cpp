@@ -1,7 +1,7 @@
 #include "core/report/document.h"
 
 #include "core/analysis/coverage.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "core/report/anonymize.h"
 #include "core/report/results.h"
 #include "core/report/sections.h"

@@ -4,8 +4,8 @@
 #include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/path.h"
-#include "core/model/peercommand.h"
-#include "core/model/text.h"
+#include "core/analysis/peercommand.h"
+#include "core/base/text.h"
 #include "core/report/comparisontables.h"
 #include "core/report/pointrows.h"
 

@@ -1,7 +1,7 @@
 #include "core/report/harmless.h"
 
-#include "core/model/subnet.h"
-#include "core/model/text.h"
+#include "core/base/subnet.h"
+#include "core/base/text.h"
 
 #include <algorithm>
 #include <set>

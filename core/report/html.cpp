@@ -1,7 +1,7 @@
 // A report as one HTML file.
 #include "core/report/document.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 

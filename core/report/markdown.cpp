@@ -1,7 +1,7 @@
 // A report as Markdown, for a ticket.
 #include "core/report/sections.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 

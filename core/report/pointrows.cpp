@@ -1,6 +1,6 @@
 #include "core/report/pointrows.h"
 
-#include "core/model/peercommand.h"
+#include "core/analysis/peercommand.h"
 
 namespace rdmascope {
 

@@ -3,11 +3,11 @@
 #include "core/analysis/coverage.h"
 #include "core/analysis/findings.h"
 #include "core/analysis/path.h"
+#include "core/analysis/peercommand.h"
 #include "core/analysis/requirements.h"
+#include "core/base/printable.h"
+#include "core/base/text.h"
 #include "core/model/json.h"
-#include "core/model/peercommand.h"
-#include "core/model/printable.h"
-#include "core/model/text.h"
 
 #include <fmt/format.h>
 

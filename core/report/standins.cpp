@@ -1,6 +1,6 @@
 #include "core/report/standins.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "core/report/harmless.h"
 
 #include <fmt/format.h>

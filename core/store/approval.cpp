@@ -1,8 +1,8 @@
 #include "core/store/approval.h"
 
-#include "core/model/descriptor.h"
-#include "core/model/printable.h"
-#include "core/model/text.h"
+#include "core/base/descriptor.h"
+#include "core/base/printable.h"
+#include "core/base/text.h"
 #include "core/store/files.h"
 #include "core/store/journal.h"
 #include "core/store/sha256.h"
@@ -80,7 +80,7 @@ std::optional<Approval> installationOn(const Inventory* node) {
     if (!node || !node->mpi || !node->mpi->mpirun.ends_with(program)) return std::nullopt;
     const auto& mpirun = node->mpi->mpirun;
     Plan plan{.nodes = {node->node}};
-    if (!plan.settings.set("mpi-prefix", mpirun.substr(0, mpirun.size() - program.size())))
+    if (!plan.settings.set(key::mpiPrefix, mpirun.substr(0, mpirun.size() - program.size())))
         return std::nullopt;
     return approvalOf(plan);
 }
@@ -89,7 +89,7 @@ std::optional<Approval> installationOn(const Inventory* node) {
 
 Approval approvalOf(const Plan& plan) {
     const auto namesNodes = [](const Variant& variant) { return !variant.nodes.empty(); };
-    const bool nodesOfAJob = plan.settings.text("launcher") == "slurm" && plan.nodes.empty() &&
+    const bool nodesOfAJob = plan.settings[key::launcher] == "slurm" && plan.nodes.empty() &&
                              std::ranges::none_of(plan.variants, namesNodes);
     Approval approval{.settings = codeToApprove(plan)};
     if (!nodesOfAJob) approval.nodes = nodesOf(plan);

@@ -1,6 +1,6 @@
 #include "core/store/files.h"
 
-#include "core/model/descriptor.h"
+#include "core/base/descriptor.h"
 #include "core/model/planfile.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "core/store/journal.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "core/store/files.h"
 
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 // Run files: an append-only journal of events in JSON Lines.
 #pragma once
 
-#include "core/model/descriptor.h"
+#include "core/base/descriptor.h"
 #include "core/model/event.h"
 #include "core/store/files.h"
 

@@ -1,5 +1,5 @@
 // Reading a run file, whole or damaged.
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "core/store/journal.h"
 
 #include <fmt/format.h>
@@ -97,7 +97,7 @@ class EventReader {
 public:
     explicit EventReader(const std::function<void(Event)>& each) : m_each(each) {}
 
-    void read(FileLine line) {
+    void read(FileLine& line) {
         if (!line.event && !line.whole) return; // the line that was being written
         if (!line.event && isOfNewerFormat(line.text)) throw Error(decodeEvent(line.text).error());
         if (line.damagedBytes != 0) noteDamage(line);
@@ -108,7 +108,7 @@ public:
                         fmt::format("Line {}: A run file has one header, on its first line.", line.number));
         if (!std::exchange(m_started, true)) m_each(header ? *line.event : RunStarted{.version = ""});
         reportDamage();
-        if (!header) pass(std::move(line));
+        if (!header) pass(line);
         m_lastDamage.reset();
     }
 
@@ -154,7 +154,7 @@ private:
         if (m_numberingLost) planned.step = unknownStep();
     }
 
-    void pass(FileLine line) {
+    void pass(FileLine& line) {
         if (auto* planned = std::get_if<SeriesPlanned>(&*line.event))
             keepNumbering(*planned, line.text.size() - line.damagedBytes);
         try {
@@ -182,7 +182,7 @@ Result<void> readEvents(const std::filesystem::path& file, const std::function<v
                         fmt::format("It is larger than the limit of {}.", formatBytes(largestRunFile)));
         EventReader reader(each);
         for (LineDecoder decoder(input); auto batch = decoder.nextBatch();)
-            for (auto& line : *batch) reader.read(std::move(line));
+            for (auto& line : *batch) reader.read(line);
         reader.finish();
         return {};
     } catch (const Error& error) {

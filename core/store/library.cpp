@@ -1,6 +1,6 @@
 #include "core/store/library.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "core/store/journal.h"
 
 #include <fcntl.h>
@@ -86,7 +86,7 @@ Result<StoredRun> summarizeRun(const std::filesystem::path& file) {
 
     StoredRun run{.file = file, .startedAt = std::move(header->startedAt), .plan = std::move(header->plan)};
     run.nodes = nodesOf(run.plan);
-    for (const auto& test : split(run.plan.settings.text("test"), ",")) noteTest(run, test);
+    for (const auto& test : split(run.plan.settings[key::test], ",")) noteTest(run, test);
     readHead(input, run);
     const auto closing = closingLines(input);
     if (closing.size() > 1)

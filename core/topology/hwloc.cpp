@@ -1,7 +1,7 @@
 #include "core/topology/hwloc.h"
 
+#include "core/base/text.h"
 #include "core/model/json.h"
-#include "core/model/text.h"
 #include "core/topology/isolate.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 // A machine as `lstopo --of xml` describes it.
 #pragma once
 
-#include "core/model/failure.h"
+#include "core/base/failure.h"
 #include "core/model/inventory.h"
 
 namespace rdmascope {

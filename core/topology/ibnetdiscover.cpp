@@ -1,7 +1,7 @@
 // The two formats of ibnetdiscover.
 #include "core/topology/fabric.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 

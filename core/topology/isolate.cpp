@@ -1,6 +1,6 @@
 #include "core/topology/isolate.h"
 
-#include "core/model/descriptor.h"
+#include "core/base/descriptor.h"
 
 #include <sys/mman.h>
 #include <sys/prctl.h>

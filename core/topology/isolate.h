@@ -1,7 +1,7 @@
 // Work that may crash or hang in a library, done in a child process so that only the child is lost.
 #pragma once
 
-#include "core/model/failure.h"
+#include "core/base/failure.h"
 
 #include <functional>
 

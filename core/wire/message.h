@@ -13,7 +13,7 @@ using JobId = std::uint32_t;
 inline constexpr Seconds heartbeatInterval{1};
 // The silence after which an agent ends itself and its jobs. A network that drops all packets for 60 s can
 // keep a connection silent for twice as long, since TCP doubles the time between its retransmissions.
-inline constexpr Seconds agentPatience{125};
+inline constexpr Seconds agentSilenceLimit{125};
 // A visit is reported when it ends, so this is what a kill can lose.
 inline constexpr Seconds longestVisit{8};
 
@@ -108,7 +108,7 @@ struct Probed {
 };
 
 // The part of a series that one connection measures.
-struct Sitting {
+struct RoundSpec {
     int round = 0;
     int firstPass = 0;
     int passes = 1;
@@ -124,7 +124,7 @@ struct Measure {
     Step step;
     std::size_t end = 0; // the first end leads
     std::uint64_t token = 0;
-    Sitting sitting;
+    RoundSpec roundSpec;
 };
 
 struct Address {

@@ -21,7 +21,7 @@ seed() {
     nodes) printf '# rack\nn[01-04,7] slots=4\nme@g1:2222,[fd00::1]:22\nr[1-2]n1 port=22 username=me\n' >"$2/hosts" ;;
     wire)
       jq -c '{job: 1} + (select(.inventory) | {type: "probed", inventory}),
-        {job: 1} + (select(.step) | {type: "measure", step, sitting: {passes: 1}}),
+        {job: 1} + (select(.step) | {type: "measure", step, roundSpec: {passes: 1}}),
         {job: 1} + (select(.visit) | {type: "measured", visit})' "$run" | sed -n 1,12p | split -l 1 - "$2/message-"
       ;;
   esac

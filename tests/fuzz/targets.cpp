@@ -1,8 +1,8 @@
 // libFuzzer's entry point. $FUZZ_TARGET names the parser to feed.
+#include "core/base/text.h"
 #include "core/import/open.h"
-#include "core/link/nodelist.h"
 #include "core/model/planfile.h"
-#include "core/model/text.h"
+#include "core/nodes/nodelist.h"
 #include "core/report/document.h"
 #include "core/store/journal.h"
 #include "core/wire/message.h"

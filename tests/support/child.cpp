@@ -1,7 +1,7 @@
 #include "tests/support/child.h"
 
-#include "core/model/failure.h"
-#include "core/model/text.h"
+#include "core/base/failure.h"
+#include "core/base/text.h"
 
 #include <fcntl.h>
 #include <spawn.h>

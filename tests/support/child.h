@@ -1,8 +1,8 @@
 // Processes and scratch folders for tests.
 #pragma once
 
-#include "core/model/descriptor.h"
-#include "core/model/units.h"
+#include "core/base/descriptor.h"
+#include "core/base/units.h"
 
 #include <filesystem>
 #include <functional>

@@ -1,6 +1,6 @@
 #include "tests/support/lab.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <sstream>
 

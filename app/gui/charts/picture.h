@@ -3,7 +3,7 @@
 
 #include "app/gui/charts/plot.h"
 #include "app/gui/theme/theme.h"
-#include "core/model/failure.h"
+#include "core/base/failure.h"
 
 #include <QImage>
 

@@ -1,7 +1,7 @@
 #include "app/gui/charts/plot.h"
 
 #include "app/gui/theme/plaintext.h"
-#include "core/model/units.h"
+#include "core/base/units.h"
 
 #include <algorithm>
 #include <cmath>

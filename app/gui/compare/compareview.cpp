@@ -4,8 +4,8 @@
 #include "app/gui/theme/banner.h"
 #include "app/gui/theme/plaintext.h"
 #include "core/analysis/path.h"
+#include "core/base/text.h"
 #include "core/compare/confirm.h"
-#include "core/model/text.h"
 #include "core/report/comparisontables.h"
 
 #include <QBoxLayout>

@@ -4,7 +4,7 @@
 #include "app/gui/theme/plaintext.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/path.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <QClipboard>
 #include <QFontDatabase>

@@ -1,1 +1,1 @@
-rdmascope_library(gui-plan gui-state link)
+rdmascope_library(gui-plan gui-state nodes)

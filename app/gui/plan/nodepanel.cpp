@@ -4,7 +4,7 @@
 #include "app/gui/theme/layouts.h"
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/theme/theme.h"
-#include "core/link/nodelist.h"
+#include "core/nodes/nodelist.h"
 
 #include <QBoxLayout>
 #include <QClipboard>
@@ -248,7 +248,7 @@ Result<void> NodePanel::choosePair(const QString& from, const QString& to) {
         m_bench.draft.edit([&](Plan& plan) {
             plan.nodes = pair;
             plan.variants.clear();
-            plan.settings.erase("pairs");
+            plan.settings.erase(key::pairs);
             std::erase_if(plan.perNode,
                           [&](const auto& own) { return std::ranges::count(pair, own.first) == 0; });
         });

@@ -1,8 +1,8 @@
 // The pickers for where it is measured: port, GID and binding; and the comparisons among their values.
 #include "app/gui/plan/choices.h"
 
-#include "core/model/subnet.h"
-#include "core/model/text.h"
+#include "core/base/subnet.h"
+#include "core/base/text.h"
 
 #include <algorithm>
 
@@ -40,8 +40,8 @@ public:
     std::pair<const Device*, const Port*> portOn(const Inventory& node) const {
         const auto own = settingsOn(m_preview.plan, node.node);
         const auto* end = endOn(node);
-        const auto name = node.device(own.text("device")) ? own.text("device") : end ? end->device : "";
-        const int number = own.integer("port").value_or(end && end->device == name ? end->port : 0);
+        const auto name = node.device(own[key::device]) ? own[key::device] : end ? end->device : "";
+        const int number = own[key::port].value_or(end && end->device == name ? end->port : 0);
         for (const auto& device : node.devices)
             for (const auto& port : device.ports)
                 if (name.empty() ? port.active()
@@ -97,7 +97,8 @@ std::string reasonFor(const End* end, const std::string& name) {
 }
 
 void clearPath(Plan& plan, const std::string& node) {
-    for (const auto* name : {"device", "port", "gid", "iface"}) setSetting(plan, node, name, "");
+    for (const auto name : SettingNames{key::device, key::port, key::gid, key::iface})
+        setSetting(plan, node, name, "");
 }
 
 void addRdmaPorts(PickerChoices& choices, const PickerScope& scope, const std::string& node) {
@@ -111,8 +112,8 @@ void addRdmaPorts(PickerChoices& choices, const PickerScope& scope, const std::s
                                    if (!same) return "has no port of this name. Choose for each node.";
                                    return same->active() ? "" : "reports this port as " + same->state + ".";
                                }),
-                               .chosen = settings.text("device") == device.name &&
-                                         settings.integer("port").value_or(
+                               .chosen = settings[key::device] == device.name &&
+                                         settings[key::port].value_or(
                                              device.ports.size() == 1 ? port.number : 0) == port.number,
                                .apply = [node, name = device.name, number = port.number](Plan& plan) {
                                    choosePort(plan, node, name, number);
@@ -120,10 +121,10 @@ void addRdmaPorts(PickerChoices& choices, const PickerScope& scope, const std::s
     if (choices.size() > 2 && node.empty())
         choices.push_back({.text = "All rails",
                            .help = "Measures each rail in turn",
-                           .chosen = settings.text("device") == "all",
+                           .chosen = settings[key::device] == "all",
                            .apply = [](Plan& plan) {
                                clearPath(plan, "");
-                               setSetting(plan, "", "device", "all");
+                               setSetting(plan, "", key::device, "all");
                            }});
 }
 
@@ -140,7 +141,7 @@ void addInterfaces(PickerChoices& choices, const PickerScope& scope, const std::
                                        : "reports it as down.";
                  }),
                  .chosen =
-                     !scope.settings().has("device") && scope.settings().text("iface") == interface.name,
+                     !scope.settings().has(key::device) && scope.settings()[key::iface] == interface.name,
                  .apply = [node, name = interface.name](Plan& plan) { chooseInterface(plan, node, name); }});
 }
 
@@ -196,7 +197,7 @@ PickerChoice comparison(std::string text, const std::string& name, const std::ve
             .apply = [name, values](Plan& plan) {
                 setSetting(plan, "", name, "");
                 if (name == "device") clearPath(plan, "");
-                if (name == "qp") setSetting(plan, "", "test", "verbs.send.lat,verbs.send.bw");
+                if (name == "qp") setSetting(plan, "", key::test, "verbs.send.lat,verbs.send.bw");
                 valueOrThrow(plan.addVaried(name + "=" + join(values, "|")));
             }};
 }
@@ -205,13 +206,13 @@ PickerChoice comparison(std::string text, const std::string& name, const std::ve
 
 void choosePort(Plan& plan, const std::string& node, const std::string& device, int port) {
     clearPath(plan, node);
-    setSetting(plan, node, "device", device);
-    setSetting(plan, node, "port", std::to_string(port));
+    setSetting(plan, node, key::device, device);
+    setSetting(plan, node, key::port, std::to_string(port));
 }
 
 void chooseInterface(Plan& plan, const std::string& node, const std::string& name) {
     clearPath(plan, node);
-    setSetting(plan, node, "iface", name);
+    setSetting(plan, node, key::iface, name);
 }
 
 PickerChoices portChoices(const Run& preview, const std::string& node) {
@@ -237,9 +238,9 @@ PickerChoices portChoices(const Run& preview, const std::string& node) {
 PickerChoices gidChoices(const Run& preview, const std::string& node) {
     const PickerScope scope(preview, node);
     const auto* first = scope.first();
-    const auto* end = first && !scope.settings().has("gid") ? scope.endOn(*first) : nullptr;
+    const auto* end = first && !scope.settings().has(key::gid) ? scope.endOn(*first) : nullptr;
     PickerChoices choices{
-        scope.setting(scope.defaultText({"gid"}, end && end->gid ? end->gid->address : ""), "gid", "")};
+        scope.setting(scope.defaultText({key::gid}, end && end->gid ? end->gid->address : ""), "gid", "")};
     choices.front().help = reasonFor(end, "gid");
     if (first && first->rdma != RdmaSupport::Present)
         choices.push_back({.text = "No GIDs", .refusal = first->node + ": " + describe(first->rdma)});
@@ -247,28 +248,28 @@ PickerChoices gidChoices(const Run& preview, const std::string& node) {
         for (const auto& gid : port->gids) {
             const auto name = portableName(*first, *port, gid);
             auto& choice = choices.emplace_back(scope.setting(describe(gid), "gid", name));
-            choice.chosen |= scope.settings().text("gid") == std::to_string(gid.index);
+            choice.chosen |= scope.settings()[key::gid] == std::to_string(gid.index);
             choice.help = parseInteger(name) ? "--gid " + name
                                              : "--gid " + name + ": each node's index is found at each run";
             choice.refusal = gidRefusal(scope, gid, name);
         }
-    return scope.finish(choices, {"gid"});
+    return scope.finish(choices, {key::gid});
 }
 
 PickerChoices bindingChoices(const Run& preview, const std::string& node) {
     const PickerScope scope(preview, node);
     const auto* first = scope.first();
-    const bool near = scope.settings().text("cpu") == "near";
+    const bool near = scope.settings()[key::cpu] == "near";
     const auto* end = first && near ? scope.endOn(*first) : nullptr;
     PickerChoices choices{
         scope.setting(
             end && !end->cpus.empty() ? "Near the NIC: core " + describeCpus(end->cpus) : "Near the NIC",
-            "cpu", !node.empty() && preview.plan.settings.has("cpu") ? "near" : ""),
+            "cpu", !node.empty() && preview.plan.settings.has(key::cpu) ? "near" : ""),
         scope.setting("Far from the NIC", "cpu", "far"), scope.setting("Not bound", "cpu", "none")};
     choices[0].chosen = near;
     choices[0].help = reasonFor(end, "cpu");
     choices[1].refusal = farRefusal(scope);
-    if (!first) return scope.finish(choices, {"cpu"});
+    if (!first) return scope.finish(choices, {key::cpu});
     const auto* device = scope.portOn(*first).first;
     for (const auto& cpu : first->cpus) {
         auto text = "core " + std::to_string(cpu.id);
@@ -281,7 +282,7 @@ PickerChoices bindingChoices(const Run& preview, const std::string& node) {
                 return !same ? "has no such CPU." : same->allowed ? "" : "does not let this login use it.";
             });
     }
-    return scope.finish(choices, {"cpu"});
+    return scope.finish(choices, {key::cpu});
 }
 
 PickerChoices varyChoices(const Run& preview) {

@@ -1,7 +1,7 @@
 #include "app/gui/plan/pathform.h"
 
 #include "app/gui/theme/plaintext.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <QFormLayout>
 #include <QLabel>
@@ -110,7 +110,7 @@ void PathForm::listTests(QMenu& menu) {
             auto chosen = tests;
             std::erase(chosen, test.name);
             if (wanted) chosen.emplace_back(test.name);
-            m_bench.draft.edit([&](Plan& plan) { setSetting(plan, "", "test", join(chosen, ",")); });
+            m_bench.draft.edit([&](Plan& plan) { setSetting(plan, "", key::test, join(chosen, ",")); });
         });
     }
 }

@@ -6,7 +6,7 @@
 #include "app/gui/theme/banner.h"
 #include "app/gui/theme/layouts.h"
 #include "app/gui/theme/plaintext.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <QLabel>
 #include <QToolButton>

@@ -1,7 +1,7 @@
 #include "app/gui/plan/settingsform.h"
 
 #include "app/gui/theme/plaintext.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <QCheckBox>
 #include <QComboBox>

@@ -1,8 +1,8 @@
 // The pickers for what is measured: test, transport and pairs.
 #include "app/gui/plan/choices.h"
 
-#include "core/engine/resolve.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
+#include "core/planning/resolve.h"
 
 #include <algorithm>
 
@@ -29,7 +29,7 @@ constexpr auto transportRows = std::to_array<TransportRow>({
 });
 
 std::vector<std::string> namedTests(const Plan& plan) {
-    return split(plan.settings.text("test"), ",");
+    return split(plan.settings[key::test], ",");
 }
 
 // The one transport that all of the plan's tests use, if there is one.
@@ -38,7 +38,7 @@ const TransportRow* transportOfPlan(const Plan& plan) {
     const auto found = std::ranges::find_if(transportRows, [&](const TransportRow& row) {
         const auto* setting = row.family == Family::Verbs ? "qp" : "mpi-path";
         if (row.family != Family::Tcp && plan.settings.text(setting) != row.value) return false;
-        if (tests.empty()) return row.family == Family::Verbs && plan.settings.has("qp");
+        if (tests.empty()) return row.family == Family::Verbs && plan.settings.has(key::qp);
         return std::ranges::all_of(
             tests, [&](const std::string& test) { return findTest(test)->family == row.family; });
     });
@@ -59,8 +59,8 @@ std::string usualTests(const TransportRow& row) {
 
 std::string refusalOnQp(std::string_view test, std::string_view qp) {
     Plan plan;
-    valueOrThrow(plan.settings.set("test", test));
-    valueOrThrow(plan.settings.set("qp", qp));
+    valueOrThrow(plan.settings.set(key::test, test));
+    valueOrThrow(plan.settings.set(key::qp, qp));
     const auto checked = checkPlan(plan);
     return checked ? "" : checked.error().cause;
 }
@@ -81,17 +81,17 @@ void chooseTransport(Plan& plan, const TransportRow& row) {
     for (const auto& test : namedTests(plan))
         tests.push_back(testOn(row, transportOfPlan(plan), *findTest(test)));
     plan.variants.clear();
-    setSetting(plan, "", "test", tests.empty() ? usualTests(row) : join(tests, ","));
+    setSetting(plan, "", key::test, tests.empty() ? usualTests(row) : join(tests, ","));
     const std::string value(row.value == "rc" || row.value == "auto" ? "" : row.value);
-    setSetting(plan, "", "qp", row.family == Family::Verbs ? value : "");
-    setSetting(plan, "", "mpi-path", row.family == Family::Mpi ? value : "");
+    setSetting(plan, "", key::qp, row.family == Family::Verbs ? value : "");
+    setSetting(plan, "", key::mpiPath, row.family == Family::Mpi ? value : "");
 }
 
 void chooseTest(Plan& plan, const TestSpec& test) {
-    setSetting(plan, "", "test", std::string(test.name));
-    if (test.family != Family::Verbs) setSetting(plan, "", "qp", "");
-    if (test.family != Family::Mpi) setSetting(plan, "", "mpi-path", "");
-    if (test.isCollective()) setSetting(plan, "", "pairs", "");
+    setSetting(plan, "", key::test, std::string(test.name));
+    if (test.family != Family::Verbs) setSetting(plan, "", key::qp, "");
+    if (test.family != Family::Mpi) setSetting(plan, "", key::mpiPath, "");
+    if (test.isCollective()) setSetting(plan, "", key::pairs, "");
 }
 
 std::string familyRefusal(const Run& preview, Family family, std::string_view mpiPath) {
@@ -145,12 +145,12 @@ std::string verbsRefusal(const Run& preview) {
 PickerChoices testChoices(const Run& preview, const std::string& /*node*/) {
     const auto& settings = preview.plan.settings;
     const auto* row = transportOfPlan(preview.plan);
-    const auto named = settings.text("test");
+    const auto named = settings[key::test];
     const auto usual = row ? usualTests(*row) : "";
     PickerChoices choices{{.text = "Latency and bandwidth",
                            .help = usual,
                            .chosen = named.empty() || named == usual,
-                           .apply = [usual](Plan& plan) { setSetting(plan, "", "test", usual); }}};
+                           .apply = [usual](Plan& plan) { setSetting(plan, "", key::test, usual); }}};
     std::optional<Family> family;
     std::string refusal;
     for (const auto& test : testCatalogue()) {
@@ -163,7 +163,7 @@ PickerChoices testChoices(const Run& preview, const std::string& /*node*/) {
             {.text = std::string(test.title),
              .help = std::string(test.name) + (test.peer.empty() ? "" : ", as ") + std::string(test.peer),
              .refusal = refusal.empty() && test.family == Family::Verbs
-                            ? refusalOnQp(test.name, settings.text("qp"))
+                            ? refusalOnQp(test.name, settings[key::qp])
                             : refusal,
              .chosen = named == test.name,
              .apply = [&test](Plan& plan) { chooseTest(plan, test); }});
@@ -173,23 +173,23 @@ PickerChoices testChoices(const Run& preview, const std::string& /*node*/) {
 
 PickerChoices transportChoices(const Run& preview, const std::string& /*node*/) {
     const auto& plan = preview.plan;
-    const bool varied =
-        std::ranges::any_of(plan.vary,
-                            [](const Varied& each) {
-                                return each.name == "qp" || each.name == "mpi-path" || each.name == "test";
-                            }) ||
-        std::ranges::any_of(plan.variants, [](const Variant& each) {
-            return each.settings.has("test") || each.settings.has("mpi-path");
-        });
+    const bool varied = std::ranges::any_of(plan.vary,
+                                            [](const Varied& each) {
+                                                return each.name == key::qp || each.name == key::mpiPath ||
+                                                       each.name == key::test;
+                                            }) ||
+                        std::ranges::any_of(plan.variants, [](const Variant& each) {
+                            return each.settings.has(key::test) || each.settings.has(key::mpiPath);
+                        });
     const auto* current = varied ? nullptr : transportOfPlan(plan);
-    const bool automatic = !varied && !current && !plan.settings.has("test");
+    const bool automatic = !varied && !current && !plan.settings.has(key::test);
     const auto families = familiesInEffect(preview);
     PickerChoices choices{{.text = automatic && !families.empty() ? "Automatic: " + families : "Automatic",
                            .help = "Verbs where all nodes have RDMA, else TCP",
                            .chosen = automatic,
                            .apply = [](Plan& edited) {
                                edited.variants.clear();
-                               for (const auto* name : {"test", "qp", "mpi-path"})
+                               for (const auto name : SettingNames{key::test, key::qp, key::mpiPath})
                                    setSetting(edited, "", name, "");
                            }}};
     for (const auto& row : transportRows)
@@ -212,9 +212,9 @@ PickerChoices pairsChoices(const Run& preview, const std::string& /*node*/) {
     for (const auto& row : rows)
         choices.push_back(
             {.text = row.second,
-             .chosen = preview.plan.settings.text("pairs") == row.first,
-             .apply = [value = row.first](Plan& plan) { setSetting(plan, "", "pairs", value); }});
-    return withChosen(choices, preview.plan.settings.text("pairs"));
+             .chosen = preview.plan.settings[key::pairs] == row.first,
+             .apply = [value = row.first](Plan& plan) { setSetting(plan, "", key::pairs, value); }});
+    return withChosen(choices, preview.plan.settings[key::pairs]);
 }
 
 } // namespace rdmascope

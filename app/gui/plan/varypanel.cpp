@@ -3,7 +3,7 @@
 #include "app/gui/plan/choices.h"
 #include "app/gui/theme/layouts.h"
 #include "app/gui/theme/plaintext.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <QBoxLayout>
 #include <QLabel>

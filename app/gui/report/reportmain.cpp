@@ -1,8 +1,8 @@
 #include "app/gui/report/reportmain.h"
 
 #include "app/gui/report/formats.h"
+#include "core/base/printable.h"
 #include "core/import/open.h"
-#include "core/model/printable.h"
 
 #include <QCommandLineParser>
 

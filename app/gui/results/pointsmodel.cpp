@@ -6,7 +6,7 @@
 #include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/path.h"
-#include "core/model/peercommand.h"
+#include "core/analysis/peercommand.h"
 
 #include <algorithm>
 #include <cmath>

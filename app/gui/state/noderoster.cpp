@@ -1,9 +1,9 @@
 #include "app/gui/state/noderoster.h"
 
 #include "app/gui/theme/plaintext.h"
+#include "core/base/text.h"
 #include "core/engine/engine.h"
-#include "core/engine/resolve.h"
-#include "core/model/text.h"
+#include "core/planning/resolve.h"
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ std::set<std::string> accessSettings(const Plan& plan) {
     std::set<std::string> found;
     const auto collect = [&](const std::string& node, const Settings& settings) {
         for (const auto& [name, values] : settings.values())
-            if (findSetting(name)->group == "Site" || name == "mpi-prefix")
+            if (findSetting(name)->has(SettingSpec::OfSite))
                 found.insert(join({node, name, settings.text(name)}));
     };
     collect("", plan.settings);
@@ -23,7 +23,7 @@ std::set<std::string> accessSettings(const Plan& plan) {
 }
 
 bool usesSlurm(const Plan& plan) {
-    return plan.settings.text("launcher") == "slurm";
+    return plan.settings[key::launcher] == "slurm";
 }
 
 std::string summaryOfNode(const Inventory& node) {

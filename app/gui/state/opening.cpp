@@ -1,9 +1,9 @@
 #include "app/gui/state/opening.h"
 
+#include "core/base/text.h"
 #include "core/import/open.h"
-#include "core/link/nodelist.h"
 #include "core/model/planfile.h"
-#include "core/model/text.h"
+#include "core/nodes/nodelist.h"
 #include "core/store/files.h"
 #include "core/topology/fabric.h"
 #include "core/topology/hwloc.h"

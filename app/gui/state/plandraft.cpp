@@ -6,7 +6,7 @@
 
 namespace rdmascope {
 
-void setSetting(Plan& plan, const std::string& node, const std::string& name, const std::string& value) {
+void setSetting(Plan& plan, const std::string& node, std::string_view name, const std::string& value) {
     if (node.empty()) {
         for (auto& [other, own] : plan.perNode) own.erase(name);
         std::erase_if(plan.vary, [&](const Varied& varied) { return varied.name == name; });

@@ -14,7 +14,7 @@ using PlanEdit = std::function<void(Plan& plan)>;
 
 // With no node, for all of them, in place of their own values. An empty value brings back the default.
 // The value must be valid.
-void setSetting(Plan& plan, const std::string& node, const std::string& name, const std::string& value);
+void setSetting(Plan& plan, const std::string& node, std::string_view name, const std::string& value);
 
 // What holds on that node; with none, what all nodes share.
 Settings settingsOn(const Plan& plan, const std::string& node);

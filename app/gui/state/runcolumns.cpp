@@ -3,7 +3,7 @@
 
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/theme/theme.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "core/store/journal.h"
 
 #include <QDateTime>

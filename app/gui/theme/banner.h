@@ -1,7 +1,7 @@
 // An inline message, with buttons for what can be done about it. Hidden until it has something to say.
 #pragma once
 
-#include "core/model/failure.h"
+#include "core/base/failure.h"
 
 #include <QFrame>
 

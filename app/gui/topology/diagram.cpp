@@ -1,7 +1,7 @@
 #include "app/gui/topology/diagram.h"
 
 #include "app/gui/theme/plaintext.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <QPainter>
 #include <QPainterPath>

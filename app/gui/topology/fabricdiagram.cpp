@@ -3,8 +3,8 @@
 #include "app/gui/theme/plaintext.h"
 #include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
-#include "core/analysis/reading.h"
-#include "core/model/text.h"
+#include "core/analysis/seriesview.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -64,14 +64,15 @@ End endAsUsed(const Side& side) {
 }
 
 FabricScene::Pair scenePair(const Run& run, const MeasuredPair& pair) {
-    const Reading reading(run, run.series[pair.series]);
-    const auto* point = leadingPoint(reading.series);
+    const SeriesView seriesView(run, run.series[pair.series]);
+    const auto* point = leadingPoint(seriesView.series);
     std::string figure = "failed";
     if (point && pair.ink != Ink::Error) {
-        figure = reading.step.isLatency() ? formatTime(*typicalLatency(*point)) : formatRate(*point->rate());
+        figure =
+            seriesView.step.isLatency() ? formatTime(*typicalLatency(*point)) : formatRate(*point->rate());
         if (point->hasFewSamples()) figure += ", few samples";
     }
-    return {endAsUsed(reading.sides[0]), endAsUsed(reading.sides[1]),
+    return {endAsUsed(seriesView.sides[0]), endAsUsed(seriesView.sides[1]),
             qt(figure + (pair.ink == Ink::Warning ? ", slow" : "")), pair.ink};
 }
 

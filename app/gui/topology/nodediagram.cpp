@@ -2,7 +2,7 @@
 
 #include "app/gui/theme/plaintext.h"
 #include "core/analysis/pcie.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 #include "app/gui/theme/plaintext.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/pcie.h"
-#include "core/analysis/reading.h"
+#include "core/analysis/seriesview.h"
 
 #include <fmt/format.h>
 
@@ -38,10 +38,10 @@ Station cpuStation(const Side& side) {
             "\n")};
 }
 
-Station memoryStation(const Reading& reading, const Side& side) {
+Station memoryStation(const SeriesView& seriesView, const Side& side) {
     const auto cpus = side.cpus();
     const auto* cpu = side.node && !cpus.empty() ? side.node->cpu(cpus[0]) : nullptr;
-    auto numa = reading.step.settingsOf(*side.end).integer("memory-node");
+    auto numa = seriesView.step.settingsOf(*side.end)[key::memoryNode];
     if (!numa && cpu) numa = cpu->numa;
     if (!numa) return {Place::Memory, "Memory", "", "The buffers lie where the kernel puts them."};
     const int home = side.attachment() ? side.attachment()->numa.value_or(-1) : -1;
@@ -100,8 +100,8 @@ void addNicStations(Stations& stations, const Side& side) {
     }
 }
 
-Stations stationsOf(const Reading& reading, const Side& side, const std::optional<Ceiling>& ceiling) {
-    Stations stations{cpuStation(side), memoryStation(reading, side)};
+Stations stationsOf(const SeriesView& seriesView, const Side& side, const std::optional<Ceiling>& ceiling) {
+    Stations stations{cpuStation(side), memoryStation(seriesView, side)};
     addPcieStations(stations, side);
     addNicStations(stations, side);
     if (ceiling && ceiling->node == side.name())
@@ -111,40 +111,40 @@ Stations stationsOf(const Reading& reading, const Side& side, const std::optiona
     return stations;
 }
 
-std::string fabricKind(const Reading& reading) {
-    const auto& side = reading.sides[0];
-    if (reading.transport() == Transport::SharedMemory || reading.step.mpiPath == "shm")
+std::string fabricKind(const SeriesView& seriesView) {
+    const auto& side = seriesView.sides[0];
+    if (seriesView.transport() == Transport::SharedMemory || seriesView.step.mpiPath == "shm")
         return "Shared memory";
     if (side.port)
         return side.port->linkLayer == LinkLayer::InfiniBand ? "InfiniBand"
                : side.device->iwarp                          ? "iWARP"
                                                              : "RoCE";
-    if (!side.interface) return reading.is(Family::Mpi) ? "MPI chooses" : "No path";
-    return reading.onOneHost() ? "TCP, local" : side.interface->infiniband ? "TCP, IPoIB" : "TCP";
+    if (!side.interface) return seriesView.is(Family::Mpi) ? "MPI chooses" : "No path";
+    return seriesView.onOneHost() ? "TCP, local" : side.interface->infiniband ? "TCP, IPoIB" : "TCP";
 }
 
-std::string switchesBetween(const Reading& reading, const Fabric* fabric) {
-    const auto &a = reading.sides.front(), &b = reading.sides.back();
+std::string switchesBetween(const SeriesView& seriesView, const Fabric* fabric) {
+    const auto &a = seriesView.sides.front(), &b = seriesView.sides.back();
     if (!fabric || !a.device || !b.device) return {};
     const auto from = fabric->adaptersOf(*a.node, a.device->name),
                to = fabric->adaptersOf(*b.node, b.device->name);
     return from.size() == 1 && to.size() == 1 ? describeRoute(fabric->route(from[0], to[0])) : "";
 }
 
-Station fabricStation(const Reading& reading, const Fabric* fabric) {
-    const auto& series = reading.series;
+Station fabricStation(const SeriesView& seriesView, const Fabric* fabric) {
+    const auto& series = seriesView.series;
     const auto* point = leadingPoint(series);
     std::string figure;
     if (point) {
         figure = series.step.isLatency() ? formatTime(*typicalLatency(*point)) : formatRate(*point->rate());
         figure += fewSamplesNote(*point);
     }
-    return {Place::Fabric, qt(fabricKind(reading)),
-            joinFacts({reading.sides.size() > 2 ? fmt::format("{} nodes", reading.sides.size())
-                                                : switchesBetween(reading, fabric),
+    return {Place::Fabric, qt(fabricKind(seriesView)),
+            joinFacts({seriesView.sides.size() > 2 ? fmt::format("{} nodes", seriesView.sides.size())
+                                                   : switchesBetween(seriesView, fabric),
                        figure}),
             qt(fmt::format("Asked: {}\nObserved: {}", describeAsked(series),
-                           describeObserved(reading.run, series)))};
+                           describeObserved(seriesView.run, series)))};
 }
 
 // Returns the right edge.
@@ -162,22 +162,22 @@ double lineUp(Stations& stations, double left) {
 
 class PathPainter {
 public:
-    PathPainter(const Reading& reading, std::size_t series, const std::vector<Finding>& findings)
-        : m_reading(reading), m_findings(findings) {
+    PathPainter(const SeriesView& seriesView, std::size_t series, const std::vector<Finding>& findings)
+        : m_seriesView(seriesView), m_findings(findings) {
         for (std::size_t index = 0; index < findings.size(); ++index)
             if (findings[index].series.empty() || std::ranges::count(findings[index].series, series) != 0)
                 m_relevant.push_back(index);
     }
 
     Diagram draw(const Fabric* fabric) {
-        const auto &from = m_reading.sides.front(), &to = m_reading.sides.back();
-        const auto ceiling = ceilingOf(m_reading);
-        auto near = stationsOf(m_reading, from, ceiling), far = stationsOf(m_reading, to, ceiling);
+        const auto &from = m_seriesView.sides.front(), &to = m_seriesView.sides.back();
+        const auto ceiling = ceilingOf(m_seriesView);
+        auto near = stationsOf(m_seriesView, from, ceiling), far = stationsOf(m_seriesView, to, ceiling);
         std::ranges::reverse(far);
-        Stations middle{fabricStation(m_reading, fabric)};
+        Stations middle{fabricStation(m_seriesView, fabric)};
         lineUp(far, lineUp(middle, lineUp(near, 0) + wireLength) + wireLength);
 
-        const bool live = m_reading.series.status == Status::Running;
+        const bool live = m_seriesView.series.status == Status::Running;
         const double y = stationTop + stationHeight / 2;
         m_diagram.wires.push_back({{near.front().area.right(), y, far.back().area.left(), y},
                                    live ? Ink::Chosen : Ink::Faint,
@@ -269,7 +269,7 @@ private:
         drawPins(pinsAt(elsewhere, side.name()), {area.center().x() + 10, 12});
     }
 
-    const Reading& m_reading;
+    const SeriesView& m_seriesView;
     const std::vector<Finding>& m_findings;
     Pins m_relevant;
     Diagram m_diagram;
@@ -280,8 +280,8 @@ private:
 Diagram pathDiagram(const Run& run, std::size_t series, const std::vector<Finding>& findings,
                     const Fabric* fabric) {
     if (series >= run.series.size() || run.series[series].step.ends.empty()) return {};
-    const Reading reading(run, run.series[series]);
-    return PathPainter(reading, series, findings).draw(fabric);
+    const SeriesView seriesView(run, run.series[series]);
+    return PathPainter(seriesView, series, findings).draw(fabric);
 }
 
 PathStrip::PathStrip(QWidget* parent) : DiagramView(parent) {

@@ -2,7 +2,7 @@
 #include "app/gui/topology/fabricdiagram.h"
 
 #include "app/gui/theme/plaintext.h"
-#include "core/analysis/reading.h"
+#include "core/analysis/seriesview.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // Puts the engine's questions about host keys and credentials to the user, in dialogs.
 #pragma once
 
-#include "core/link/prompter.h"
+#include "core/launch/prompter.h"
 
 #include <QObject>
 

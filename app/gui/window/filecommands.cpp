@@ -2,7 +2,7 @@
 
 #include "app/gui/theme/banner.h"
 #include "app/gui/theme/plaintext.h"
-#include "core/link/nodelist.h"
+#include "core/nodes/nodelist.h"
 #include "core/store/files.h"
 
 #include <QFileDialog>

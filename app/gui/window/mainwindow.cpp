@@ -137,7 +137,7 @@ void MainWindow::connectTopology() {
     auto& machine = m_results->nodeView();
     connect(&machine, &NodeView::cpuClicked, this, [editNode](const QString& name, int cpu) {
         editNode(name, [&](Plan& plan, const std::string& node) {
-            setSetting(plan, node, "cpu", std::to_string(cpu));
+            setSetting(plan, node, key::cpu, std::to_string(cpu));
         });
     });
     connect(&machine, &NodeView::portClicked, this,

@@ -33,8 +33,7 @@ QToolButton* addToolButton(QToolBar& bar, QAction* action, const QString& help) 
 // All but the nodes, and the way to them.
 void resetSettings(Plan& plan) {
     for (const auto& spec : settingTable())
-        if (spec.group != "Site" && spec.name != "mpi-prefix")
-            setSetting(plan, "", std::string(spec.name), "");
+        if (!spec.has(SettingSpec::OfSite)) setSetting(plan, "", spec.name, "");
     plan.vary.clear();
     plan.variants.clear();
 }

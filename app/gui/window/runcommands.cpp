@@ -3,8 +3,8 @@
 #include "app/gui/plan/planpanel.h"
 #include "app/gui/theme/banner.h"
 #include "app/gui/theme/plaintext.h"
-#include "core/engine/resolve.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
+#include "core/planning/resolve.h"
 #include "core/store/journal.h"
 
 namespace rdmascope {
@@ -212,9 +212,9 @@ void RunCommands::offerJobs(const Result<std::vector<SlurmJob>>& jobs) {
         m_banner.addButton(qt(job.nodes.size() > longestNodeList ? job.id : lines.back()), [this, job] {
             m_bench.draft.edit([&](Plan& plan) {
                 plan = {.settings = plan.settings, .vary = plan.vary};
-                setSetting(plan, "", "launcher", "slurm");
-                setSetting(plan, "", "slurm-job", job.id);
-                setSetting(plan, "", "slurm-options", ""); // which are for a new allocation
+                setSetting(plan, "", key::launcher, "slurm");
+                setSetting(plan, "", key::slurmJob, job.id);
+                setSetting(plan, "", key::slurmOptions, ""); // which are for a new allocation
             });
             connectNodes();
         });

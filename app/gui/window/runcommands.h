@@ -2,8 +2,8 @@
 #pragma once
 
 #include "app/gui/state/workbench.h"
-#include "core/link/slurmjob.h"
-#include "core/model/presets.h"
+#include "core/launch/slurm/slurmjob.h"
+#include "core/planning/presets.h"
 #include "core/store/approval.h"
 
 namespace rdmascope {

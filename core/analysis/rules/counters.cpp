@@ -3,7 +3,7 @@
 #include "core/analysis/rules/rerun.h"
 #include "core/analysis/rules/rules.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -60,21 +60,21 @@ struct Movement {
 };
 
 // Notes what could be checked, and returns what moved. A counter that is missing is not zero.
-Movement movementOf(const Reading& reading, std::string_view id, CounterTest wanted, Notes& notes) {
+Movement movementOf(const SeriesView& view, std::string_view id, CounterTest wanted, FindingSink& sink) {
     Movement movement;
-    if (reading.series.status == Status::Running || reading.onOneHost()) return movement;
-    for (const auto& side : reading.sides) {
+    if (view.series.status == Status::Running || view.onOneHost()) return movement;
+    for (const auto& side : view.sides) {
         if (!side.port && !side.interface) continue;
         const auto moved = movedCounters(side, wanted);
         if (!moved.empty()) {
             movement.nodes.push_back(side.name());
             movement.evidence += fmt::format("{} {}: {}. ", side.name(), side.nicName(), join(moved));
         } else if (!side.facts->countersRead) {
-            notes.unchecked(id, "The counters were not read.");
+            sink.unchecked(id, "The counters were not read.");
         } else if (side.port ? std::ranges::any_of(side.port->counters, wanted) : wanted("rx_errors")) {
-            notes.passed(id);
+            sink.passed(id);
         } else {
-            notes.unchecked(
+            sink.unchecked(
                 id, side.port ? "The port has no counter for it." : "TCP's interface has no counter for it.");
         }
     }
@@ -84,51 +84,51 @@ Movement movementOf(const Reading& reading, std::string_view id, CounterTest wan
 
 } // namespace
 
-void checkPacketLoss(const Reading& reading, Notes& notes) {
+void checkPacketLoss(const SeriesView& view, FindingSink& sink) {
     // The retries of a series that hung are its symptom.
-    if (reading.series.failure) return;
+    if (view.series.failure) return;
     std::uint64_t lost = 0, arrived = 0;
-    for (const auto& point : reading.series.points) {
+    for (const auto& point : view.series.points) {
         lost += point.lost;
         arrived += point.samples;
     }
-    auto movement = movementOf(reading, "packet-loss", countsLoss, notes);
+    auto movement = movementOf(view, "packet-loss", countsLoss, sink);
     if (lost == 0 && movement.nodes.empty()) return;
-    notes.raise({"packet-loss", Severity::Warning, reading.nodes(), join(reading.nodes())}, [&] {
+    sink.raise({"packet-loss", Severity::Warning, view.nodes(), join(view.nodes())}, [&] {
         if (lost != 0)
             movement.evidence = trim(fmt::format("{} of {} messages never arrived. {}", formatCount(lost),
                                                  formatCount(lost + arrived), movement.evidence));
-        return Account{
-            fmt::format("Packets were lost {}{}.", reading.where(), lost != 0 ? "" : ", and sent again"),
+        return FindingText{
+            fmt::format("Packets were lost {}{}.", view.where(), lost != 0 ? "" : ", and sent again"),
             movement.evidence,
             "Look at the drop and error counters of the switch ports. On RoCE, check that "
             "--tclass and the VLAN put the traffic in the lossless class.",
-            rerunOf(reading, "Rerun this pair alone")};
+            rerunOf(view, "Rerun this pair alone")};
     });
 }
 
-void checkCongestion(const Reading& reading, Notes& notes) {
-    const auto movement = movementOf(reading, "congestion", countsCongestion, notes);
+void checkCongestion(const SeriesView& view, FindingSink& sink) {
+    const auto movement = movementOf(view, "congestion", countsCongestion, sink);
     if (movement.nodes.empty()) return;
-    const bool meant = reading.step.purpose >= Purpose::UnderLoad || isIncast(reading.run, reading.step);
-    notes.raise(
+    const bool meant = view.step.purpose >= Purpose::UnderLoad || isIncast(view.run, view.step);
+    sink.raise(
         {"congestion", meant ? Severity::Info : Severity::Warning, movement.nodes, join(movement.nodes)},
         [&] {
-            return Account{
-                fmt::format("The fabric slowed the traffic {} with ECN marks or pauses.", reading.where()),
+            return FindingText{
+                fmt::format("The fabric slowed the traffic {} with ECN marks or pauses.", view.where()),
                 movement.evidence,
                 "Look for other traffic on these links, or for a receiver that is slower than its port; try "
                 "another --tclass.",
-                rerunOf(reading, "Rerun this pair alone")};
+                rerunOf(view, "Rerun this pair alone")};
         });
 }
 
-void checkLinkErrors(const Reading& reading, Notes& notes) {
-    if (std::ranges::count(notes.troubles(), "port-down") != 0) return;
-    const auto movement = movementOf(reading, "link-errors", countsErrors, notes);
+void checkLinkErrors(const SeriesView& view, FindingSink& sink) {
+    if (std::ranges::count(sink.troubles(), "port-down") != 0) return;
+    const auto movement = movementOf(view, "link-errors", countsErrors, sink);
     if (movement.nodes.empty()) return;
-    notes.raise({"link-errors", Severity::Warning, movement.nodes, join(movement.nodes)}, [&] {
-        return Account{
+    sink.raise({"link-errors", Severity::Warning, movement.nodes, join(movement.nodes)}, [&] {
+        return FindingText{
             fmt::format("The link of {} had errors during the run.", join(movement.nodes, " and ")),
             movement.evidence,
             "Clean or change the cable and transceivers; `perfquery` or `ethtool -S` shows whether the "

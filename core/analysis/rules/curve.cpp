@@ -3,7 +3,7 @@
 #include "core/analysis/rules/rerun.h"
 #include "core/analysis/rules/rules.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -42,47 +42,47 @@ bool isSettled(const Point& point) {
     return point.reported || point.samples >= 20;
 }
 
-std::string limitsInWords(const Reading& reading, Bytes from, Bytes to) {
+std::string limitsInWords(const SeriesView& view, Bytes from, Bytes to) {
     std::vector<std::string> words;
-    for (const auto& limit : sizeLimitsOf(reading.run, reading.series))
+    for (const auto& limit : sizeLimitsOf(view.run, view.series))
         if (limit.bytes >= from && limit.bytes <= to)
             words.push_back(fmt::format("the {} ({})", limit.name, formatBytes(limit.bytes)));
     return join(words, " and ");
 }
 
-std::string cliffRemedy(const Reading& reading) {
-    if (!reading.is(Family::Mpi)) return "Look for a rate limiter or a small buffer on the path.";
-    for (const auto& limit : sizeLimitsOf(reading.run, reading.series))
+std::string cliffRemedy(const SeriesView& view) {
+    if (!view.is(Family::Mpi)) return "Look for a rate limiter or a small buffer on the path.";
+    for (const auto& limit : sizeLimitsOf(view.run, view.series))
         if (!limit.mcaParameter.empty())
             return fmt::format("Try moving the eager limit, with --mca {}=N.", limit.mcaParameter);
     return "Try moving the transport's eager limit. For UCX, that is --env UCX_RNDV_THRESH=N.";
 }
 
-Account cliffAccount(const Reading& reading, const Point& before, const Point& after) {
+FindingText cliffText(const SeriesView& view, const Point& before, const Point& after) {
     const auto low = *typicalLatency(before), high = *typicalLatency(after);
-    const auto limits = limitsInWords(reading, before.bytes, after.bytes);
-    Account account{
-        fmt::format("{} jumps {:.1f}× between {} and {}, far more than the size explains.", reading.step.test,
+    const auto limits = limitsInWords(view, before.bytes, after.bytes);
+    FindingText finding{
+        fmt::format("{} jumps {:.1f}× between {} and {}, far more than the size explains.", view.step.test,
                     high / low, formatBytes(before.bytes), formatBytes(after.bytes)),
         fmt::format(
             "It goes from {} to {}, and no larger size recovers.{}", formatTime(low), formatTime(high),
             limits.empty() ? "" : fmt::format(" There lies {}, where only a small step is normal.", limits)),
-        cliffRemedy(reading)};
-    if (reading.sides.empty()) return account;
+        cliffRemedy(view)};
+    if (view.sides.empty()) return finding;
     std::vector<std::string> sizes;
     for (std::uint64_t part = 0; part <= 8; ++part)
         sizes.push_back(
             std::to_string(before.bytes.count + (after.bytes.count - before.bytes.count) * part / 8));
-    account.rerun = rerunOf(reading, "Rerun with sizes in between", {{"sizes", join(sizes, ",")}});
-    return account;
+    finding.rerun = rerunOf(view, "Rerun with sizes in between", {{key::sizes, join(sizes, ",")}});
+    return finding;
 }
 
 } // namespace
 
-void checkCliff(const Reading& reading, Notes& notes) {
-    const auto& points = reading.series.points;
-    if (!reading.step.isLatency() || points.size() < 2 || reading.step.purpose == Purpose::UnderLoad ||
-        reading.series.status == Status::Running)
+void checkCliff(const SeriesView& view, FindingSink& sink) {
+    const auto& points = view.series.points;
+    if (!view.step.isLatency() || points.size() < 2 || view.step.purpose == Purpose::UnderLoad ||
+        view.series.status == Status::Running)
         return;
     const auto fastest = fastestFromEach(points);
     for (std::size_t i = 1; i < points.size(); ++i) {
@@ -94,12 +94,12 @@ void checkCliff(const Reading& reading, Notes& notes) {
         const double growth =
             static_cast<double>(after.bytes.count) / static_cast<double>(before.bytes.count);
         if (*fastest[i] > *usual * growth * cliffFactor)
-            return notes.raise({"cliff", Severity::Warning, reading.nodes(),
-                                fmt::format("{} {}", reading.step.test, after.bytes.count)},
-                               [&] { return cliffAccount(reading, before, after); });
+            return sink.raise({"cliff", Severity::Warning, view.nodes(),
+                               fmt::format("{} {}", view.step.test, after.bytes.count)},
+                              [&] { return cliffText(view, before, after); });
     }
-    const auto limits = limitsInWords(reading, points.front().bytes, points.back().bytes);
-    notes.passed("cliff", limits.empty() ? "" : fmt::format("A small step is normal at {}.", limits));
+    const auto limits = limitsInWords(view, points.front().bytes, points.back().bytes);
+    sink.passed("cliff", limits.empty() ? "" : fmt::format("A small step is normal at {}.", limits));
 }
 
 } // namespace rdmascope::rules

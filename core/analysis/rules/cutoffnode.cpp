@@ -1,7 +1,7 @@
 // One node whose link is gone fails all of its pairs, and each of them alone would blame its own sender.
 #include "core/analysis/rules/rules.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -50,14 +50,14 @@ std::optional<CutOffNode> findCutOffNode(const Run& run) {
     return sender ? sender : asCutOff(run, hung->step.to());
 }
 
-void blameCutOffNode(const Reading& reading, const CutOffNode& cutOff, Notes& notes) {
-    notes.raise({"unreachable", Severity::Error, {cutOff.node}, "cut off"}, [&] {
-        return Account{
+void blameCutOffNode(const SeriesView& view, const CutOffNode& cutOff, FindingSink& sink) {
+    sink.raise({"unreachable", Severity::Error, {cutOff.node}, "cut off"}, [&] {
+        return FindingText{
             .message = fmt::format("{} is cut off from {}.", cutOff.node, namesOrCount(cutOff.silentPeers)),
             .evidence =
                 fmt::format("It is in every pair that got no answer, and {} series without it "
                             "completed. {}",
-                            formatCount(cutOff.completeWithoutIt), failureEvidence(*reading.series.failure)),
+                            formatCount(cutOff.completeWithoutIt), failureEvidence(*view.series.failure)),
             .remedy = fmt::format("Check the cable, the switch port and the firewall of {}, then go on with "
                                   "--resume.",
                                   cutOff.node),

@@ -3,7 +3,7 @@
 #include "core/analysis/rules/rerun.h"
 #include "core/analysis/rules/rules.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -39,7 +39,7 @@ std::string completionStatus(int code) {
                        found == meanings.end() ? "" : fmt::format(" ({})", found->second));
 }
 
-Account plainAccount(const Failure& failure) {
+FindingText plainText(const Failure& failure) {
     return {.message = describeCause(failure),
             .evidence = failureEvidence(failure),
             .remedy = failure.nextStep.empty() ? "Read the run's log for what led to it, then run again."
@@ -56,16 +56,16 @@ Subject subjectOf(const Failure& failure, std::vector<std::string> ends) {
 }
 
 // Every node behind a jump host fails with it, and none of them is at fault.
-void blameJumpHost(const Failure& failure, Notes& notes) {
-    notes.raise({"node-access", Severity::Error, {failure.node}, "jump host " + failure.jumpHost}, [&] {
-        auto account = plainAccount(failure);
-        account.message = failure.cause;
+void blameJumpHost(const Failure& failure, FindingSink& sink) {
+    sink.raise({"node-access", Severity::Error, {failure.node}, "jump host " + failure.jumpHost}, [&] {
+        auto finding = plainText(failure);
+        finding.message = failure.cause;
         if (!contains(failure.cause, failure.jumpHost))
-            account.message = fmt::format("The jump host {} failed: {}", failure.jumpHost, failure.cause);
-        account.evidence = fmt::format("The nodes are reached through {}, so this says nothing about them.",
+            finding.message = fmt::format("The jump host {} failed: {}", failure.jumpHost, failure.cause);
+        finding.evidence = fmt::format("The nodes are reached through {}, so this says nothing about them.",
                                        failure.jumpHost);
-        account.isRootCause = true;
-        return account;
+        finding.isRootCause = true;
+        return finding;
     });
 }
 
@@ -76,10 +76,10 @@ std::string stateOf(const Side& side) {
     return side.interface ? fmt::format("{} has {}.", side.name(), describe(*side.interface)) : "";
 }
 
-Account accountWithFacts(const Reading& reading, const Failure& failure) {
-    auto account = plainAccount(failure);
+FindingText textWithFacts(const SeriesView& view, const Failure& failure) {
+    auto finding = plainText(failure);
     std::vector<std::string> facts;
-    for (const auto& side : reading.sides) {
+    for (const auto& side : view.sides) {
         const bool atFault = failure.node.empty() || failure.node == side.name();
         if (failure.kind == FailureKind::PortDown && atFault) facts.push_back(stateOf(side));
         if (failure.kind == FailureKind::GidMismatch && side.end->gid)
@@ -89,32 +89,32 @@ Account accountWithFacts(const Reading& reading, const Failure& failure) {
             facts.push_back(
                 fmt::format("The agent on {} may lock {}.", side.name(), formatBytes(*side.node->memlock)));
     }
-    if (failure.kind == FailureKind::NodeLost && !reading.series.points.empty())
+    if (failure.kind == FailureKind::NodeLost && !view.series.points.empty())
         facts.emplace_back("What was measured before is kept.");
     std::erase(facts, "");
-    if (!facts.empty() && (!failure.call.empty() || failure.bytes)) facts.push_back(account.evidence);
-    if (!facts.empty()) account.evidence = join(facts, " ");
-    if (failure.kind == FailureKind::GidMismatch) account.rerun = everyGidPair(reading);
+    if (!facts.empty() && (!failure.call.empty() || failure.bytes)) facts.push_back(finding.evidence);
+    if (!facts.empty()) finding.evidence = join(facts, " ");
+    if (failure.kind == FailureKind::GidMismatch) finding.rerun = everyGidPair(view);
     if (failure.kind == FailureKind::PortDown)
-        account.rerun = rerunOf(reading, "Rerun on any port that is up",
-                                {{"device", ""}, {"port", ""}, {"gid", ""}, {"iface", ""}});
-    return account;
+        finding.rerun = rerunOf(view, "Rerun on any port that is up",
+                                {{key::device, ""}, {key::port, ""}, {key::gid, ""}, {key::iface, ""}});
+    return finding;
 }
 
 // The peer of a port that goes down sees only silence, so the port's own counter says whose it was.
-bool explainByLinkDown(const Reading& reading, Notes& notes) {
-    for (const auto& side : reading.sides) {
+bool explainByLinkDown(const SeriesView& view, FindingSink& sink) {
+    for (const auto& side : view.sides) {
         const auto counters = side.facts->counters.find("rdma/" + side.nicName());
         if (counters == side.facts->counters.end() || !counters->second.contains("link_downed")) continue;
-        notes.raise({"port-down", Severity::Error, {side.name()}, side.name()}, [&] {
-            return Account{
+        sink.raise({"port-down", Severity::Error, {side.name()}, side.name()}, [&] {
+            return FindingText{
                 fmt::format("{} on {} went down during the run.", side.nicName(), side.name()),
                 fmt::format("Its link_downed counter rose by {}. {}", counters->second.at("link_downed"),
-                            failureEvidence(*reading.series.failure)),
+                            failureEvidence(*view.series.failure)),
                 fmt::format("Check the cable and the switch port; `rdma link` and `dmesg` on {} show the "
                             "port's state and history.",
                             side.name()),
-                rerunOf(reading, "Rerun"),
+                rerunOf(view, "Rerun"),
                 std::nullopt,
                 true};
         });
@@ -139,34 +139,34 @@ std::string failureEvidence(const Failure& failure) {
     return facts.empty() ? failure.cause : join(facts, " ");
 }
 
-void reportFailure(const Failure& failure, Notes& notes) {
-    if (!failure.jumpHost.empty()) return blameJumpHost(failure, notes);
-    notes.raise(subjectOf(failure, {}), [&] { return plainAccount(failure); });
+void reportFailure(const Failure& failure, FindingSink& sink) {
+    if (!failure.jumpHost.empty()) return blameJumpHost(failure, sink);
+    sink.raise(subjectOf(failure, {}), [&] { return plainText(failure); });
 }
 
-void explainFailure(const Reading& reading, std::size_t index, const std::optional<CutOffNode>& cutOff,
-                    Notes& notes) {
-    const auto& failure = *reading.series.failure;
-    if (!failure.jumpHost.empty()) return blameJumpHost(failure, notes);
+void explainFailure(const SeriesView& view, std::size_t index, const std::optional<CutOffNode>& cutOff,
+                    FindingSink& sink) {
+    const auto& failure = *view.series.failure;
+    if (!failure.jumpHost.empty()) return blameJumpHost(failure, sink);
     const bool hung = failure.kind == FailureKind::Stalled || failure.kind == FailureKind::Unreachable;
     std::vector<const Trial*> trials;
-    for (const auto& trial : reading.run.trials)
+    for (const auto& trial : view.run.trials)
         if (trial.series == index) trials.push_back(&trial);
-    if (!hung || reading.sides.empty())
-        return notes.raise(subjectOf(failure, reading.nodes()), [&] {
-            auto account = accountWithFacts(reading, failure);
-            addPairThatWorks(reading, trials, account);
-            return account;
+    if (!hung || view.sides.empty())
+        return sink.raise(subjectOf(failure, view.nodes()), [&] {
+            auto finding = textWithFacts(view, failure);
+            addPairThatWorks(view, trials, finding);
+            return finding;
         });
-    if (explainByLinkDown(reading, notes)) return;
+    if (explainByLinkDown(view, sink)) return;
     const bool atASize = failure.kind == FailureKind::Stalled && failure.bytes;
-    if (reading.test && reading.test->isCollective()) return explainCollectiveStall(reading, trials, notes);
-    if (!atASize && explainBySharedAddress(reading, notes)) return;
-    if (cutOff && !gidsDiffer(reading) && std::ranges::none_of(trials, &Trial::arrived))
-        blameCutOffNode(reading, *cutOff, notes);
+    if (view.test && view.test->isCollective()) return explainCollectiveStall(view, trials, sink);
+    if (!atASize && explainBySharedAddress(view, sink)) return;
+    if (cutOff && !gidsDiffer(view) && std::ranges::none_of(trials, &Trial::arrived))
+        blameCutOffNode(view, *cutOff, sink);
     else if (atASize)
-        explainStall(reading, trials, notes);
+        explainStall(view, trials, sink);
     else
-        explainSilence(reading, trials, notes);
+        explainSilence(view, trials, sink);
 }
 } // namespace rdmascope::rules

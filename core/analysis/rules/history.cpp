@@ -3,7 +3,7 @@
 #include "core/analysis/figures.h"
 #include "core/analysis/rules/rules.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -27,10 +27,10 @@ std::string describeAttempt(const Series& attempt, std::size_t number) {
     return text;
 }
 
-Account resumedAccount(const Reading& reading) {
-    const auto& series = reading.series;
-    auto subject = fmt::format("{} {}", reading.step.test, reading.where());
-    if (!reading.step.variant.empty()) subject += fmt::format(" ({})", describe(reading.step.variant));
+FindingText resumedText(const SeriesView& view) {
+    const auto& series = view.series;
+    auto subject = fmt::format("{} {}", view.step.test, view.where());
+    if (!view.step.variant.empty()) subject += fmt::format(" ({})", describe(view.step.variant));
     std::vector<std::string> evidence;
     for (const auto& attempt : series.earlierAttempts)
         evidence.push_back(describeAttempt(attempt, evidence.size() + 1));
@@ -46,13 +46,13 @@ Account resumedAccount(const Reading& reading) {
 
 } // namespace
 
-void checkResumed(const Reading& reading, Notes& notes) {
-    if (reading.series.earlierAttempts.empty() && reading.series.interruptions.empty()) return;
-    const auto key = fmt::format("{}\n{}", pairKey(reading.step), nameOf(reading.step.purpose));
-    notes.raise({"resumed", Severity::Info, reading.nodes(), key}, [&] { return resumedAccount(reading); });
+void checkResumed(const SeriesView& view, FindingSink& sink) {
+    if (view.series.earlierAttempts.empty() && view.series.interruptions.empty()) return;
+    const auto key = fmt::format("{}\n{}", pairKey(view.step), nameOf(view.step.purpose));
+    sink.raise({"resumed", Severity::Info, view.nodes(), key}, [&] { return resumedText(view); });
 }
 
-void reportDamage(const Run& run, Notes& notes) {
+void reportDamage(const Run& run, FindingSink& sink) {
     constexpr std::size_t mostListed = 10;
     const auto& lines = run.damagedLines;
     if (lines.empty()) return;
@@ -60,20 +60,20 @@ void reportDamage(const Run& run, Notes& notes) {
     for (const auto line : std::span(lines).first(std::min(lines.size(), mostListed)))
         numbers.push_back(std::to_string(line));
     if (lines.size() > mostListed) numbers.push_back(fmt::format("and {} more", lines.size() - mostListed));
-    Account account{.remedy = "Use another copy of the file if there is one, or run again."};
+    FindingText finding{.remedy = "Use another copy of the file if there is one, or run again."};
     if (lines.size() == 1) {
-        account.message = "A line of the run's file is damaged, and what it held is left out.";
-        account.evidence = fmt::format("It is line {}.", lines.front());
+        finding.message = "A line of the run's file is damaged, and what it held is left out.";
+        finding.evidence = fmt::format("It is line {}.", lines.front());
     } else {
-        account.message =
+        finding.message =
             fmt::format("{} lines of the run's file are damaged, and what they held is left out.",
                         formatCount(lines.size()));
-        account.evidence = fmt::format("They are lines {}.", join(numbers));
+        finding.evidence = fmt::format("They are lines {}.", join(numbers));
     }
     if (const auto lost = std::ranges::count_if(run.series, isUnidentified); lost != 0)
-        account.evidence += fmt::format(
+        finding.evidence += fmt::format(
             " The test and nodes of {} series are lost, so no mark or comparison uses its figures.", lost);
-    notes.raise({"damaged-file", Severity::Warning}, [&] { return account; });
+    sink.raise({"damaged-file", Severity::Warning}, [&] { return finding; });
 }
 
 } // namespace rdmascope::rules

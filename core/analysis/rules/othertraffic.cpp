@@ -4,7 +4,7 @@
 #include "core/analysis/rules/rerun.h"
 #include "core/analysis/rules/rules.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -24,17 +24,17 @@ constexpr double reportOfAPass = 16U << 10U;   // over SSH, which may share the 
 constexpr Seconds countedWarmUp{0.003};        // of each pass, with --iters
 
 // A ping-pong is a message each way. MPI adds envelopes, handshakes and synchronisation.
-double wireBytesOfASample(const Reading& reading, Bytes size) {
-    const double packet = reading.step.mtu != 0 ? reading.step.mtu : smallestPacket;
-    const double protocol = reading.is(Family::Mpi) ? 1024 : 256;
+double wireBytesOfASample(const SeriesView& view, Bytes size) {
+    const double packet = view.step.mtu != 0 ? view.step.mtu : smallestPacket;
+    const double protocol = view.is(Family::Mpi) ? 1024 : 256;
     const double message = static_cast<double>(size.count) * (1 + headersOfAPacket / packet) + protocol;
-    return reading.step.isLatency() ? 2 * message : message;
+    return view.step.isLatency() ? 2 * message : message;
 }
 
 // Timed or not.
-double mostSamplesSent(const Reading& reading, const Point& point) {
-    const auto& step = reading.step;
-    const double ranks = reading.is(Family::Mpi) ? *step.settings.integer("ranks") : 1;
+double mostSamplesSent(const SeriesView& view, const Point& point) {
+    const auto& step = view.step;
+    const double ranks = view.is(Family::Mpi) ? step.settings[key::ranks] : 1;
     const auto timed = static_cast<double>(point.samples + point.lost);
     const auto passes = static_cast<double>(std::max<std::size_t>(point.passes.size(), 1));
     const double rounds = point.passes.empty() ? 1 : point.passes.back().round + 1;
@@ -42,7 +42,7 @@ double mostSamplesSent(const Reading& reading, const Point& point) {
     const double warmUps = step.sizes.size() > 1 ? passes : std::min(passes, 2 * rounds);
     if (step.isLatency()) {
         double warmUp = 8 * rounds + warmUps + timed * warmUpShare;
-        if (step.settings.has("iters"))
+        if (step.settings.has(key::iters))
             warmUp += warmUps * (countedWarmUp / std::max(point.histogram.min, Nanoseconds(500)));
         return (timed + warmUp) * ranks;
     }
@@ -51,20 +51,20 @@ double mostSamplesSent(const Reading& reading, const Point& point) {
     return timed * (1 + warmUpShare) + discardedVisits + 2 * warmUps * ways * ranks;
 }
 
-double mostBytesSent(const Reading& reading) {
+double mostBytesSent(const SeriesView& view) {
     double bytes = 0;
-    for (const auto& point : reading.series.points) {
-        bytes += mostSamplesSent(reading, point) * wireBytesOfASample(reading, point.bytes);
+    for (const auto& point : view.series.points) {
+        bytes += mostSamplesSent(view, point) * wireBytesOfASample(view, point.bytes);
         bytes += overshootOfASize + reportOfAPass * static_cast<double>(point.passes.size());
     }
     return bytes;
 }
 
-double timedBytes(const Reading& reading) {
+double timedBytes(const SeriesView& view) {
     double bytes = 0;
-    for (const auto& point : reading.series.points)
+    for (const auto& point : view.series.points)
         bytes += static_cast<double>(point.samples) * static_cast<double>(point.bytes.count);
-    return reading.step.definition == Definition::HalfRoundTrip ? 2 * bytes : bytes;
+    return view.step.definition == Definition::HalfRoundTrip ? 2 * bytes : bytes;
 }
 
 double sumOfCounters(const Side& side, const std::string& source, const char* sent, const char* received) {
@@ -88,17 +88,17 @@ double carriedBytes(const Side& side) {
 }
 
 // Empty where our own share of the counters can be bounded.
-std::string_view whyOurShareIsUnknown(const Reading& reading, const Notes& notes) {
-    const auto& step = reading.step;
-    if (step.purpose == Purpose::UnderLoad || step.purpose == Purpose::Load || isIncast(reading.run, step))
+std::string_view whyOurShareIsUnknown(const SeriesView& view, const FindingSink& sink) {
+    const auto& step = view.step;
+    if (step.purpose == Purpose::UnderLoad || step.purpose == Purpose::Load || isIncast(view.run, step))
         return "In an incast or under --load, our own series share the port.";
-    if (!reading.isPair()) return "What a collective sends through each port is the library's choice.";
-    if (!step.isLatency() && step.settings.has("iters"))
+    if (!view.isPair()) return "What a collective sends through each port is the library's choice.";
+    if (!step.isLatency() && step.settings.has(key::iters))
         return "With --iters, a stream's warm-up may be far more than what is timed.";
-    if (reading.series.status != Status::Complete || !reading.series.interruptions.empty() ||
-        !reading.run.damagedLines.empty())
+    if (view.series.status != Status::Complete || !view.series.interruptions.empty() ||
+        !view.run.damagedLines.empty())
         return "A series that was cut short has sent more than it recorded.";
-    if (std::ranges::count(notes.troubles(), "packet-loss") != 0)
+    if (std::ranges::count(sink.troubles(), "packet-loss") != 0)
         return "Packets that were sent again cannot be told from other traffic.";
     return {};
 }
@@ -109,20 +109,20 @@ std::string formatMegabytes(double bytes) {
 
 } // namespace
 
-void checkOtherTraffic(const Reading& reading, Notes& notes) {
-    if (reading.series.status == Status::Running || reading.onOneHost()) return;
-    if (const auto why = whyOurShareIsUnknown(reading, notes); !why.empty())
-        return notes.unchecked("other-traffic", why);
-    const double ours = mostBytesSent(reading);
+void checkOtherTraffic(const SeriesView& view, FindingSink& sink) {
+    if (view.series.status == Status::Running || view.onOneHost()) return;
+    if (const auto why = whyOurShareIsUnknown(view, sink); !why.empty())
+        return sink.unchecked("other-traffic", why);
+    const double ours = mostBytesSent(view);
     std::vector<std::string> nodes;
     std::string evidence;
-    for (const auto& side : reading.sides) {
+    for (const auto& side : view.sides) {
         if (!side.port && !side.interface) continue;
         const double carried = carriedBytes(side);
         if (carried == 0) {
-            notes.unchecked("other-traffic", "No counter of the port's bytes moved.");
+            sink.unchecked("other-traffic", "No counter of the port's bytes moved.");
         } else if (carried <= safetyFactor * ours) {
-            notes.passed("other-traffic");
+            sink.passed("other-traffic");
         } else {
             nodes.push_back(side.name());
             evidence +=
@@ -131,15 +131,15 @@ void checkOtherTraffic(const Reading& reading, Notes& notes) {
     }
     if (nodes.empty()) return;
     const auto names = join(nodes, " and ");
-    notes.raise({"other-traffic", Severity::Warning, nodes, names}, [&] {
-        return Account{
+    sink.raise({"other-traffic", Severity::Warning, nodes, names}, [&] {
+        return FindingText{
             fmt::format("Other traffic shared the link of {} during {}, so its figures may be worse than the "
                         "path's own.",
-                        names, reading.step.test),
+                        names, view.step.test),
             evidence + fmt::format("Our timed messages were {}; with warm-up and headers, at most {}.",
-                                   formatMegabytes(timedBytes(reading)), formatMegabytes(ours)),
+                                   formatMegabytes(timedBytes(view)), formatMegabytes(ours)),
             "Look for another job or another rdmascope on these nodes, and run again when the link is idle.",
-            rerunOf(reading, "Rerun")};
+            rerunOf(view, "Rerun")};
     });
 }
 

@@ -18,26 +18,26 @@ bool onOneMachine(const Side& a, const Side& b) {
            (a.node && b.node && !a.node->bootId.empty() && a.node->bootId == b.node->bootId);
 }
 
-struct Seat {
+struct BoundCpu {
     const Side* side;
     int cpu;
 };
 
-Account sharedCoreAccount(const Reading& reading, const Seat& a, const Seat& b) {
+FindingText sharedCoreText(const SeriesView& view, const BoundCpu& a, const BoundCpu& b) {
     const bool same = a.cpu == b.cpu;
     const auto who = a.side == b.side ? fmt::format("Two ranks on {}", a.side->name())
                                       : fmt::format("{} and {}", a.side->name(), b.side->name());
-    Account account{same ? fmt::format("{} take turns on one CPU, so this measures the scheduler.", who)
-                         : fmt::format("{} run on two threads of one core, which slows both.", who),
-                    same ? fmt::format("Both are bound to CPU {} of one machine.", a.cpu)
-                         : fmt::format("CPUs {} and {} are siblings.", a.cpu, b.cpu),
-                    "Give each a core of its own: use fewer ranks, or allow the agents more CPUs."};
-    if (reading.step.settingsOf(*a.side->end).has("cpu") ||
-        reading.step.settingsOf(*b.side->end).has("cpu")) {
-        account.remedy = "Leave --cpu out, or give each end its own with --on NODE:cpu=N.";
-        account.rerun = rerunOf(reading, "Rerun on separate cores", {{"cpu", ""}});
+    FindingText finding{same ? fmt::format("{} take turns on one CPU, so this measures the scheduler.", who)
+                             : fmt::format("{} run on two threads of one core, which slows both.", who),
+                        same ? fmt::format("Both are bound to CPU {} of one machine.", a.cpu)
+                             : fmt::format("CPUs {} and {} are siblings.", a.cpu, b.cpu),
+                        "Give each a core of its own: use fewer ranks, or allow the agents more CPUs."};
+    if (view.step.settingsOf(*a.side->end).has(key::cpu) ||
+        view.step.settingsOf(*b.side->end).has(key::cpu)) {
+        finding.remedy = "Leave --cpu out, or give each end its own with --on NODE:cpu=N.";
+        finding.rerun = rerunOf(view, "Rerun on separate cores", {{key::cpu, ""}});
     }
-    return account;
+    return finding;
 }
 
 std::optional<int> numaOfProcess(const Side& side) {
@@ -46,38 +46,38 @@ std::optional<int> numaOfProcess(const Side& side) {
     return cpu ? cpu->numa : std::nullopt;
 }
 
-Account farAccount(const Reading& reading, const Side& side, int home, bool buffers) {
+FindingText farText(const SeriesView& view, const Side& side, int home, bool buffers) {
     std::vector<int> near;
     for (const auto& cpu : side.node->cpus)
         if (cpu.allowed && cpu.numa == home) near.push_back(cpu.id);
     const auto nic = fmt::format("{} is on NUMA node {}", side.nicName(), home);
-    Account account{
+    FindingText finding{
         fmt::format("On {} the {} far from the NIC, so every message crosses between NUMA nodes.",
                     side.name(), buffers ? "buffers are" : "measuring CPU is"),
         buffers ? fmt::format("{}, and the buffers are on {}.", nic,
-                              reading.step.settingsOf(*side.end).text("memory-node"))
+                              view.step.settingsOf(*side.end).text(key::memoryNode))
                 : fmt::format("{}, and CPU {} is on {}.", nic, side.cpus()[0], *numaOfProcess(side)),
         fmt::format("The agent may use no CPU of NUMA node {}: ask the scheduler for one.", home)};
-    if (buffers) account.place = Place::Memory;
+    if (buffers) finding.place = Place::Memory;
     if (!near.empty()) {
-        account.remedy =
+        finding.remedy =
             buffers ? "Leave --memory-node out."
                     : fmt::format("Use --cpu near; in your own jobs, `numactl --cpunodebind={}` (CPUs {}).",
                                   home, describeCpus(near));
-        account.rerun = rerunOf(reading, "Rerun near the NIC", {{"cpu", "near"}, {"memory-node", ""}});
+        finding.rerun = rerunOf(view, "Rerun near the NIC", {{key::cpu, "near"}, {key::memoryNode, ""}});
     }
-    return account;
+    return finding;
 }
 
 } // namespace
 
-void checkSameHost(const Reading& reading, Notes& notes) {
-    if (reading.sides.size() < 2) return;
-    const auto &a = reading.sides.front(), &b = reading.sides.back();
+void checkSameHost(const SeriesView& view, FindingSink& sink) {
+    if (view.sides.size() < 2) return;
+    const auto &a = view.sides.front(), &b = view.sides.back();
     const auto raise = [&](Severity severity, const char* key, const char* message, const char* evidence,
                            const char* remedy) {
-        notes.raise({"same-host", severity, {a.name(), b.name()}, key}, [&] {
-            return Account{fmt::format(fmt::runtime(message), a.name(), b.name()), evidence, remedy};
+        sink.raise({"same-host", severity, {a.name(), b.name()}, key}, [&] {
+            return FindingText{fmt::format(fmt::runtime(message), a.name(), b.name()), evidence, remedy};
         });
     };
     if (isLocalNode(a.name()) && isLocalNode(b.name()))
@@ -86,7 +86,7 @@ void checkSameHost(const Reading& reading, Notes& notes) {
     else if (a.name() == b.name())
         raise(Severity::Warning, "node", "Both ends are on {}, so no network is measured.",
               "The plan names one node.", "Name two different nodes.");
-    else if (reading.onOneHost())
+    else if (view.onOneHost())
         raise(Severity::Warning, "names", "{} and {} are the same node, so no network is measured.",
               "They have one host name and one boot ID.", "Name two different nodes.");
     else if (a.node && b.node && a.node->hostname != b.node->hostname && !reportedHost(a).empty() &&
@@ -99,56 +99,55 @@ void checkSameHost(const Reading& reading, Notes& notes) {
               "Their host names differ, but they have one boot ID.",
               "To measure a wire, name nodes on different machines.");
     else if (a.node && b.node)
-        notes.passed("same-host");
+        sink.passed("same-host");
 }
 
-void checkSharedCore(const Reading& reading, Notes& notes) {
-    std::map<std::tuple<std::string_view, int, int>, Seat> taken; // by machine, package and core
-    for (const auto& side : reading.sides) {
+void checkSharedCore(const SeriesView& view, FindingSink& sink) {
+    std::map<std::tuple<std::string_view, int, int>, BoundCpu> taken; // by machine, package and core
+    for (const auto& side : view.sides) {
         const auto cpus = side.cpus();
         if (!side.node) continue;
-        if (cpus.empty() && !reading.series.failure &&
-            onOneMachine(reading.sides.front(), reading.sides.back()))
-            notes.unchecked("shared-core", "The ends are on one machine and not bound to CPUs.");
+        if (cpus.empty() && !view.series.failure && onOneMachine(view.sides.front(), view.sides.back()))
+            sink.unchecked("shared-core", "The ends are on one machine and not bound to CPUs.");
         for (const int id : cpus) {
             const auto* cpu = side.node->cpu(id);
             if (!cpu) continue;
             const auto& machine = side.node->bootId.empty() ? side.name() : side.node->bootId;
-            const Seat seat{&side, id};
-            const auto placed = taken.try_emplace({machine, cpu->package, cpu->core}, seat);
+            const BoundCpu bound{&side, id};
+            const auto placed = taken.try_emplace({machine, cpu->package, cpu->core}, bound);
             if (placed.second) continue;
             const auto& other = placed.first->second;
-            return notes.raise({"shared-core",
-                                Severity::Warning,
-                                {other.side->name(), side.name()},
-                                other.cpu == id ? "cpu" : "core"},
-                               [&] { return sharedCoreAccount(reading, other, seat); });
+            return sink.raise({"shared-core",
+                               Severity::Warning,
+                               {other.side->name(), side.name()},
+                               other.cpu == id ? "cpu" : "core"},
+                              [&] { return sharedCoreText(view, other, bound); });
         }
     }
-    if (!taken.empty()) notes.passed("shared-core");
+    if (!taken.empty()) sink.passed("shared-core");
 }
 
-void checkNearNic(const Reading& reading, Notes& notes) {
-    for (const auto& side : reading.sides) {
+void checkNearNic(const SeriesView& view, FindingSink& sink) {
+    for (const auto& side : view.sides) {
         if (!side.attachment() || (side.interface && side.interface->loopback)) continue;
         if (side.node->numaNodes.size() == 1) {
-            notes.passed("far-from-nic");
+            sink.passed("far-from-nic");
             continue;
         }
         const auto home = side.attachment()->numa;
         const auto numa = numaOfProcess(side);
         if (!home || !numa) {
-            notes.unchecked("far-from-nic", home ? "The ends are not bound to CPUs."
-                                                 : "The kernel does not say which NUMA node the NIC is on.");
+            sink.unchecked("far-from-nic", home ? "The ends are not bound to CPUs."
+                                                : "The kernel does not say which NUMA node the NIC is on.");
             continue;
         }
         const auto memory =
-            (side.end->own.has("memory-node") ? side.end->own : reading.step.settings).integer("memory-node");
+            (side.end->own.has(key::memoryNode) ? side.end->own : view.step.settings)[key::memoryNode];
         if (numa == home && memory.value_or(*home) == home)
-            notes.passed("far-from-nic");
+            sink.passed("far-from-nic");
         else
-            notes.raise({"far-from-nic", Severity::Warning, {side.name()}, side.name()},
-                        [&] { return farAccount(reading, side, *home, numa == home); });
+            sink.raise({"far-from-nic", Severity::Warning, {side.name()}, side.name()},
+                       [&] { return farText(view, side, *home, numa == home); });
     }
 }
 

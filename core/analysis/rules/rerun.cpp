@@ -1,6 +1,6 @@
 #include "core/analysis/rules/rerun.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -8,9 +8,9 @@ namespace rdmascope::rules {
 namespace {
 
 Changes choicesOf(const End& end) {
-    if (end.device.empty()) return {{"iface", end.iface}};
-    Changes choices{{"device", end.device}, {"port", std::to_string(end.port)}};
-    if (end.gid) choices.emplace_back("gid", std::to_string(end.gid->index));
+    if (end.device.empty()) return {{key::iface, end.iface}};
+    Changes choices{{key::device, end.device}, {key::port, std::to_string(end.port)}};
+    if (end.gid) choices.emplace_back(key::gid, std::to_string(end.gid->index));
     return choices;
 }
 
@@ -21,7 +21,7 @@ void applyChanges(Settings& settings, const Changes& changes) {
 }
 
 const Changes& noPathChoices() {
-    static const Changes cleared{{"device", ""}, {"port", ""}, {"gid", ""}, {"iface", ""}};
+    static const Changes cleared{{key::device, ""}, {key::port, ""}, {key::gid, ""}, {key::iface, ""}};
     return cleared;
 }
 
@@ -38,44 +38,44 @@ std::vector<End> gidsOn(const Side& side) {
 
 } // namespace
 
-Rerun rerunOf(const Reading& reading, std::string title, const Changes& changes) {
-    Plan plan{.nodes = reading.nodes(), .settings = reading.step.settings};
-    if (reading.run.plan.variants.empty() && reading.run.plan.nodes.size() < 2)
-        plan.nodes = reading.run.plan.nodes; // one name stands for both ends
-    applyChanges(plan.settings, {{"pairs", ""}, {"require", ""}, {"test", reading.step.test}});
-    const bool everyRail = plan.settings.text("device") == "all";
-    if (everyRail) plan.settings.erase("device");
+Rerun rerunOf(const SeriesView& view, std::string title, const Changes& changes) {
+    Plan plan{.nodes = view.nodes(), .settings = view.step.settings};
+    if (view.run.plan.variants.empty() && view.run.plan.nodes.size() < 2)
+        plan.nodes = view.run.plan.nodes; // one name stands for both ends
+    applyChanges(plan.settings, {{key::pairs, ""}, {key::require, ""}, {key::test, view.step.test}});
+    const bool everyRail = plan.settings[key::device] == "all";
+    if (everyRail) plan.settings.erase(key::device);
     applyChanges(plan.settings, changes);
-    const auto* test = findTest(plan.settings.text("test"));
-    if (test) plan.settings = plan.settings.forTest(*test, reading.nodes());
-    for (const auto& end : reading.step.ends) {
+    const auto* test = findTest(plan.settings[key::test]);
+    if (test) plan.settings = plan.settings.forTest(*test, view.nodes());
+    for (const auto& end : view.step.ends) {
         auto own = test ? end.own.forTest(*test) : end.own;
-        if (everyRail) applyChanges(own, {{"device", end.device}});
+        if (everyRail) applyChanges(own, {{key::device, end.device}});
         for (const auto& [name, value] : changes) own.erase(name);
         if (!own.empty()) plan.perNode[end.node] = own;
     }
     return {std::move(title), std::move(plan)};
 }
 
-Rerun rerunBetween(const Reading& reading, std::string title, const std::vector<End>& ends) {
-    auto rerun = rerunOf(reading, std::move(title), noPathChoices());
+Rerun rerunBetween(const SeriesView& view, std::string title, const std::vector<End>& ends) {
+    auto rerun = rerunOf(view, std::move(title), noPathChoices());
     for (const auto& end : ends) applyChanges(rerun.plan.perNode[end.node], choicesOf(end));
     return rerun;
 }
 
-std::optional<Rerun> everyGidPair(const Reading& reading) {
-    if (reading.sides.size() != 2 || !reading.sides[0].node || !reading.sides[1].node) return std::nullopt;
+std::optional<Rerun> everyGidPair(const SeriesView& view) {
+    if (view.sides.size() != 2 || !view.sides[0].node || !view.sides[1].node) return std::nullopt;
     auto changes = noPathChoices();
-    changes.insert(changes.end(), {{"test", "verbs.send.lat"},
-                                   {"sizes", "8"},
-                                   {"iters", "10"},
-                                   {"time", ""},
-                                   {"timeout", "1"},
-                                   {"rounds", "1"},
-                                   {"diagnose", "off"}});
-    auto rerun = rerunOf(reading, "Try every GID pair", changes);
-    const auto theirs = gidsOn(reading.sides[1]);
-    for (const auto& from : gidsOn(reading.sides[0]))
+    changes.insert(changes.end(), {{key::test, "verbs.send.lat"},
+                                   {key::sizes, "8"},
+                                   {key::iters, "10"},
+                                   {key::time, ""},
+                                   {key::timeout, "1"},
+                                   {key::rounds, "1"},
+                                   {key::diagnose, "off"}});
+    auto rerun = rerunOf(view, "Try every GID pair", changes);
+    const auto theirs = gidsOn(view.sides[1]);
+    for (const auto& from : gidsOn(view.sides[0]))
         for (const auto& to : theirs) {
             const auto &a = *from.gid, &b = *to.gid;
             if (a.type != b.type || isIpv4(a.address) != isIpv4(b.address) ||
@@ -93,7 +93,7 @@ std::string flagsFor(const std::vector<End>& ends) {
     std::vector<std::string> words;
     for (const auto& end : ends)
         for (const auto& [name, value] : choicesOf(end))
-            if (name != "port" || value != "1")
+            if (name != key::port || value != "1")
                 words.insert(words.end(), {"--on", fmt::format("{}:{}={}", end.node, name, value)});
     return shellCommand(words);
 }

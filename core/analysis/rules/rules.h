@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/analysis/matrix.h"
-#include "core/analysis/reading.h"
-#include "core/analysis/rules/notes.h"
+#include "core/analysis/rules/findingsink.h"
+#include "core/analysis/seriesview.h"
 
 namespace rdmascope::rules {
 
@@ -13,7 +13,7 @@ enum class Needs {
     Figures,     // only the curve, which another tool's file has too
 };
 
-using Check = void(const Reading& reading, Notes& notes);
+using Check = void(const SeriesView& view, FindingSink& sink);
 
 struct Rule {
     std::string_view id;
@@ -46,22 +46,23 @@ struct CutOffNode {
 
 // The one node that all hung pairs have in common, if there is one.
 std::optional<CutOffNode> findCutOffNode(const Run& run);
-void blameCutOffNode(const Reading& reading, const CutOffNode& cutOff, Notes& notes);
+void blameCutOffNode(const SeriesView& view, const CutOffNode& cutOff, FindingSink& sink);
 
 // Every failure becomes an error, with what the trials and counters add to it.
-void reportFailure(const Failure& failure, Notes& notes);
-void explainFailure(const Reading& reading, std::size_t index, const std::optional<CutOffNode>& cutOff,
-                    Notes& notes);
-void explainSilence(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes);
-void explainStall(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes);
-void explainCollectiveStall(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes);
-bool explainBySharedAddress(const Reading& reading, Notes& notes); // false where that is not the cause
-bool gidsDiffer(const Reading& reading);
-void addPairThatWorks(const Reading& reading, const std::vector<const Trial*>& trials, Account& account);
+void reportFailure(const Failure& failure, FindingSink& sink);
+void explainFailure(const SeriesView& view, std::size_t index, const std::optional<CutOffNode>& cutOff,
+                    FindingSink& sink);
+void explainSilence(const SeriesView& view, const std::vector<const Trial*>& trials, FindingSink& sink);
+void explainStall(const SeriesView& view, const std::vector<const Trial*>& trials, FindingSink& sink);
+void explainCollectiveStall(const SeriesView& view, const std::vector<const Trial*>& trials,
+                            FindingSink& sink);
+bool explainBySharedAddress(const SeriesView& view, FindingSink& sink); // false where that is not the cause
+bool gidsDiffer(const SeriesView& view);
+void addPairThatWorks(const SeriesView& view, const std::vector<const Trial*>& trials, FindingText& finding);
 std::string failureEvidence(const Failure& failure);
 
-void reportDamage(const Run& run, Notes& notes);
+void reportDamage(const Run& run, FindingSink& sink);
 
-void blameSlowPairs(const Run& run, const Matrix& matrix, Notes& notes);
+void blameSlowPairs(const Run& run, const Matrix& matrix, FindingSink& sink);
 
 } // namespace rdmascope::rules

@@ -3,7 +3,7 @@
 #include "core/analysis/rules/rerun.h"
 #include "core/analysis/rules/rules.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -25,31 +25,31 @@ bool hasAddress(const Inventory& node, const std::string& address) {
 }
 
 // By our MCA parameters, or the site's.
-bool isKeptOff(const Reading& reading, const std::string& interface) {
-    const auto include = mcaValue(reading.run, reading.series, "btl_tcp_if_include");
-    const auto exclude = mcaValue(reading.run, reading.series, "btl_tcp_if_exclude");
+bool isKeptOff(const SeriesView& view, const std::string& interface) {
+    const auto include = mcaValue(view.run, view.series, "btl_tcp_if_include");
+    const auto exclude = mcaValue(view.run, view.series, "btl_tcp_if_exclude");
     if (include) return !contains(*include, interface);
     return exclude && contains(*exclude, interface);
 }
 
-std::optional<SharedAddress> sharedAddressOf(const Reading& reading) {
-    if (!reading.is(Family::Mpi) || reading.transport() == Transport::Rdma) return std::nullopt;
-    const auto& first = reading.sides[0];
+std::optional<SharedAddress> sharedAddressOf(const SeriesView& view) {
+    if (!view.is(Family::Mpi) || view.transport() == Transport::Rdma) return std::nullopt;
+    const auto& first = view.sides[0];
     if (!first.node || !first.end->iface.empty() || !first.end->device.empty()) return std::nullopt;
     for (const auto& interface : first.node->interfaces)
         for (const auto& ip : interface.addresses) {
             if (interface.loopback || !isIpv4(ip.address)) continue;
             SharedAddress shared{ip.address, interface.name, {first.name()}};
-            for (const auto& other : reading.sides)
+            for (const auto& other : view.sides)
                 if (other.node && other.node->hostname != first.node->hostname &&
                     hasAddress(*other.node, ip.address))
                     shared.nodes.push_back(other.name());
-            if (shared.nodes.size() > 1 && !isKeptOff(reading, interface.name)) return shared;
+            if (shared.nodes.size() > 1 && !isKeptOff(view, interface.name)) return shared;
         }
     return std::nullopt;
 }
 
-Account sharedAddressAccount(const SharedAddress& shared, std::string_view effect) {
+FindingText sharedAddressText(const SharedAddress& shared, std::string_view effect) {
     return {fmt::format("{} and {} both have the address {}, which {}.", shared.nodes[0], shared.nodes[1],
                         shared.address, effect),
             fmt::format("It is on {} of {}.", shared.interface, shared.nodes[0]),
@@ -58,35 +58,35 @@ Account sharedAddressAccount(const SharedAddress& shared, std::string_view effec
 }
 
 // The address hurts as connections open, and so before every size has been through.
-bool mayHaveHungOnTcp(const Reading& reading) {
-    const auto& series = reading.series;
+bool mayHaveHungOnTcp(const SeriesView& view) {
+    const auto& series = view.series;
     if (!series.points.empty() && series.points.size() >= series.step.sizes.size()) return false;
-    if (reading.transport() != Transport::Unknown) return reading.transport() == Transport::Tcp;
-    return !std::ranges::all_of(reading.sides, &Side::hasActivePort);
+    if (view.transport() != Transport::Unknown) return view.transport() == Transport::Tcp;
+    return !std::ranges::all_of(view.sides, &Side::hasActivePort);
 }
 
 } // namespace
 
-bool explainBySharedAddress(const Reading& reading, Notes& notes) {
-    const auto shared = sharedAddressOf(reading);
-    if (!shared || !mayHaveHungOnTcp(reading)) return false;
-    notes.raise({"mpi-environment", Severity::Error, shared->nodes, shared->address}, [&] {
-        auto account = sharedAddressAccount(*shared, "makes MPI over TCP hang");
-        account.evidence += " Open MPI tries every interface, and takes that address for the peer's.";
-        account.rerun = rerunOf(reading, "Rerun without " + shared->interface,
-                                {{"mca", "btl_tcp_if_exclude=lo," + shared->interface}});
-        account.isRootCause = true;
-        return account;
+bool explainBySharedAddress(const SeriesView& view, FindingSink& sink) {
+    const auto shared = sharedAddressOf(view);
+    if (!shared || !mayHaveHungOnTcp(view)) return false;
+    sink.raise({"mpi-environment", Severity::Error, shared->nodes, shared->address}, [&] {
+        auto finding = sharedAddressText(*shared, "makes MPI over TCP hang");
+        finding.evidence += " Open MPI tries every interface, and takes that address for the peer's.";
+        finding.rerun = rerunOf(view, "Rerun without " + shared->interface,
+                                {{key::mca, "btl_tcp_if_exclude=lo," + shared->interface}});
+        finding.isRootCause = true;
+        return finding;
     });
     return true;
 }
 
-void checkSharedAddress(const Reading& reading, Notes& notes) {
-    const auto shared = sharedAddressOf(reading);
-    if (!shared || notes.knows({"mpi-environment", Severity::Error, {}, shared->address})) return;
-    const auto severity = reading.series.status == Status::Complete ? Severity::Info : Severity::Warning;
-    notes.raise({"mpi-environment", severity, shared->nodes, shared->address},
-                [&] { return sharedAddressAccount(*shared, "can make MPI over TCP hang"); });
+void checkSharedAddress(const SeriesView& view, FindingSink& sink) {
+    const auto shared = sharedAddressOf(view);
+    if (!shared || sink.knows({"mpi-environment", Severity::Error, {}, shared->address})) return;
+    const auto severity = view.series.status == Status::Complete ? Severity::Info : Severity::Warning;
+    sink.raise({"mpi-environment", severity, shared->nodes, shared->address},
+               [&] { return sharedAddressText(*shared, "can make MPI over TCP hang"); });
 }
 
 } // namespace rdmascope::rules

@@ -14,12 +14,12 @@ namespace {
 
 using Cells = std::vector<const MatrixCell*>;
 
-class Inquest {
+class SlowPairAnalysis {
 public:
-    Inquest(const Run& run, const Matrix& matrix, Notes& notes)
+    SlowPairAnalysis(const Run& run, const Matrix& matrix, FindingSink& sink)
         : m_run(run),
           m_matrix(matrix),
-          m_notes(notes),
+          m_sink(sink),
           m_measured(matrix.nodes.size()),
           m_slow(matrix.nodes.size()),
           m_blamed(matrix.nodes.size()) {
@@ -47,8 +47,8 @@ public:
         for (const auto node : suspects) tryNode(node);
         for (const auto& cell : m_matrix.cells)
             if (cell.slow && !explained(cell)) tryPair(cell);
-        m_notes.passed("slow-node");
-        m_notes.passed("slow-link");
+        m_sink.passed("slow-node");
+        m_sink.passed("slow-link");
     }
 
 private:
@@ -92,9 +92,9 @@ private:
         turnTo(slow);
         const auto& name = m_matrix.nodes[node];
         const auto& typical = *slow[slow.size() / 2];
-        m_notes.raise(
+        m_sink.raise(
             {"slow-node", Severity::Warning, {name}, name + m_matrix.test + describe(m_matrix.variant)}, [&] {
-                return Account{
+                return FindingText{
                     fmt::format("{} is slow{}: {} in {}, where other pairs have {}.", name, *way,
                                 figure(*typical.value) + fewSamplesOf(typical), m_matrix.test,
                                 figure(m_usual)),
@@ -110,14 +110,14 @@ private:
     void tryPair(const MatrixCell& cell) {
         if (!confirmed(cell)) {
             for (const auto* id : {"slow-node", "slow-link"})
-                m_notes.unchecked(id, "Some pairs look slow, but have not been measured again alone.");
+                m_sink.unchecked(id, "Some pairs look slow, but have not been measured again alone.");
             return;
         }
         turnTo({&cell});
         const auto &from = m_matrix.nodes[cell.from], &to = m_matrix.nodes[cell.to];
-        m_notes.raise(
+        m_sink.raise(
             {"slow-link", Severity::Warning, {from, to}, pairKey(m_run.series[cell.series].step)}, [&] {
-                return Account{
+                return FindingText{
                     fmt::format("The path {} {} {} {} is slow: {} in {}, where other pairs have {}.",
                                 m_matrix.isLatency ? "between" : "from", from,
                                 m_matrix.isLatency ? "and" : "to", to,
@@ -132,18 +132,18 @@ private:
     void turnTo(const Cells& cells) {
         std::vector<std::size_t> series;
         for (const auto* cell : cells) series.insert(series.end(), {cell->series, *cell->retest});
-        m_notes.turnTo(std::move(series));
+        m_sink.turnTo(std::move(series));
     }
 
     Rerun sweepOf(const MatrixCell& cell) const {
-        const Reading reading(m_run, m_run.series[cell.series]);
-        return rerunOf(reading, fmt::format("Sweep {} and {} alone", reading.step.from(), reading.step.to()),
-                       {{"sizes", ""}, {"time", ""}, {"iters", ""}});
+        const SeriesView view(m_run, m_run.series[cell.series]);
+        return rerunOf(view, fmt::format("Sweep {} and {} alone", view.step.from(), view.step.to()),
+                       {{key::sizes, ""}, {key::time, ""}, {key::iters, ""}});
     }
 
     const Run& m_run;
     const Matrix& m_matrix;
-    Notes& m_notes;
+    FindingSink& m_sink;
     std::vector<Counts> m_measured; // each by node
     std::vector<Cells> m_slow;
     std::vector<bool> m_blamed;
@@ -152,8 +152,8 @@ private:
 
 } // namespace
 
-void blameSlowPairs(const Run& run, const Matrix& matrix, Notes& notes) {
-    if (run.plan.settings.text("pairs") != "incast") Inquest(run, matrix, notes).hold();
+void blameSlowPairs(const Run& run, const Matrix& matrix, FindingSink& sink) {
+    if (run.plan.settings[key::pairs] != "incast") SlowPairAnalysis(run, matrix, sink).hold();
 }
 
 } // namespace rdmascope::rules

@@ -2,7 +2,7 @@
 #include "core/analysis/rules/rerun.h"
 #include "core/analysis/rules/rules.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -50,8 +50,8 @@ std::string exactBytes(Bytes size) {
     return formatCount(size.count) + " B";
 }
 
-std::string boundaryEvidence(const Reading& reading, const Boundary& boundary) {
-    auto failure = *reading.series.failure;
+std::string boundaryEvidence(const SeriesView& view, const Boundary& boundary) {
+    auto failure = *view.series.failure;
     failure.bytes.reset();
     auto text = boundary.lastGood ? fmt::format("{} arrive and {} do not.", exactBytes(*boundary.lastGood),
                                                 exactBytes(boundary.firstBad))
@@ -69,9 +69,9 @@ int largestFrame(const Side& side) {
 
 // A common MTU, below that of the ends, that the boundary lies just under once headers are added. The other
 // operations prove nothing here: their headers differ by a few bytes.
-std::optional<int> mtuBehind(const Reading& reading, const Boundary& boundary) {
+std::optional<int> mtuBehind(const SeriesView& view, const Boundary& boundary) {
     constexpr std::int64_t mostHeaders = 160, slack = 20;
-    const auto& side = reading.sides[0];
+    const auto& side = view.sides[0];
     const bool infiniband = side.port && side.port->linkLayer == LinkLayer::InfiniBand;
     if (!boundary.lastGood) return std::nullopt;
     const auto good = static_cast<std::int64_t>(boundary.lastGood->count),
@@ -83,31 +83,30 @@ std::optional<int> mtuBehind(const Reading& reading, const Boundary& boundary) {
     return std::nullopt;
 }
 
-Account blackHoleAccount(const Reading& reading, const Boundary& boundary, int mtu) {
-    const auto* port = reading.sides[0].port;
+FindingText blackHoleText(const SeriesView& view, const Boundary& boundary, int mtu) {
+    const auto* port = view.sides[0].port;
     const int fitting = port && port->linkLayer == LinkLayer::InfiniBand ? mtu
                         : mtu > 4192                                     ? 4096
                         : mtu > 2144                                     ? 2048
                                                                          : 1024;
-    Account account{
+    FindingText finding{
         fmt::format("Packets above an MTU of {} vanish between {} and {}: {} of {} and more never arrive.",
-                    mtu, reading.step.from(), reading.step.to(), operationsOf(reading.step.test),
+                    mtu, view.step.from(), view.step.to(), operationsOf(view.step.test),
                     exactBytes(boundary.firstBad)),
-        boundaryEvidence(reading, boundary),
+        boundaryEvidence(view, boundary),
         fmt::format("Raise the MTU of the switch ports between them, or lower the ends' to {}.", mtu)};
-    if (const int frame = largestFrame(reading.sides[0]))
-        account.evidence += fmt::format(" The ends send up to {} B.", frame);
-    if (reading.is(Family::Verbs) &&
-        reading.step.settings.text("connect") != "cm") { // which sets its own MTU
-        account.remedy += fmt::format(" Until then, use --mtu {}.", fitting);
-        account.rerun =
-            rerunOf(reading, fmt::format("Rerun with MTU {}", fitting), {{"mtu", std::to_string(fitting)}});
+    if (const int frame = largestFrame(view.sides[0]))
+        finding.evidence += fmt::format(" The ends send up to {} B.", frame);
+    if (view.is(Family::Verbs) && view.step.settings[key::connect] != "cm") { // which sets its own MTU
+        finding.remedy += fmt::format(" Until then, use --mtu {}.", fitting);
+        finding.rerun =
+            rerunOf(view, fmt::format("Rerun with MTU {}", fitting), {{key::mtu, std::to_string(fitting)}});
     }
-    return account;
+    return finding;
 }
 
-Account stallAccount(const Reading& reading, const Boundary& boundary) {
-    const auto operations = operationsOf(reading.step.test);
+FindingText stallText(const SeriesView& view, const Boundary& boundary) {
+    const auto operations = operationsOf(view.step.test);
     auto message =
         boundary.exact()
             ? fmt::format("{} of {} and more never arrive", operations, exactBytes(boundary.firstBad))
@@ -117,18 +116,18 @@ Account stallAccount(const Reading& reading, const Boundary& boundary) {
                                boundary.arrive == std::vector<std::string>{"TCP"} ? "does" : "do");
     const bool tried = !boundary.arrive.empty() || !boundary.fail.empty();
     return {
-        fmt::format("From {} to {}, {}.", reading.step.from(), reading.step.to(), message),
-        boundaryEvidence(reading, boundary),
+        fmt::format("From {} to {}, {}.", view.step.from(), view.step.to(), message),
+        boundaryEvidence(view, boundary),
         !tried
             ? "Run this test by itself, with --diagnose=on, to narrow the size down and try other transports."
         : boundary.arrive.empty()
             ? "No transport gets this size through: look at the switches, MTUs and filters between the nodes."
             : "The cause is not known, but it lies with this operation. Take the size to whoever keeps the "
               "NIC's firmware, the switches or the MPI library.",
-        rerunOf(reading, "Rerun around that size",
-                {{"diagnose", "on"},
-                 {"sizes", fmt::format("{},{}", boundary.lastGood.value_or(Bytes{1}).count,
-                                       boundary.firstBad.count)}})};
+        rerunOf(view, "Rerun around that size",
+                {{key::diagnose, "on"},
+                 {key::sizes, fmt::format("{},{}", boundary.lastGood.value_or(Bytes{1}).count,
+                                          boundary.firstBad.count)}})};
 }
 
 // Either a size as large has arrived at another time, or one that used to arrive has stopped.
@@ -142,47 +141,47 @@ bool sizeIsNotTheCause(const Series& series, const std::vector<const Trial*>& tr
            });
 }
 
-Account outageAccount(const Reading& reading, const std::vector<const Trial*>& trials) {
-    const auto& failure = *reading.series.failure;
+FindingText outageText(const SeriesView& view, const std::vector<const Trial*>& trials) {
+    const auto& failure = *view.series.failure;
     const auto arrived = std::ranges::count_if(trials, &Trial::arrived);
     return {
-        fmt::format("The path from {} to {} stopped carrying messages during the run.", reading.step.from(),
-                    reading.step.to()),
+        fmt::format("The path from {} to {} stopped carrying messages during the run.", view.step.from(),
+                    view.step.to()),
         fmt::format(
             "{} The size is not the cause.{}", failureEvidence(failure),
             trials.empty() ? "" : fmt::format(" Of {} later attempts, {} arrived.", trials.size(), arrived)),
         "Look for a link that flapped or a switch that restarted between them, then run again.",
-        rerunOf(reading, "Rerun")};
+        rerunOf(view, "Rerun")};
 }
 
 } // namespace
 
-void explainStall(const Reading& reading, const std::vector<const Trial*>& trials, Notes& notes) {
-    const auto& series = reading.series;
-    const auto pair = join(reading.nodes());
+void explainStall(const SeriesView& view, const std::vector<const Trial*>& trials, FindingSink& sink) {
+    const auto& series = view.series;
+    const auto pair = join(view.nodes());
     const bool outage = sizeIsNotTheCause(series, trials);
     const auto boundary = boundaryOf(series, trials);
-    const auto mtu = mtuBehind(reading, boundary);
+    const auto mtu = mtuBehind(view, boundary);
     // Only the first test that falls into a black hole is looked into; the next ones fall into the same.
-    const Subject blackHole{"mtu-black-hole", Severity::Error, reading.nodes(), pair};
-    if (!outage && (mtu || (trials.empty() && notes.knows(blackHole))))
-        return notes.raise(blackHole, [&] { return blackHoleAccount(reading, boundary, *mtu); });
-    if (explainBySharedAddress(reading, notes)) return;
+    const Subject blackHole{"mtu-black-hole", Severity::Error, view.nodes(), pair};
+    if (!outage && (mtu || (trials.empty() && sink.knows(blackHole))))
+        return sink.raise(blackHole, [&] { return blackHoleText(view, boundary, *mtu); });
+    if (explainBySharedAddress(view, sink)) return;
     if (outage)
-        return notes.raise({"unreachable", Severity::Error, reading.nodes(), pair},
-                           [&] { return outageAccount(reading, trials); });
-    notes.raise({"stall-at-size", Severity::Error, reading.nodes(), pair + operationsOf(series.step.test)},
-                [&] { return stallAccount(reading, boundary); });
+        return sink.raise({"unreachable", Severity::Error, view.nodes(), pair},
+                          [&] { return outageText(view, trials); });
+    sink.raise({"stall-at-size", Severity::Error, view.nodes(), pair + operationsOf(series.step.test)},
+               [&] { return stallText(view, boundary); });
 }
 
-void checkProgress(const Reading& reading, Notes& notes) {
-    if (reading.series.status != Status::Complete) return;
-    notes.passed("stall-at-size");
-    notes.passed("node-lost");
-    const int frame = largestFrame(reading.sides[0]);
-    if (frame != 0 && !reading.onOneHost() && !reading.series.points.empty() &&
-        reading.series.points.back().bytes.count > static_cast<std::uint64_t>(frame))
-        notes.passed("mtu-black-hole");
+void checkProgress(const SeriesView& view, FindingSink& sink) {
+    if (view.series.status != Status::Complete) return;
+    sink.passed("stall-at-size");
+    sink.passed("node-lost");
+    const int frame = largestFrame(view.sides[0]);
+    if (frame != 0 && !view.onOneHost() && !view.series.points.empty() &&
+        view.series.points.back().bytes.count > static_cast<std::uint64_t>(frame))
+        sink.passed("mtu-black-hole");
 }
 
 } // namespace rdmascope::rules

@@ -25,9 +25,9 @@ std::string whereItRan(const Side& side, const ProcessFacts& process) {
 }
 
 // An allowed CPU of another core that the series did not use, on the same NUMA node if there is one.
-const Cpu* spareCpu(const Reading& reading, const Side& side, const Cpu& busy) {
+const Cpu* spareCpu(const SeriesView& view, const Side& side, const Cpu& busy) {
     std::vector<int> used;
-    for (const auto& other : reading.sides)
+    for (const auto& other : view.sides)
         if (other.node && other.node->bootId == side.node->bootId)
             std::ranges::copy(other.cpus(), std::back_inserter(used));
     const Cpu* spare = nullptr;
@@ -38,57 +38,59 @@ const Cpu* spareCpu(const Reading& reading, const Side& side, const Cpu& busy) {
     return spare;
 }
 
-Account waitingAccount(const Reading& reading, const Side& side, const ProcessFacts& process) {
-    Account account{
+FindingText waitingText(const SeriesView& view, const Side& side, const ProcessFacts& process) {
+    FindingText finding{
         fmt::format("Something else ran on {} during the measurement.", whereItRan(side, process)),
         fmt::format("The measuring thread spent {} of its time waiting for the CPU.",
                     formatShare(*process.runQueueShare)),
         fmt::format("See what it is with `ps -eo psr,pcpu,comm --sort=-pcpu` on {}.", side.name())};
     const auto* busy = side.node && process.cpus.size() == 1 ? side.node->cpu(process.cpus[0]) : nullptr;
-    if (const auto* spare = busy ? spareCpu(reading, side, *busy) : nullptr) {
-        account.remedy += fmt::format(" Or move away with --on {}:cpu={}.", side.name(), spare->id);
-        account.rerun = rerunOf(reading, "Rerun on another core");
-        valueOrThrow(account.rerun->plan.perNode[side.name()].set("cpu", std::to_string(spare->id & 0xffff)));
+    if (const auto* spare = busy ? spareCpu(view, side, *busy) : nullptr) {
+        finding.remedy += fmt::format(" Or move away with --on {}:cpu={}.", side.name(), spare->id);
+        finding.rerun = rerunOf(view, "Rerun on another core");
+        valueOrThrow(
+            finding.rerun->plan.perNode[side.name()].set(key::cpu, std::to_string(spare->id & 0xffff)));
     }
-    return account;
+    return finding;
 }
 
 // Software RDMA does the NIC's work on the measuring CPU: up to a third of it in a ping-pong, and most in a
 // stream.
-bool driverMayExplain(const Reading& reading, const Side& side, double runQueueShare) {
+bool driverMayExplain(const SeriesView& view, const Side& side, double runQueueShare) {
     return side.device && side.device->software &&
-           (!reading.step.isLatency() || runQueueShare < rivalRunQueueShare);
+           (!view.step.isLatency() || runQueueShare < rivalRunQueueShare);
 }
 
 // A rise is a CPU that woke up, which the warm-up absorbs. A fall slows the later passes.
-void checkFrequency(const Side& side, const ProcessFacts& process, Notes& notes) {
+void checkFrequency(const Side& side, const ProcessFacts& process, FindingSink& sink) {
     if (!(process.megahertzBefore > 0) || !process.megahertzAfter) return;
     const double change = *process.megahertzAfter / *process.megahertzBefore - 1;
     if (std::abs(change) <= frequencyTolerance) return;
-    notes.raise({"noisy-core",
-                 change < 0 ? Severity::Warning : Severity::Info,
-                 {side.name()},
-                 side.name() + " frequency"},
-                [&] {
-                    return Account{fmt::format("The frequency of {} moved during the measurement.",
-                                               whereItRan(side, process)),
-                                   fmt::format("It went from {:.0f} to {:.0f} MHz.", *process.megahertzBefore,
-                                               *process.megahertzAfter),
-                                   fmt::format("Hold it with `cpupower frequency-set -g performance` on {}, "
-                                               "and look for thermal or power limits.",
-                                               side.name())};
-                });
+    sink.raise(
+        {"noisy-core",
+         change < 0 ? Severity::Warning : Severity::Info,
+         {side.name()},
+         side.name() + " frequency"},
+        [&] {
+            return FindingText{
+                fmt::format("The frequency of {} moved during the measurement.", whereItRan(side, process)),
+                fmt::format("It went from {:.0f} to {:.0f} MHz.", *process.megahertzBefore,
+                            *process.megahertzAfter),
+                fmt::format("Hold it with `cpupower frequency-set -g performance` on {}, "
+                            "and look for thermal or power limits.",
+                            side.name())};
+        });
 }
 
 } // namespace
 
-void checkClock(const Reading& reading, Notes& notes) {
-    for (const auto& side : reading.sides) {
+void checkClock(const SeriesView& view, FindingSink& sink) {
+    for (const auto& side : view.sides) {
         if (!side.node) continue;
         const auto& clock = side.node->clock;
         if (clock.readCost > costlyClockRead || isSlowSource(clock.kernelSource))
-            notes.raise({"slow-clock", Severity::Warning, {side.name()}, side.name()}, [&] {
-                return Account{
+            sink.raise({"slow-clock", Severity::Warning, {side.name()}, side.name()}, [&] {
+                return FindingText{
                     fmt::format("Reading the clock is costly on {}, which adds to its latencies.",
                                 side.name()),
                     fmt::format("The kernel's clock source is {}, and one read of the {} takes {}.",
@@ -100,34 +102,32 @@ void checkClock(const Reading& reading, Notes& notes) {
                     "dropped."};
             });
         else if (clock.readCost > Nanoseconds(0))
-            notes.passed("slow-clock");
+            sink.passed("slow-clock");
         else
-            notes.unchecked("slow-clock", "The cost of a clock read was not measured.");
+            sink.unchecked("slow-clock", "The cost of a clock read was not measured.");
     }
 }
 
-void checkNoisyCore(const Reading& reading, Notes& notes) {
+void checkNoisyCore(const SeriesView& view, FindingSink& sink) {
     // There the neighbour is our own.
-    if (std::ranges::count(notes.troubles(), "shared-core") != 0 ||
-        reading.step.purpose >= Purpose::UnderLoad)
+    if (std::ranges::count(sink.troubles(), "shared-core") != 0 || view.step.purpose >= Purpose::UnderLoad)
         return;
-    for (const auto& side : reading.sides)
+    for (const auto& side : view.sides)
         for (const auto& process : side.facts->processes) {
-            checkFrequency(side, process, notes);
+            checkFrequency(side, process, sink);
             const bool waited = process.runQueueShare > noisyRunQueueShare;
-            if (waited && driverMayExplain(reading, side, *process.runQueueShare))
-                notes.unchecked(
+            if (waited && driverMayExplain(view, side, *process.runQueueShare))
+                sink.unchecked(
                     "noisy-core",
                     "The software RDMA driver's own work on the CPU cannot be told from a neighbour's.");
             else if (waited)
-                notes.raise({"noisy-core", Severity::Warning, {side.name()}, side.name()},
-                            [&] { return waitingAccount(reading, side, process); });
+                sink.raise({"noisy-core", Severity::Warning, {side.name()}, side.name()},
+                           [&] { return waitingText(view, side, process); });
             else if (process.runQueueShare)
-                notes.passed("noisy-core");
-            else if (reading.series.status == Status::Complete &&
-                     &side == &reading.sides[0]) // a target may sleep
-                notes.unchecked("noisy-core",
-                                "Time spent waiting for the CPU was not counted, or the test was too short.");
+                sink.passed("noisy-core");
+            else if (view.series.status == Status::Complete && &side == &view.sides[0]) // a target may sleep
+                sink.unchecked("noisy-core",
+                               "Time spent waiting for the CPU was not counted, or the test was too short.");
         }
 }
 

@@ -1,5 +1,5 @@
 // What a sample costs on a transport that does nothing.
-#include "agents/measure/patience.h"
+#include "agents/measure/stalltimer.h"
 #include "agents/measure/stopwatch.h"
 
 #include <benchmark/benchmark.h>
@@ -12,11 +12,11 @@ void timedLoop(benchmark::State& state) {
     constexpr std::int64_t trips = 50'000;
     const Clock clock;
     Stopwatch stopwatch(clock, Definition::HalfRoundTrip);
-    Patience patience(clock, Seconds(5), false);
+    StallTimer stallTimer(clock, Seconds(5), false);
     while (state.KeepRunningBatch(trips))
         benchmark::DoNotOptimize(stopwatch.time({.count = trips}, [&] {
             benchmark::ClobberMemory();
-            patience.progressed();
+            stallTimer.progressed();
             return true;
         }));
 }

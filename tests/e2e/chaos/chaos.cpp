@@ -1,5 +1,5 @@
 // A random kill, freeze or cut on a wire of a known rate, and then --resume. run.sh runs more rounds.
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "tests/support/lab.h"
 #include "tests/support/results.h"
 #include "tests/support/workstation.h"

@@ -1,7 +1,7 @@
 // What the command line reads and prints, on this machine alone.
 #include "tests/support/results.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 #include <gmock/gmock.h>
 

@@ -1,7 +1,7 @@
 // Files from someone else, on this machine alone. Their command leaves a mark when it runs.
 #include "tests/support/results.h"
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 namespace rdmascope::test {
 namespace {

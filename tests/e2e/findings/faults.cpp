@@ -1,5 +1,5 @@
 // Faults put into the lab, each of which must get its finding on the right node.
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "tests/support/workstation.h"
 
 #include <gmock/gmock.h>
@@ -41,10 +41,10 @@ protected:
 
     // A long run, with the fault put in once a size has been measured.
     void runInto(const std::string& node, const std::string& inject, const std::string& undo,
-                 const Words& more = {}) {
+                 const Words& more = {}, const std::string& seconds = "60") {
         const auto file = workstation.scratch.file("long.rdmarun");
         Child child(workstation.command(Words{"run", "rdma1,rdma2"} + more +
-                                        Words{"--test", "verbs.send.lat", "--sizes", "8", "--time", "60",
+                                        Words{"--test", "verbs.send.lat", "--sizes", "8", "--time", seconds,
                                               "--timeout", "1.5", "-o", file, "--json"}));
         ASSERT_TRUE(eventually([&] { return contains(textOf(file), "\"visit"); }, Seconds(60)))
             << child.errors();
@@ -166,13 +166,14 @@ TEST_F(Findings, APortThatGoesDownInMidRunIsNamed) {
     expect("port-down", "error", {"rdma2"});
 }
 
-TEST_F(Findings, AKilledSessionIsALostNode) {
+TEST_F(Findings, AfterAKilledSessionTheRunGoesOnAndSaysSo) {
     // The measuring process leaves its id, and its own session is found among its ancestors.
     runInto("rdma2",
             "id=$(cat /tmp/measuring); until grep -qx sshd /proc/$id/comm; do id=$(($(ps -o ppid= $id))); [ "
             "$id -gt 1 ] || exit 1; done; kill -9 $id",
-            "rm /tmp/measuring", {"--on", "rdma2:setup=echo $$ >/tmp/measuring"});
-    expect("node-lost", "error", {"rdma2"});
+            "rm /tmp/measuring", {"--on", "rdma2:setup=echo $$ >/tmp/measuring"}, "12");
+    EXPECT_EQ(result.status, 0) << result;
+    EXPECT_THAT(expect("resumed", "info", bothNodes), HasSubstr("rdma2: The connection to it was lost"));
     EXPECT_TRUE(lab.nothingLeftOn(bothNodes));
 }
 

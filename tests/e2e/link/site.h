@@ -1,7 +1,7 @@
 // A lab of the test's own, and a user at its workstation who answers through SSH_ASKPASS.
 #pragma once
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "tests/support/workstation.h"
 
 #include <gmock/gmock.h>

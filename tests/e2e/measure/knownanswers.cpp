@@ -3,8 +3,8 @@
 
 #include <iostream>
 
+#include "core/base/text.h"
 #include "core/model/catalogue.h"
-#include "core/model/text.h"
 
 namespace rdmascope::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "tests/e2e/measure/pair.h"
 
 #include <gmock/gmock.h>

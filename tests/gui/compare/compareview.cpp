@@ -26,7 +26,7 @@ using testing::Not;
 
 std::shared_ptr<const rdmascope::Run> slowerInClassThree(const Plan& plan) {
     return std::make_shared<const rdmascope::Run>(simulate(plan, [](const Variant& variant, Bytes) {
-        return variant.settings.text("tclass") == "3" ? 1500 : 1000;
+        return variant.settings.text(key::tclass) == "3" ? 1500 : 1000;
     }));
 }
 

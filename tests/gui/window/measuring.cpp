@@ -2,7 +2,7 @@
 #include "app/gui/charts/chartpane.h"
 #include "app/gui/charts/heatmapview.h"
 #include "app/gui/lists/findingspanel.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "core/store/journal.h"
 #include "tests/gui/desk/desk.h"
 
@@ -40,7 +40,7 @@ TEST(Measuring, TheVlanGidThatIsPickedCarriesACurveThatGrowsLive) {
     ASSERT_EQ(desk.bench.nodes.count(NodeState::Ready), 2) << desk.message().toStdString();
     desk.pick("Port", "rxe0:1 · Active");
     desk.pick("GID", "VLAN 100 (index 2)");
-    EXPECT_EQ(desk.plan().settings.text("gid"), "vlan:100");
+    EXPECT_EQ(desk.plan().settings[key::gid], "vlan:100");
     desk.set("sizes", "8..4K");
     const auto before = packetsSent("rdma1", "eth1.100");
 
@@ -76,7 +76,7 @@ TEST(Measuring, NodesWithoutRdmaGreyVerbsWithTheReasonAndStillRunTcp) {
 
     desk.pick("Nodes that the choices apply to", "host2");
     desk.pick("Binding", "Not bound");
-    EXPECT_EQ(desk.plan().perNode.at("host2").text("cpu"), "none");
+    EXPECT_EQ(desk.plan().perNode.at("host2")[key::cpu], "none");
     EXPECT_FALSE(desk.plan().settings.has("cpu"));
     desk.pick("Nodes that the choices apply to", "all nodes");
     desk.pick("Binding", "Near the NIC");

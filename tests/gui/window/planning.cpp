@@ -1,6 +1,6 @@
 // Setting up a plan, approving one from elsewhere, and answering a login's questions.
 #include "app/gui/plan/choices.h"
-#include "core/engine/resolve.h"
+#include "core/planning/resolve.h"
 #include "core/store/files.h"
 #include "tests/gui/desk/desk.h"
 #include "tests/gui/desk/maderuns.h"
@@ -49,9 +49,9 @@ PickerChoice choiceWith(const PickerChoices& choices, const std::string& part) {
 TEST(Choices, AGidIsNamedSoThatEachNodeFindsItsOwnIndex) {
     auto outlook = roceOutlook();
     choiceWith(gidChoices(outlook, ""), "(index 3)").apply(outlook.plan);
-    EXPECT_EQ(outlook.plan.settings.text("gid"), "vlan:7");
+    EXPECT_EQ(outlook.plan.settings[key::gid], "vlan:7");
     choiceWith(gidChoices(outlook, ""), "(index 1)").apply(outlook.plan);
-    EXPECT_EQ(outlook.plan.settings.text("gid"), "10.1.0.0/24");
+    EXPECT_EQ(outlook.plan.settings[key::gid], "10.1.0.0/24");
 }
 
 TEST(Choices, WhatOneNodeLacksIsRefusedByItsNameButOpenToTheOtherAlone) {

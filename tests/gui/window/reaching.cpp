@@ -1,5 +1,5 @@
 // The window's ways into a site: host keys, passwords and Slurm jobs.
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "tests/gui/desk/desk.h"
 
 #include <QApplication>
@@ -87,7 +87,7 @@ TEST(Reaching, ASlurmJobIsPickedFromAListAndGivesItsNodes) {
     desk.set("sizes", "8");
     desk.set("iters", "20");
     EXPECT_EQ(desk.runToEnd().status, Status::Complete);
-    EXPECT_EQ(desk.shownRun()->plan.settings.text("slurm-job"), "2");
+    EXPECT_EQ(desk.shownRun()->plan.settings.text(key::slurmJob), "2");
 }
 
 } // namespace

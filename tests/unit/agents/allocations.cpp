@@ -1,4 +1,4 @@
-#include "agents/measure/patience.h"
+#include "agents/measure/stalltimer.h"
 #include "agents/measure/stopwatch.h"
 
 #include <gtest/gtest.h>
@@ -32,13 +32,13 @@ TEST(TimedLoop, ABatchAllocatesNothingAndCountsEverySample) {
     const auto atStart = allocationCount;
     Stopwatch stopwatch(clock, Definition::HalfRoundTrip);
     ASSERT_GT(allocationCount, atStart); // so the counting works
-    Patience patience(clock, Seconds(60), false);
+    StallTimer stallTimer(clock, Seconds(60), false);
     std::uint64_t trips = 0;
     const auto before = allocationCount;
     const auto samples = stopwatch.time({.warmUp = 10, .count = 1000}, [&] {
         for (int poll = 0; poll < 2000; ++poll)
-            if (patience.due()) patience.check();
-        patience.progressed();
+            if (stallTimer.due()) stallTimer.check();
+        stallTimer.progressed();
         return ++trips % 101 != 0; // the others are lost
     });
     EXPECT_EQ(allocationCount, before);

@@ -1,6 +1,6 @@
 #include "agents/measure/sweep.h"
-#include "agents/measure/patience.h"
 #include "agents/measure/payload.h"
+#include "agents/measure/stalltimer.h"
 
 #include <gmock/gmock.h>
 
@@ -15,13 +15,13 @@ public:
     void ping() override {
         if (deadFrom == Bytes{0}) throw Error(stallFailure(Seconds(1)));
     }
-    Batch lead(const Order& order) override {
-        if (order.bytes >= deadFrom) throw Error(stallFailure(Seconds(1)));
-        m_samples.assign(latency ? order.count : 0, 1000);
+    Batch lead(const BatchRequest& asked) override {
+        if (asked.bytes >= deadFrom) throw Error(stallFailure(Seconds(1)));
+        m_samples.assign(latency ? asked.count : 0, 1000);
         return {.samples = m_samples,
-                .elapsed = perMessage * order.count,
-                .arrived = order.count,
-                .window = order.window};
+                .elapsed = perMessage * asked.count,
+                .arrived = asked.count,
+                .window = asked.window};
     }
     void dismiss() override {}
     void follow() override {}
@@ -34,12 +34,12 @@ private:
     std::vector<std::uint64_t> m_samples;
 };
 
-std::vector<Visit> visitsOn(FakeWire& wire, Sitting sitting) {
+std::vector<Visit> visitsOn(FakeWire& wire, RoundSpec roundSpec) {
     const Measure task{.step = {.test = wire.latency ? "verbs.send.lat" : "verbs.write.bw",
                                 .definition = wire.latency ? Definition::HalfRoundTrip : Definition::OneWay,
                                 .sizes = {{1}, {2}, {4}, {8}, {16}, {32}}},
                        .token = 1,
-                       .sitting = sitting};
+                       .roundSpec = roundSpec};
     std::vector<Visit> visits;
     sweep(task, wire, Clock(), {[&](Visit visit) { visits.push_back(std::move(visit)); }});
     return visits;
@@ -100,7 +100,7 @@ TEST(Sweep, AStopOrAFailureReportsTheVisitInProgress) {
         FakeWire wire;
         wire.latency = false;
         const Measure task{.step = {.test = "tcp.bw", .definition = Definition::OneWay, .sizes = {{8}}},
-                           .sitting = {.budget = Seconds(600)}};
+                           .roundSpec = {.budget = Seconds(600)}};
         std::vector<Visit> visits;
         int asked = 0;
         const auto stopWanted = [&] {
@@ -121,7 +121,7 @@ TEST(Sweep, NoVisitOfAWeekLongTestIsOverTenSeconds) {
     FakeWire wire;
     wire.latency = false;
     const Measure task{.step = {.test = "tcp.bw", .definition = Definition::OneWay, .sizes = {{8}}},
-                       .sitting = {.passes = 1000, .budget = Seconds(604800)}};
+                       .roundSpec = {.passes = 1000, .budget = Seconds(604800)}};
     std::vector<Visit> visits;
     sweep(task, wire, Clock(),
           {[&](const Visit& visit) { visits.push_back(visit); }, [&] { return visits.size() > 2000; }});

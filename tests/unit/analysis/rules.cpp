@@ -1,6 +1,6 @@
 // Every rule fires on facts that are spoilt for it, and stays quiet on those that only look so.
 #include "core/analysis/rules/rules.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "tests/unit/analysis/facts.h"
 
 #include <gmock/gmock.h>
@@ -381,8 +381,8 @@ TEST(Rules, EveryTestOfAHealthyPairRaisesNothing) {
 }
 
 TEST(Rules, WhatCouldNotBeCheckedHasNotPassed) {
-    const auto has = [](const std::vector<CheckNote>& notes, const char* id) {
-        return std::ranges::count(notes, id, &CheckNote::id) == 1;
+    const auto has = [](const std::vector<CheckNote>& sink, const char* id) {
+        return std::ranges::count(sink, id, &CheckNote::id) == 1;
     };
     auto run = pair();
     EXPECT_TRUE(has(diagnose(run).passed, "packet-loss"));
@@ -436,8 +436,7 @@ TEST(Rules, ARerunChangesOnlyWhatItsTitleSays) {
     const auto near = findingsOf(run, "far-from-nic").at(0).rerun.value();
     EXPECT_EQ(near.title, "Rerun near the NIC");
     EXPECT_EQ(commandLine(near.plan), "rdmascope run n1,n2 --test verbs.send.lat --sl 3 --cpu near");
-    EXPECT_EQ(findingsOf(mpiOverTcp(), "wrong-path").at(0).rerun.value().plan.settings.text("mpi-path"),
-              "ucx");
+    EXPECT_EQ(findingsOf(mpiOverTcp(), "wrong-path").at(0).rerun.value().plan.settings[key::mpiPath], "ucx");
     failWith(run, {FailureKind::Unreachable, "", "Nothing."});
     EXPECT_EQ(findingsOf(run, "unreachable").at(0).rerun.value().plan.variants.size(), 4);
 }

@@ -84,7 +84,7 @@ rdmascope::Run plantedRun() {
 
 // Runs and series have no JSON of their own, so their fields are named here.
 Json everyFieldOf(const Series& series) {
-    EXPECT_EQ(fieldCount<Series>(), 11) << "Add the new field below.";
+    EXPECT_EQ(fieldCount<Series>(), 13) << "Add the new field below.";
     auto json =
         Json::array({series.step, series.facts, series.failure.value_or(Failure()), series.interruptions,
                      series.launchCommand, series.mpiParameters, series.tool, series.toolSettings});
@@ -93,7 +93,7 @@ Json everyFieldOf(const Series& series) {
 }
 
 std::string everyFieldOf(const rdmascope::Run& run) {
-    EXPECT_EQ(fieldCount<rdmascope::Run>(), 14) << "Add the new field below.";
+    EXPECT_EQ(fieldCount<rdmascope::Run>(), 15) << "Add the new field below.";
     auto json = Json::array({run.version, run.startedAt, run.plan, run.annotation, run.nodes,
                              run.variantNodes, run.failures, run.trials, run.fabric});
     for (const auto& series : run.series) json.push_back(everyFieldOf(series));
@@ -126,13 +126,13 @@ TEST(Anonymize, TuningStaysAndOtherValuesGo) {
                   "mca=btl_tcp_eager_limit=1024", "slurm-job=48213", "iface=enp59s0f1np1", "sl=3"}),
         always(1000)));
     const auto& settings = run.plan.settings;
-    EXPECT_THAT(settings.list("env"),
+    EXPECT_THAT(settings[key::env],
                 ElementsAre("UCX_TLS=rc_mlx5,sm,self", "UCX_NET_DEVICES=mlx5_0:1", "UCX_RNDV_THRESH=64k",
                             "FI_PROVIDER=verbs;ofi_rxm", "UCX_LOG_FILE=hidden-1", "UCX_MODULES=hidden-2",
                             "FI_SOCKETS_IFACE=hidden-3", "VARIABLE_1=hidden-4"));
-    EXPECT_THAT(settings.list("mca"), ElementsAre("btl=^openib", "btl_tcp_eager_limit=1024"));
-    EXPECT_EQ(settings.text("iface"), "enp59s0f1np1");
-    EXPECT_EQ(settings.text("sl"), "3");
+    EXPECT_THAT(settings[key::mca], ElementsAre("btl=^openib", "btl_tcp_eager_limit=1024"));
+    EXPECT_EQ(settings[key::iface], "enp59s0f1np1");
+    EXPECT_EQ(settings.text(key::sl), "3");
     EXPECT_FALSE(settings.has("slurm-job"));
 }
 

@@ -163,7 +163,7 @@ TEST(Bisect, AChangeUnderLoadIsTriedUnderLoad) {
     const auto a = loaded("window=1", 2000), b = loaded("window=64", 9000);
     const auto bisection = valueOrThrow(Bisection::of(compare(sidesOf({&a, &b}))));
     EXPECT_THAT(bisection.focus(), HasSubstr("under load"));
-    EXPECT_TRUE(bisection.plan().settings.flag("load"));
+    EXPECT_TRUE(bisection.plan().settings[key::load]);
     EXPECT_TRUE(sets(variantsOf(bisection.plan()).back(), "window", "64"));
 }
 

@@ -1,7 +1,7 @@
 // Runs of each kind that release 0.1.0 stored, each beside the CSV that it printed. These files never change.
 #include "core/analysis/figures.h"
+#include "core/base/text.h"
 #include "core/compare/comparison.h"
-#include "core/model/text.h"
 #include "core/report/document.h"
 #include "core/report/results.h"
 #include "core/store/files.h"

@@ -1,6 +1,6 @@
+#include "core/base/text.h"
 #include "core/import/open.h"
 #include "core/import/reader.h"
-#include "core/model/text.h"
 #include "core/report/results.h"
 #include "tests/support/child.h"
 

@@ -1,7 +1,7 @@
 // Text that a terminal would obey, and input that is large.
+#include "core/base/printable.h"
 #include "core/import/open.h"
 #include "core/model/planfile.h"
-#include "core/model/printable.h"
 #include "core/report/results.h"
 
 #include <fmt/format.h>
@@ -42,7 +42,7 @@ TEST(LargeInput, APlanWithManyVariablesIsReadInAboutLinearTime) {
         std::string entries;
         for (int number = 0; number < count; ++number) entries += fmt::format(R"("V{}=1",)", number);
         const auto plan = valueOrThrow(decodePlan(R"({"settings": {"env": [)" + entries + R"("V0=2"]}})"));
-        const auto variables = Settings().with(plan.settings).list("env");
+        const auto variables = Settings().with(plan.settings)[key::env];
         ASSERT_EQ(std::ssize(variables), count);
         EXPECT_EQ(variables.front(), "V1=1");
         EXPECT_EQ(variables.back(), "V0=2");

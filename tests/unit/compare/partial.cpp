@@ -134,7 +134,7 @@ TEST(Reruns, KeepEachRailsPortOnEachNode) {
          {valueOrThrow(confirmPlan(comparison)), valueOrThrow(Bisection::of(comparison)).plan()}) {
         std::vector<std::string> ports;
         for (const auto& variant : variantsOf(plan))
-            for (const auto& node : variant.nodes) ports.push_back(variant.settingsOf(node).text("device"));
+            for (const auto& node : variant.nodes) ports.push_back(variant.settingsOf(node)[key::device]);
         EXPECT_THAT(ports, testing::ElementsAre("mlx4_0:1", "mlx4_1:1", "mlx4_0:2", "mlx4_1:2"));
     }
 }

@@ -1,8 +1,8 @@
 // Runs whose true figures are known, with noise like that of a machine that has two speeds.
 #pragma once
 
+#include "core/base/text.h"
 #include "core/model/event.h"
-#include "core/model/text.h"
 
 #include <random>
 
@@ -51,12 +51,12 @@ inline void simulateSeries(Run& run, const Variant& variant, const std::string& 
                     .variant = variant.label,
                     .ends = {{.node = variant.nodes.front()}, {.node = variant.nodes.back()}},
                     .settings = variant.settings,
-                    .sizes = valueOrThrow(parseSizes(variant.settings.text("sizes")))};
+                    .sizes = valueOrThrow(parseSizes(variant.settings[key::sizes]))};
     reduce(run, SeriesPlanned{step});
     std::normal_distribution normal;
     std::uniform_real_distribution uniform;
     std::optional<Failure> failure;
-    const int rounds = variant.settings.integer("rounds").value_or(1);
+    const int rounds = variant.settings[key::rounds].value_or(1);
     for (int round = 0; round < rounds; ++round) {
         const double connection =
             (uniform(random) < 0.5 ? noise.flip : 1) * std::exp(noise.connection * normal(random));
@@ -82,7 +82,7 @@ inline Run simulate(const Plan& plan, const Truth& truth, const Noise& noise = q
     Run run;
     reduce(run, RunStarted{.startedAt = "2026-03-01T09:30:00Z", .plan = plan});
     for (const auto& variant : variantsOf(plan))
-        for (const auto& test : split(variant.settings.text("test"), ","))
+        for (const auto& test : split(variant.settings[key::test], ","))
             simulateSeries(run, variant, test, truth, noise, random);
     reduce(run, RunEnded{outcomeOf(run)});
     return run;

@@ -18,7 +18,7 @@ double shareOf(const std::vector<Verdict>& verdicts, double factor, int rounds, 
     auto plan = planWith({"test=" + test, "sizes=8,256", "rounds=" + std::to_string(rounds)});
     valueOrThrow(plan.addVaried("sl=0,1"));
     const Truth truth = [&](const Variant& variant, Bytes) {
-        return variant.settings.text("sl") == "1" ? 7000 * factor : 7000;
+        return variant.settings.text(key::sl) == "1" ? 7000 * factor : 7000;
     };
     double count = 0;
     for (unsigned seed = 0; seed < runs; ++seed) {

@@ -1,6 +1,6 @@
 // A setting that has no effect is refused, and one that has is kept.
 #include "core/analysis/path.h"
-#include "core/model/presets.h"
+#include "core/planning/presets.h"
 #include "tests/unit/engine/machines.h"
 
 #include <gmock/gmock.h>
@@ -109,8 +109,8 @@ TEST(Presets, KeepThePathAndLeaveNothingWithoutAnEffect) {
         const auto plan = valueOrThrow(preset.apply(before, nodes));
         EXPECT_EQ(whyRefused(plan), "");
         const auto first = variantsOf(plan).front().settings;
-        EXPECT_EQ(first.integer("pkey"), 0x8001);
-        const bool onlyMpi = first.text("test").starts_with("mpi.");
+        EXPECT_EQ(first[key::pkey], 0x8001);
+        const bool onlyMpi = first[key::test].starts_with("mpi.");
         EXPECT_EQ(first.has("mtu") && first.has("connect"), !onlyMpi);
     }
 }

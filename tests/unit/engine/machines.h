@@ -1,8 +1,8 @@
 // Inventories of hardware that the lab lacks, written for the purpose.
 #pragma once
 
-#include "core/engine/resolve.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
+#include "core/planning/resolve.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "tests/unit/engine/machines.h"
 
-#include "core/engine/mpirun.h"
+#include "core/planning/openmpi/mpirun.h"
 
 #include <gmock/gmock.h>
 

@@ -1,7 +1,7 @@
 #include "tests/unit/engine/machines.h"
 
-#include "core/engine/pattern.h"
-#include "core/model/presets.h"
+#include "core/planning/pattern.h"
+#include "core/planning/presets.h"
 
 #include <gmock/gmock.h>
 
@@ -48,11 +48,11 @@ TEST(Resolve, APartitionIsChosenOnlyWhereThePortsFirstKeysCannotTalk) {
     const auto chosen = [&](const std::map<int, int>& first, const std::map<int, int>& second) {
         nodes[0].devices[0].ports[0].pkeys = first;
         nodes[1].devices[0].ports[0].pkeys = second;
-        return stepFor(nodes, "").settings.integer("pkey");
+        return stepFor(nodes, "").settings[key::pkey];
     };
     EXPECT_EQ(chosen({{0, 0xffff}, {1, 0x8005}}, {{0, 0x7fff}, {1, 0x8005}}), std::nullopt);
     EXPECT_EQ(chosen({{0, 0x7fff}, {1, 0x8004}, {2, 0x0005}}, {{0, 0x7fff}, {1, 0x8005}}), 0x8005);
-    EXPECT_EQ(stepFor(nodes, "pkey=7").settings.integer("pkey"), 7);
+    EXPECT_EQ(stepFor(nodes, "pkey=7").settings[key::pkey], 7);
 }
 
 TEST(Resolve, AnIpoibPartitionsInterfaceOrSubnetChoosesThatPartition) {
@@ -70,7 +70,7 @@ TEST(Resolve, AnIpoibPartitionsInterfaceOrSubnetChoosesThatPartition) {
                                    .addresses = {{"10.5.0." + node.bootId, 24}}});
     }
     EXPECT_FALSE(stepFor(nodes, "").settings.has("pkey"));
-    EXPECT_EQ(stepFor(nodes, "iface=ib0.8005").settings.integer("pkey"), 0x8005);
+    EXPECT_EQ(stepFor(nodes, "iface=ib0.8005").settings[key::pkey], 0x8005);
     EXPECT_EQ(stepFor(nodes, "gid=10.5.0.0/24 connect=cm").ends[1].address, "10.5.0.2");
     EXPECT_EQ(stepFor(nodes, "test=mpi.lat iface=ib0.8005").mpiPath, "ucx");
 }
@@ -114,7 +114,7 @@ TEST(Resolve, IwarpConnectsThroughRdmaCm) {
     auto nodes = rocePair();
     for (auto& node : nodes)
         for (auto& device : node.devices) device.iwarp = true;
-    EXPECT_EQ(stepFor(nodes, "").settings.text("connect"), "cm");
+    EXPECT_EQ(stepFor(nodes, "").settings[key::connect], "cm");
     EXPECT_THAT(refusalFor(nodes, "qp=ud").cause, HasSubstr("iWARP"));
 }
 
@@ -139,7 +139,7 @@ TEST(Resolve, EndsOnOneMachineGetDifferentCoresOrDoNotSpin) {
     EXPECT_NE(step.ends[0].cpus.at(0) / 2, step.ends[1].cpus.at(0) / 2);
     for (auto& node : nodes) node.cpus.resize(1);
     for (const auto& end : stepFor(nodes, "").ends)
-        EXPECT_TRUE(end.cpus.empty() && end.own.text("wait") == "events");
+        EXPECT_TRUE(end.cpus.empty() && end.own[key::wait] == "events");
 }
 
 TEST(Resolve, AllRailsPairsThemBySubnetWhateverTheirNames) {
@@ -180,7 +180,7 @@ TEST(Resolve, TheLayersPresetKeepsPortAndCpus) {
     for (const auto& series : run.series) {
         EXPECT_EQ(series.step.ends[1].address, "10.1.100.2");
         EXPECT_EQ(series.step.ends[1].cpus, run.series[0].step.ends[1].cpus);
-        EXPECT_EQ(series.step.settings.integer("tclass"), 0);
+        EXPECT_EQ(series.step.settings[key::tclass], 0);
     }
 }
 

@@ -2,7 +2,7 @@
 #include "core/analysis/figures.h"
 #include "core/analysis/findings.h"
 #include "core/analysis/requirements.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "core/store/files.h"
 #include "tests/unit/engine/scriptedcluster.h"
 
@@ -220,13 +220,20 @@ TEST_F(Running, ASoakTestGoesOnWhereItStoppedAndAFailedResumeHidesNothing) {
     cluster.down = {"n2"};
     EXPECT_EQ(cluster.resume().status, Status::Partial);
     EXPECT_EQ(samplesOf(cluster.stored().series.at(0)), samplesOf(broken.series[0]));
-    EXPECT_EQ(cluster.stored().series[0].interruptions.at(0), broken.series[0].failure);
+    EXPECT_EQ(cluster.stored().series[0].failure, broken.series[0].failure);
 
     cluster.down.clear();
     cluster.latency = idleLatency;
     const auto resumed = cluster.resume();
     expectWholeSoak(resumed);
     EXPECT_EQ(resumed.series[0].points[0].latency(Statistic::Max), Seconds(0.1));
+}
+
+TEST_F(Running, APairThatCannotBeResumedKeepsWhyItFirstStopped) {
+    cluster.afterVisits(5, [&] { cluster.killWorker("n2"); });
+    const auto broken = cluster.run(3, "test=tcp.lat sizes=8 time=300 pairs=first");
+    cluster.down = {"n2"};
+    EXPECT_EQ(cluster.resume().series.at(0).interruptions.at(0), broken.series.at(0).failure);
 }
 
 TEST_F(Running, AStoredStepThatRunsMoreThanItsPlanIsNotGoneOnWith) {
@@ -308,7 +315,7 @@ TEST_F(Running, AFileWithAnotherPlanThanWasApprovedIsNotResumed) {
     auto approved = cluster.run(2, "test=tcp.lat sizes=8 time=300 setup=true").plan;
     approved.settings.erase("setup");
     const auto samples = samplesOf(cluster.stored().series.at(0));
-    const auto run = cluster.conductRun({.file = cluster.file, .resume = true, .approvedPlan = approved});
+    const auto run = cluster.execute({.file = cluster.file, .resume = true, .approvedPlan = approved});
     EXPECT_THAT(run.failures.at(0).cause, HasSubstr("not the one that was approved"));
     EXPECT_EQ(samplesOf(run.series.at(0)), samples);
 }

@@ -149,18 +149,19 @@ private:
     }
 
     Task<> lead(JobId job, const Worker& worker) {
-        const auto& sitting = worker.task.sitting;
+        const auto& roundSpec = worker.task.roundSpec;
         const auto& sizes = worker.task.step.sizes;
         const auto start = m_loop.now();
-        if (sitting.incast) tell(job, Started{});
-        const int passes = sitting.iterations ? 1 : sitting.passes;
+        if (roundSpec.incast) tell(job, Started{});
+        const int passes = roundSpec.iterations ? 1 : roundSpec.passes;
         for (int pass = 0; pass < passes && !worker.stopWanted; ++pass)
             for (std::size_t i = 0; i < sizes.size(); ++i) {
-                auto count = sitting.iterations;
-                if (!sitting.iterationsDone.empty()) *count -= std::min(*count, sitting.iterationsDone[i]);
+                auto count = roundSpec.iterations;
+                if (!roundSpec.iterationsDone.empty())
+                    *count -= std::min(*count, roundSpec.iterationsDone[i]);
                 if (count == 0U) continue;
-                auto made = co_await visit(worker, sizes[i], sitting.budget / passes / sizes.size(), count);
-                made.round = sitting.round;
+                auto made = co_await visit(worker, sizes[i], roundSpec.budget / passes / sizes.size(), count);
+                made.round = roundSpec.round;
                 made.at = m_loop.now() - start;
                 tell(job, Measured{made});
             }
@@ -221,18 +222,18 @@ Run Cluster::run(int nodes, std::string_view settings, const std::vector<std::st
     for (int number = 1; number <= nodes; ++number) machines.push_back(server(number));
     auto plan = planFor(machines, settings);
     for (const auto& assignment : varied) valueOrThrow(plan.addVaried(assignment));
-    return conductRun({.plan = plan, .file = file, .overwrite = true});
+    return execute({.plan = plan, .file = file, .overwrite = true});
 }
 
 Run Cluster::resume(const Settings& site) {
-    return conductRun({.plan = {.settings = site}, .file = file, .resume = true});
+    return execute({.plan = {.settings = site}, .file = file, .resume = true});
 }
 
 Run Cluster::stored() const {
     return valueOrThrow(readRun(file));
 }
 
-Run Cluster::conductRun(RunRequest request) {
+Run Cluster::execute(RunRequest request) {
     Run run;
     m_stopWanted = false;
     const auto heard = [&](const Event& event) {
@@ -242,7 +243,7 @@ Run Cluster::conductRun(RunRequest request) {
         later(Seconds(0.001), m_trigger->second);
         m_trigger.reset();
     };
-    const auto task = conduct(loop, *fleet, std::move(request), {heard}, [this] { return m_stopWanted; });
+    const auto task = executeRun(loop, *fleet, std::move(request), {heard}, [this] { return m_stopWanted; });
     loop.runUntil([&] { return task.done(); });
     task.take();
     return run;
@@ -292,7 +293,7 @@ void Cluster::stallConnections(Seconds time) {
 
 void Cluster::sleepWorkstation(Seconds time) {
     JumpingClock::time += time;
-    if (time > agentPatience) killAgent("");
+    if (time > agentSilenceLimit) killAgent("");
 }
 
 } // namespace rdmascope::scripted

@@ -2,7 +2,7 @@
 // messages as agents/node does for TCP tests, and its wire has a known rate.
 #pragma once
 
-#include "core/engine/conduct.h"
+#include "core/engine/executerun.h"
 
 #include <list>
 #include <set>
@@ -23,7 +23,7 @@ public:
     // The nodes are n1, n2… The settings are as for planFor().
     Run run(int nodes, std::string_view settings, const std::vector<std::string>& varied = {});
     Run resume(const Settings& site = {});
-    Run conductRun(RunRequest request);
+    Run execute(RunRequest request);
     Run stored() const;
 
     // Called once, as soon as the next run has that many visits.

@@ -1,1 +1,1 @@
-rdmascope_unit_tests(link link support)
+rdmascope_unit_tests(link launch support)

@@ -1,7 +1,7 @@
-#include "core/link/process.h"
-#include "core/link/shell.h"
-#include "core/link/waiting.h"
-#include "core/model/failure.h"
+#include "core/async/process.h"
+#include "core/async/waiting.h"
+#include "core/base/failure.h"
+#include "core/launch/shell.h"
 #include "tests/support/child.h"
 
 #include <gmock/gmock.h>

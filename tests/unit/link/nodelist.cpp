@@ -1,8 +1,8 @@
-#include "core/link/nodelist.h"
+#include "core/nodes/nodelist.h"
 
-#include "core/link/nodename.h"
+#include "core/base/text.h"
 #include "core/model/plan.h"
-#include "core/model/text.h"
+#include "core/nodes/nodename.h"
 #include "tests/support/child.h"
 
 #include <gmock/gmock.h>

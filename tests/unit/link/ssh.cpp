@@ -1,5 +1,5 @@
-#include "core/link/agentfiles.h"
-#include "core/link/hostkeys.h"
+#include "core/launch/agentfiles.h"
+#include "core/launch/ssh/hostkeys.h"
 #include "tests/support/child.h"
 
 #include <gmock/gmock.h>

@@ -1,5 +1,5 @@
 #include "core/store/journal.h"
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "core/store/files.h"
 
 #include <gmock/gmock.h>
@@ -137,7 +137,7 @@ TEST(FormatOne, RunsOpenWhole) {
     ASSERT_TRUE(run) << run.error().cause;
     EXPECT_EQ(run->status, Status::Complete);
     EXPECT_EQ(run->annotation.name, "Format 1");
-    EXPECT_EQ(run->plan.settings.text("gid"), "vlan:100");
+    EXPECT_EQ(run->plan.settings[key::gid], "vlan:100");
     EXPECT_EQ(run->inventory("rdma2")->port("rxe0", 1)->gids.at(2).vlan, 100);
     EXPECT_EQ(run->inventory("rdma2")->mpi->version, "4.1.4");
     ASSERT_EQ(run->series.size(), 3);

@@ -1,5 +1,5 @@
+#include "core/base/text.h"
 #include "core/model/planfile.h"
-#include "core/model/text.h"
 #include "core/model/values.h"
 
 #include <gmock/gmock.h>
@@ -46,7 +46,7 @@ TEST(Settings, EveryRowAcceptsItsOwnValuesAndNothingBeyond) {
 TEST(Settings, AListKeepsOneEntryForEachKey) {
     Settings settings;
     for (const auto* entry : {"a=1", "b=2", "a=3=4"}) ASSERT_TRUE(settings.set("mca", entry));
-    EXPECT_THAT(settings.list("mca"), testing::ElementsAre("b=2", "a=3=4"));
+    EXPECT_THAT(settings[key::mca], testing::ElementsAre("b=2", "a=3=4"));
     EXPECT_FALSE(settings.set("env", "A B=1"));
 }
 
@@ -57,8 +57,8 @@ TEST(Plan, VariantsAreEveryCombinationAndWinOverANodesOwnSetting) {
     const auto variants = variantsOf(plan);
     ASSERT_EQ(variants.size(), 4);
     EXPECT_EQ(describe(variants[3].label), "gid=2, sl=0 (2)");
-    EXPECT_EQ(variants[3].settingsOf("b:22").text("gid"), "2");
-    EXPECT_EQ(variants[3].settingsOf("a").text("cpu"), "3");
+    EXPECT_EQ(variants[3].settingsOf("b:22")[key::gid], "2");
+    EXPECT_EQ(variants[3].settingsOf("a")[key::cpu], "3");
     EXPECT_FALSE(plan.setOnNode("a:qp=ud"));
     EXPECT_FALSE(plan.addVaried("pairs=all,ring"));
 }

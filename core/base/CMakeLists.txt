@@ -1,0 +1,1 @@
+rdmascope_library(base fmt::fmt-header-only tl::expected)

@@ -1,0 +1,76 @@
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace rdmascope {
+
+std::string_view trim(std::string_view text) {
+    const auto first = text.find_first_not_of(whiteSpace);
+    if (first == std::string_view::npos) return {};
+    return text.substr(first, text.find_last_not_of(whiteSpace) - first + 1);
+}
+
+std::string lowerCase(std::string_view text) {
+    std::string lower(text);
+    for (char& c : lower)
+        if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+    return lower;
+}
+
+bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+    std::vector<std::string> pieces;
+    while (!text.empty()) {
+        const auto end = std::min(text.find_first_of(separators), text.size());
+        if (const auto piece = trim(text.substr(0, end)); !piece.empty()) pieces.emplace_back(piece);
+        text.remove_prefix(std::min(end + 1, text.size()));
+    }
+    return pieces;
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+    std::string text;
+    for (const auto& piece : pieces) {
+        if (&piece != pieces.data()) text += separator;
+        text += piece;
+    }
+    return text;
+}
+
+std::optional<std::int64_t> parseInteger(std::string_view text) {
+    const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+    if (hexadecimal) text.remove_prefix(2);
+    std::int64_t value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value, hexadecimal ? 16 : 10);
+    if (error != std::errc{} || end != text.end()) return std::nullopt;
+    return value;
+}
+
+std::optional<double> parseReal(std::string_view text) {
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    if (error != std::errc{} || end != text.end() || !std::isfinite(value)) return std::nullopt;
+    return value;
+}
+
+std::string shellWord(std::string_view text) {
+    constexpr std::string_view plain =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
+    if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos) return std::string(text);
+    std::string word = "'";
+    for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+    return word + "'";
+}
+
+std::string shellCommand(const std::vector<std::string>& words) {
+    std::vector<std::string> quoted(words.size());
+    std::ranges::transform(words, quoted.begin(), shellWord);
+    return join(quoted, " ");
+}
+
+} // namespace rdmascope

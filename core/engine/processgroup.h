@@ -1,0 +1,97 @@
+// The processes that measure between a step's ends: a worker on each, or the ranks of one mpirun. It serves
+// any number of steps that would launch alike, each on a fresh connection. Destroying it ends them all.
+#pragma once
+
+#include "core/engine/fleet.h"
+#include "core/model/event.h"
+#include "core/planning/openmpi/mpipath.h"
+
+#include <list>
+
+namespace rdmascope {
+
+// What a run lends to its process groups.
+struct ProcessContext {
+    Loop& loop;
+    Fleet& fleet;
+    std::function<void(const std::string& node, std::string_view text)> log;
+    bool stopping = false; // the user has asked for that
+};
+
+// The leader started at some time between these two.
+struct LeaderStart {
+    Deadline ordered;
+    Deadline heard;
+};
+
+bool launchAlike(const Step& one, const Step& other, const NodeViews& nodes);
+
+// Every task throws Error when a process fails or a node is lost. The group is then of no more use.
+class ProcessGroup {
+public:
+    ProcessGroup(const ProcessContext& context, NodeViews nodes)
+        : m_context(context), m_nodes(std::move(nodes)) {}
+
+    // Launches if need be, and returns when every process is ready to measure.
+    Task<> connect(Step step, RoundSpec roundSpec);
+
+    // Returns at the end of the round. Once it is no longer wanted, the visit in progress is the last.
+    Task<> measure(std::function<void(Visit)> visited, std::function<bool()> wanted);
+    LeaderStart leaderStart() const { return m_leaderStart; } // of an incast
+
+    // What is known of the ends, with the change in their counters once measure() has been called.
+    std::vector<EndFacts> facts() const;
+    Task<> readCounters();
+
+    // One end's failure is often only the echo of the other's. Gives the likeliest cause.
+    Task<Failure> rootCause(Failure first);
+
+    // Lets MPI finalise, so that it leaves no files behind.
+    Task<> close();
+
+    SeriesStarted launchFacts(std::size_t series) const;
+
+private:
+    struct Process {
+        Process(std::shared_ptr<Agent> agent, JobId id, std::size_t itsEnd)
+            : job(std::move(agent), id), end(itsEnd) {}
+
+        Job job;
+        std::size_t end;
+        std::optional<Connected> connected;
+        bool started = false;
+        bool finished = false;
+    };
+
+    Task<> launch();
+    void launchMpi();
+    void startDaemon(const Launch& request);
+    void startHelper(Job& job, std::size_t end, const std::vector<std::string>& command) const;
+    Task<bool> hearUntil(std::function<bool()> done, Seconds timeLimit);
+    Failure notReadyFailure(Seconds timeLimit) const;
+    void hear(Process& process, Message message);
+    void hearQuiet(Failure stall) const;
+    void hearHelper(Job& job, const Message& message);
+    Task<std::vector<std::optional<Snapshot>>> takeSnapshots(bool withCounters = true);
+    Task<> awaitWithLeaderAlive(std::function<bool()> done);
+    std::vector<Failure> otherFailures();
+    std::optional<Failure> frozenProcess() const;
+    std::optional<Failure> killedRankFailure() const;
+    bool isMpi() const { return !m_step.mpiPath.empty(); }
+
+    const ProcessContext& m_context;
+    NodeViews m_nodes;
+    Step m_step;
+    RoundSpec m_roundSpec;
+    Agents m_agents;
+    std::list<Process> m_processes; // the leader first
+    std::list<Job> m_helpers;       // mpirun, then its daemons
+    std::string m_command;
+    std::function<void(Visit)> m_visited;
+    LeaderStart m_leaderStart;
+    Deadline m_lastMoving; // when a rank last said so
+    std::vector<std::optional<Snapshot>> m_before;
+    std::vector<std::optional<Snapshot>> m_after;
+};
+
+} // namespace rdmascope

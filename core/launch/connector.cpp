@@ -1,0 +1,122 @@
+#include "core/launch/connector.h"
+
+#include "core/async/process.h"
+#include "core/launch/deploy.h"
+#include "core/launch/slurm/slurmlauncher.h"
+#include "core/launch/ssh/libsshlauncher.h"
+#include "core/launch/ssh/opensshlauncher.h"
+#include "core/model/plan.h"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+// The usual soft limit of 1,024 is reached with a few hundred nodes.
+void raiseDescriptorLimit() {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, mostNodes * 8));
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+class LaunchingConnector : public Connector {
+public:
+    LaunchingConnector(Loop& loop, Prompter& prompter, const Settings& site) : m_loop(loop) {
+        raiseDescriptorLimit();
+        if (const auto name = site[key::launcher]; name == "slurm") {
+            auto slurm = std::make_unique<SlurmLauncher>(loop, prompter, site);
+            m_slurm = slurm.get();
+            m_launcher = std::move(slurm);
+        } else if (name == "ssh") {
+            m_launcher = makeOpensshLauncher(loop, prompter, site[key::jump]);
+        } else {
+            m_launcher = makeLibsshLauncher(loop, prompter, site[key::jump], false);
+        }
+    }
+
+    Task<Result<std::vector<std::string>>> prepare(NodeRequest request) override {
+        const auto nodes = request.nodes;
+        std::erase_if(request.nodes, isLocalNode);
+        if (m_slurm == nullptr) co_return nodes;
+        try {
+            auto activity = std::make_unique<Activity>(*this);
+            const auto granted = co_await m_slurm->prepare(request);
+            m_prepared = std::move(activity);
+            co_return request.nodes.empty() ? granted : nodes;
+        } catch (const Error& error) {
+            co_return tl::unexpected(error.failure());
+        }
+    }
+
+    bool holdsNodesFor(Seconds duration) const override {
+        return !m_slurm || m_slurm->holdsNodesFor(duration);
+    }
+    std::string ownAllocation() const override { return m_slurm ? m_slurm->ownAllocation() : ""; }
+
+    Task<Result<std::unique_ptr<Link>>> open(std::string node) override {
+        try {
+            if (isLocalNode(node)) co_return openLocal();
+            co_return co_await openRemote(node);
+        } catch (const Error& error) {
+            auto failure = error.failure();
+            failure.node = node;
+            co_return tl::unexpected(failure);
+        }
+    }
+
+private:
+    // Lives while logins are in progress. When the last ends, the launcher forgets their secrets.
+    class Activity {
+    public:
+        explicit Activity(LaunchingConnector& connector) : m_connector(connector) { ++m_connector.m_active; }
+        Activity(const Activity&) = delete;
+        ~Activity() {
+            if (--m_connector.m_active > 0) return;
+            m_connector.m_launcher->rest();
+            m_connector.m_agents.clear();
+        }
+
+    private:
+        LaunchingConnector& m_connector;
+    };
+
+    const AgentFiles& agentsFor(const Platform& platform) {
+        const auto folder = valueOrThrow(agentFolderFor(platform, agentRoot()));
+        if (!m_agents.contains(folder)) m_agents[folder] = AgentFiles::read(folder);
+        return m_agents[folder];
+    }
+
+    std::unique_ptr<Link> openLocal() const {
+        const auto folder = valueOrThrow(agentFolderFor(Platform::ofThisBuild(), agentRoot()));
+        return std::make_unique<ProcessLink>(m_loop,
+                                             std::vector<std::string>{folder / nodeAgentName, "serve"});
+    }
+
+    Task<std::unique_ptr<Link>> openRemote(std::string node) {
+        const Activity activity(*this);
+        m_prepared.reset();
+        auto link = co_await m_launcher->openShell(node);
+        const auto greeting = co_await nextReply(m_loop, *link, never);
+        co_await startAgent(m_loop, *link, agentsFor(Platform::parse(greeting.value_or(""))), m_uploads);
+        co_return link;
+    }
+
+    Loop& m_loop;
+    std::unique_ptr<Launcher> m_launcher;
+    SlurmLauncher* m_slurm = nullptr;
+    std::map<std::filesystem::path, AgentFiles> m_agents;
+    Gate m_uploads{m_loop, 16};
+    int m_active = 0;
+    std::unique_ptr<Activity> m_prepared; // keeps the login node's password from prepare() to open()
+};
+
+} // namespace
+
+std::unique_ptr<Connector> makeConnector(Loop& loop, Prompter& prompter, const Settings& site) {
+    return std::make_unique<LaunchingConnector>(loop, prompter, site);
+}
+
+} // namespace rdmascope

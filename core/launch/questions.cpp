@@ -1,0 +1,58 @@
+#include "core/launch/questions.h"
+
+#include "core/base/failure.h"
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace rdmascope {
+
+void Questions::EndTurn::operator()(Questions* questions) const {
+    const std::lock_guard lock(questions->m_mutex);
+    questions->m_taken = false;
+    questions->m_turnEnded.notify_all();
+}
+
+Questions::Turn Questions::takeTurn(const std::stop_token& stop) {
+    std::unique_lock lock(m_mutex);
+    m_turnEnded.wait(lock, stop, [this] { return !m_taken; });
+    if (stop.stop_requested()) throw Error(FailureKind::Login, "The login was cancelled.");
+    m_taken = true;
+    return Turn(this);
+}
+
+bool Questions::acceptHostKey(const HostKeyQuestion& question, const std::stop_token& stop) {
+    return m_prompter.acceptHostKey(question, stop);
+}
+
+std::optional<std::string> Questions::askSecret(const SecretQuestion& question, const std::stop_token& stop) {
+    if (m_declined) return std::nullopt;
+    auto answer = m_prompter.askSecret(question, stop);
+    m_declined = !answer && !stop.stop_requested();
+    return answer;
+}
+
+std::optional<std::string> Questions::recall(const std::string& purpose) const {
+    const auto found = m_secrets.find(purpose);
+    return found == m_secrets.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Questions::remember(const std::string& purpose, std::string secret) {
+    m_secrets[purpose] = std::move(secret);
+}
+
+void Questions::forget() {
+    for (auto& [purpose, secret] : m_secrets) explicit_bzero(secret.data(), secret.size());
+    m_secrets.clear();
+    m_declined = false;
+}
+
+bool asksForLastingPassword(std::string_view prompt) {
+    const auto text = lowerCase(prompt);
+    constexpr std::array passing{"one-time", "one time", "otp", "token", "code", "new ", "current"};
+    return contains(text, "password") &&
+           std::ranges::none_of(passing, [&](const char* word) { return contains(text, word); });
+}
+
+} // namespace rdmascope

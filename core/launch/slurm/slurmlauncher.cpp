@@ -1,0 +1,256 @@
+#include "core/launch/slurm/slurmlauncher.h"
+
+#include "core/async/process.h"
+#include "core/base/text.h"
+#include "core/launch/ssh/libsshlauncher.h"
+#include "core/launch/ssh/sshconfig.h"
+#include "core/nodes/home.h"
+#include "core/nodes/nodelist.h"
+#include "core/nodes/nodename.h"
+#include "core/wire/message.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+constexpr Seconds slurmTimeout(40);
+constexpr const char* squeueAdvice =
+    "Name the cluster's login node with --jump, and check that squeue works there.";
+
+[[noreturn]] void throwSlurmFailure(std::string_view action, const Link& link, std::string nextStep) {
+    if (contains(link.errors, ": not found") || contains(link.errors, "command not found"))
+        nextStep =
+            "Name the cluster's login node with --jump, and check that Slurm's commands are on its PATH.";
+    throw Error(
+        FailureKind::Connection,
+        fmt::format("Slurm cannot {}: {}", action,
+                    link.errors.empty() && !link.closed ? "it did not answer." : lastWords(link.errors)),
+        std::move(nextStep));
+}
+
+// Array tasks have ids of their own in %A, which is what srun takes.
+Task<std::vector<SlurmJob>> runningJobsAt(Loop& loop, Link& shell) {
+    shell.write(
+        R"sh({ mine=$(squeue -h -u "$(id -un)" -t R -o '%A=%N') || exit; (set -f; reply $mine); } </dev/null
+)sh");
+    const auto listed = co_await nextReply(loop, shell, loop.after(slurmTimeout));
+    if (!listed) throwSlurmFailure("list its jobs", shell, squeueAdvice);
+    std::vector<SlurmJob> jobs;
+    for (const auto& entry : split(*listed)) {
+        auto [id, nodes] = splitAssignment(entry);
+        jobs.push_back({std::move(id), std::move(nodes)});
+    }
+    co_return jobs;
+}
+
+// An estimate can be far too low on a slow path, and a job that is released early costs nothing.
+std::chrono::minutes timeLimitFor(Seconds duration) {
+    return std::chrono::minutes(20) + std::chrono::ceil<std::chrono::minutes>(duration * 3);
+}
+
+// With a least time, Slurm shortens the limit to the partition's instead of refusing the job. It may also
+// shorten it to start the job sooner.
+std::chrono::minutes leastTimeFor(Seconds duration) {
+    return std::chrono::minutes(5) + std::chrono::ceil<std::chrono::minutes>(duration * 2);
+}
+
+// squeue's "[days-][hours:]minutes:seconds". Nothing for "UNLIMITED".
+std::optional<Seconds> parseSlurmTime(std::string_view text) {
+    auto fields = split(text, "-:");
+    Seconds time{};
+    for (const double unit : {1, 60, 3600, 86'400}) {
+        if (fields.empty()) break;
+        const auto count = parseReal(fields.back());
+        if (!count) return std::nullopt;
+        time += Seconds(*count * unit);
+        fields.pop_back();
+    }
+    return time;
+}
+
+bool setsTimeLimit(const std::string& option) {
+    return option.starts_with("-t") || option == "--time" || option.starts_with("--time=");
+}
+
+Task<> sendHeartbeats(Loop& loop, Link& shell) {
+    while (!shell.closed) {
+        co_await loop.sleep(Seconds(5));
+        shell.write(".");
+    }
+}
+
+std::string describeJobs(const std::vector<SlurmJob>& jobs) {
+    std::vector<std::string> each;
+    each.reserve(jobs.size());
+    for (const auto& job : jobs) each.push_back(fmt::format("{} ({})", job.id, job.nodes));
+    return fmt::format("Your running jobs: {}.", jobs.empty() ? "none" : join(each));
+}
+
+} // namespace
+
+SlurmLauncher::SlurmLauncher(Loop& loop, Prompter& prompter, Settings site)
+    : m_loop(loop), m_site(std::move(site)) {
+    const JumpChain chain(m_site[key::jump]);
+    m_loginNode = chain.last;
+    m_ssh = makeLibsshLauncher(loop, prompter, chain.before, true);
+}
+
+Task<std::unique_ptr<Link>> SlurmLauncher::loginShell() {
+    std::unique_ptr<Link> link;
+    if (m_loginNode.empty()) {
+        const std::vector<std::string> command{"/bin/sh"};
+        link = std::make_unique<ProcessLink>(m_loop, command);
+        co_await awaitShell(m_loop, *link);
+    } else {
+        try {
+            link = co_await m_ssh->openShell(m_loginNode);
+        } catch (const Error& error) {
+            auto failure = error.failure();
+            if (failure.jumpHost.empty()) failure.jumpHost = m_loginNode;
+            failure.cause = fmt::format("Login node {}: {}", m_loginNode, failure.cause);
+            throw Error(failure);
+        }
+    }
+    link->output.clear();
+    link->errors.clear();
+    co_return link;
+}
+
+Task<std::vector<std::string>> SlurmLauncher::prepare(NodeRequest request) {
+    const auto& nodes = request.nodes;
+    for (const auto& node : nodes)
+        if (valueOrThrow(parseNodeName(node)).host != node)
+            throw Error(FailureKind::Usage, fmt::format("Slurm knows {} by no user or port.", node),
+                        "Name nodes as sinfo does, and give the user and port with --jump.");
+    auto job = m_site.text(key::slurmJob);
+    if (job.empty() && m_loginNode.empty()) job = environmentValue("SLURM_JOB_ID");
+    const auto inJob = [this](const auto& node) { return std::ranges::count(m_nodes, node) != 0; };
+    if (!job.empty())
+        co_await joinJob(job);
+    else
+        co_await allocate(request);
+
+    if (const auto outside = std::ranges::find_if_not(nodes, inJob); outside != nodes.end())
+        throw Error(FailureKind::Usage,
+                    fmt::format("{} is not in job {}, which has: {}.", *outside, m_job, join(m_nodes)),
+                    "Name some of those nodes, or none to use them all.");
+    co_return nodes.empty() ? m_nodes : nodes;
+}
+
+bool SlurmLauncher::holdsNodesFor(Seconds duration) const {
+    return m_keeper && !m_keeper->closed && m_loop.after(duration * 1.5 + Seconds(60)) < m_expiry;
+}
+
+Task<std::vector<SlurmJob>> SlurmLauncher::runningJobs() {
+    const auto shell = co_await loginShell();
+    co_return co_await runningJobsAt(m_loop, *shell);
+}
+
+Task<> SlurmLauncher::joinJob(std::string job) {
+    auto shell = co_await loginShell();
+    shell->write(fmt::format("(set -f; reply $(squeue -h -j {} -o '%T %N' 2>/dev/null)) </dev/null\n",
+                             shellWord(job)));
+    const auto state = co_await nextReply(m_loop, *shell, m_loop.after(slurmTimeout));
+    if (!state) throwSlurmFailure("list its jobs", *shell, squeueAdvice);
+    const auto words = split(*state);
+    if (words.size() < 2 || words[0] != "RUNNING") {
+        const auto mine = co_await runningJobsAt(m_loop, *shell);
+        throw Error(FailureKind::Usage,
+                    fmt::format("Slurm job {} is {}. {}", job,
+                                words.empty() ? "unknown" : lowerCase(words[0]), describeJobs(mine)),
+                    "Pick one with --slurm-job, or leave that out to get a new allocation.");
+    }
+    m_nodes = valueOrThrow(parseNodes(words[1]));
+    m_job = job;
+    m_keeper = std::move(shell);
+}
+
+// salloc is ended, waiting or running, when the shell's input ends or falls silent. So the job goes even if
+// we are killed or cut off.
+Task<> SlurmLauncher::allocate(const NodeRequest& request) {
+    const auto& nodes = request.nodes;
+    const auto options = split(m_site[key::slurmOptions]);
+    auto shell = co_await loginShell();
+    if (nodes.empty() && options.empty()) {
+        const auto mine = co_await runningJobsAt(m_loop, *shell);
+        throw Error(FailureKind::Usage, "No nodes are named, and no Slurm job. " + describeJobs(mine),
+                    "Name nodes, or a job with --slurm-job, or ask for some with --slurm-options=--nodes=2.");
+    }
+
+    std::vector<std::string> command{"salloc",    "--job-name=rdmascope", "--exclusive",
+                                     "--no-kill", "--kill-command",       "--immediate=60"};
+    const bool ownLimit = std::ranges::none_of(options, setsTimeLimit);
+    if (ownLimit)
+        command.insert(command.end(), {fmt::format("--time={}", timeLimitFor(request.duration).count()),
+                                       fmt::format("--time-min={}", leastTimeFor(request.duration).count())});
+    if (!nodes.empty())
+        command.insert(command.end(),
+                       {fmt::format("--nodes={}", nodes.size()), "--nodelist=" + join(nodes, ",")});
+    command.insert(command.end(), options.begin(), options.end());
+    command.insert(
+        command.end(),
+        {"/bin/sh", "-c",
+         shellPreamble() + "reply $SLURM_JOB_ID $SLURM_JOB_NODELIST $(squeue -h -j $SLURM_JOB_ID -o %L); "
+                           "while kill -0 $PPID; do sleep 1; done"});
+    const auto hearHeartbeats = fmt::format(R"sh(while [ -n "$(timeout {:.0f} head -c 1)" ]; do :; done)sh",
+                                            agentSilenceLimit.count());
+    if (!request.lostAllocation.empty())
+        shell->write(
+            fmt::format("scancel {} </dev/null >/dev/null 2>&1\n", shellWord(request.lostAllocation)));
+    shell->write(
+        fmt::format("{{ exec 3<&0; ({}; kill -HUP $$) <&3 >/dev/null 2>&1 & exec {} </dev/null; }}\n",
+                    hearHeartbeats, shellCommand(command)));
+    auto heartbeats = sendHeartbeats(m_loop, *shell);
+    const auto granted = co_await nextReply(m_loop, *shell, never); // --immediate is the deadline
+    const auto words = split(granted.value_or(""));
+    if (words.size() < 2)
+        throwSlurmFailure(
+            "allocate the nodes", *shell,
+            "Set the partition, account or a longer wait (--immediate=SECONDS) with --slurm-options, "
+            "or name a running job with --slurm-job.");
+    m_nodes = valueOrThrow(parseNodes(words[1]));
+    m_job = words[0];
+    if (const auto left = parseSlurmTime(words.back()); ownLimit && left) m_expiry = m_loop.after(*left);
+    m_keeper = std::move(shell);
+    m_heartbeats = std::move(heartbeats);
+}
+
+// The step's variables are dropped, or mpirun would take the one node of this step for the whole job.
+Task<std::unique_ptr<Link>> SlurmLauncher::openShell(std::string node) {
+    auto link = co_await loginShell();
+    const std::vector<std::string> command{
+        "srun",
+        "--jobid=" + m_job,
+        "--job-name=rdmascope",
+        "--overlap",
+        "--whole",
+        "--nodes=1",
+        "--ntasks=1",
+        "--ntasks-per-node=1",
+        "--nodelist=" + valueOrThrow(parseNodeName(node)).host,
+        "--cpu-bind=none",
+        "--mpi=none",
+        "--export=ALL",
+        "--chdir=/",
+        "--unbuffered",
+        "/bin/sh",
+        "-c",
+        shellPreamble() +
+            R"sh(unset $(env | sed -n 's/^\(SLURM_[A-Z0-9_]*\)=.*/\1/p'); cd; reply; exec /bin/sh)sh"};
+    link->write(fmt::format("exec {}\n", shellCommand(command)));
+    const auto started = co_await nextReply(m_loop, *link, m_loop.after(slurmTimeout));
+    if (!started)
+        throwSlurmFailure(fmt::format("start a step of job {}", m_job), *link,
+                          "Check with squeue and sinfo that the job still runs and the node is up.");
+    co_await awaitShell(m_loop, *link);
+    co_return link;
+}
+
+void SlurmLauncher::rest() {
+    m_ssh->rest();
+}
+
+} // namespace rdmascope

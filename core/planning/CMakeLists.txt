@@ -1,0 +1,2 @@
+rdmascope_library(planning model wire)
+rdmascope_subfolders(planning openmpi)

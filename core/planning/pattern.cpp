@@ -1,0 +1,13 @@
+#include "core/planning/pattern.h"
+
+namespace rdmascope {
+
+bool hasManyPairs(const Variant& variant) {
+    return variant.nodes.size() > 2 && patternOf(variant) != "first";
+}
+
+int roundsOf(const Plan& plan) {
+    return plan.settings[key::rounds].value_or(plan.vary.empty() && plan.variants.size() < 2 ? 1 : 6);
+}
+
+} // namespace rdmascope

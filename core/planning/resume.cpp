@@ -1,0 +1,154 @@
+#include "core/planning/resume.h"
+
+#include "core/base/text.h"
+#include "core/planning/pattern.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace rdmascope {
+namespace {
+
+// Two latency tests have a load each, and those are alike in all of this.
+using Identity = std::tuple<std::string, VariantLabel, Purpose, std::string, std::string>;
+
+Identity identityOf(const Step& step, Purpose purpose) {
+    return {step.test, step.variant, purpose, step.from(), step.to()};
+}
+
+std::vector<Assignment> matchSeries(const Run& run, std::vector<ResolvedStep> steps) {
+    std::multimap<Identity, std::size_t> unmatched;
+    for (std::size_t index = 0; index < run.series.size(); ++index) {
+        const auto& step = run.series[index].step;
+        unmatched.emplace(identityOf(step, step.purpose), index);
+    }
+    const auto take = [&](const Step& step, Purpose purpose) -> std::optional<std::size_t> {
+        if (unmatched.empty()) return std::nullopt;
+        const auto [first, end] = unmatched.equal_range(identityOf(step, purpose));
+        if (first == end) return std::nullopt;
+        return unmatched.extract(first).mapped();
+    };
+    std::vector<Assignment> assignments, retests;
+    assignments.reserve(steps.size());
+    for (auto& resolved : steps) {
+        const auto retest =
+            resolved.step.purpose == Purpose::Measure ? take(resolved.step, Purpose::Retest) : std::nullopt;
+        if (retest) {
+            retests.push_back({.resolved = resolved, .series = retest});
+            retests.back().resolved.step.purpose = Purpose::Retest;
+        }
+        const auto series = take(resolved.step, resolved.step.purpose);
+        assignments.push_back({.resolved = std::move(resolved), .series = series});
+    }
+    std::ranges::move(retests, std::back_inserter(assignments));
+    return assignments;
+}
+
+// Series whose figures mean something only side by side get the same key. One that stands alone gets none.
+std::vector<std::string> togetherKeys(const Plan& plan, const std::vector<Assignment>& assignments) {
+    const auto variants = variantsOf(plan);
+    const bool incast = patternOf(variants.front()) == "incast";
+    const bool takeTurns = roundsOf(plan) > 1;
+    const bool sameNodes =
+        std::ranges::count(variants, variants.front().nodes, &Variant::nodes) == std::ssize(variants);
+    std::vector<std::string> keys;
+    keys.reserve(assignments.size());
+    for (const auto& assignment : assignments) {
+        const auto& step = assignment.resolved.step;
+        const bool underLoad = step.purpose == Purpose::UnderLoad;
+        const auto pair = sameNodes && !incast ? step.from() + " " + step.to() : "";
+        if (step.purpose == Purpose::Load)
+            keys.push_back(keys.back()); // that of its probe
+        else if (takeTurns && !step.variant.empty())
+            keys.push_back(fmt::format("variants {} {} {}", step.isLatency(), underLoad, pair));
+        else if (underLoad)
+            keys.push_back(fmt::format("load {}", keys.size()));
+        else if (incast && !findTest(step.test)->isCollective())
+            keys.push_back(fmt::format("incast {} {}", step.test, describe(step.variant)));
+        else
+            keys.emplace_back();
+    }
+    return keys;
+}
+
+// Only a file's plan is approved, so a stored step may run nothing that the plan does not.
+bool runsSameCommands(const Step& one, const Step& other) {
+    const auto commands = [](const Settings& settings) {
+        return std::tuple(settings[key::env], settings[key::setup], settings[key::mca],
+                          settings[key::mpiPrefix]);
+    };
+    return std::ranges::equal(one.ends, other.ends, [&](const End& a, const End& b) {
+        return commands(one.settingsOf(a)) == commands(other.settingsOf(b));
+    });
+}
+
+bool measuresAlike(const Step& one, const Step& other) {
+    const auto choices = [](const End& end) {
+        return std::tie(end.node, end.device, end.port, end.gid, end.iface, end.address, end.cpus);
+    };
+    return one.definition == other.definition && one.sizes == other.sizes && one.mpiPath == other.mpiPath &&
+           one.mtu == other.mtu && std::ranges::equal(one.ends, other.ends, {}, choices, choices) &&
+           runsSameCommands(one, other);
+}
+
+Action actionAlone(const Series& series, const ResolvedStep& resolved) {
+    const bool alike = measuresAlike(series.step, resolved.step);
+    if (series.status == Status::Complete) return alike ? Action::Keep : Action::KeepOutdated;
+    if (series.points.empty()) return Action::Start;
+    if (resolved.refusal) return Action::KeepOutdated;
+    return alike ? Action::GoOn : Action::Start;
+}
+
+} // namespace
+
+std::vector<Assignment> assignSteps(const Run& run, const Plan& plan, std::vector<ResolvedStep> steps) {
+    auto assignments = matchSeries(run, std::move(steps));
+    if (run.series.empty()) return assignments;
+    const auto keys = togetherKeys(plan, assignments);
+    std::set<std::string> startAgain;
+    for (std::size_t i = 0; i < assignments.size(); ++i) {
+        auto& [resolved, action, series] = assignments[i];
+        if (series) action = actionAlone(run.series[*series], resolved);
+        const bool willMeasure = (action == Action::Start || action == Action::GoOn) && !resolved.refusal;
+        if (willMeasure && !keys[i].empty() && resolved.step.purpose != Purpose::Retest)
+            startAgain.insert(keys[i]);
+    }
+    for (std::size_t i = 0; i < assignments.size(); ++i)
+        if (startAgain.contains(keys[i])) assignments[i].action = Action::Start;
+    return assignments;
+}
+
+Plan planToResume(const Run& run, const Settings& site) {
+    auto plan = run.plan;
+    // Only Slurm has jobs and allocations.
+    if (site.has(key::launcher) && site[key::launcher] != "slurm") plan.settings.erase(key::slurmOptions);
+    if (site.has(key::launcher) || site.has(key::slurmOptions)) plan.settings.erase(key::slurmJob);
+    if (site.has(key::slurmJob)) plan.settings.erase(key::slurmOptions);
+    plan.settings = plan.settings.with(site);
+
+    std::vector<std::string> nodes, tests;
+    std::set<std::string> seen;
+    for (const auto& node : run.nodes)
+        if (seen.insert(node.node).second) nodes.push_back(node.node);
+    for (const auto& series : run.series) {
+        for (const auto& end : series.step.ends)
+            if (seen.insert(end.node).second) nodes.push_back(end.node);
+        const auto& step = series.step;
+        if (step.purpose == Purpose::Measure && findTest(step.test) &&
+            std::ranges::count(tests, step.test) == 0)
+            tests.push_back(step.test);
+    }
+    std::erase_if(nodes, isLocalNode); // no job has this machine, whatever the file says
+    if (plan.nodes.empty() && run.plan.settings[key::launcher] == "slurm") plan.nodes = nodes;
+    // The default tests depend on which nodes answer. Until something is measured, they may not all be
+    // planned.
+    const bool measured =
+        std::ranges::any_of(run.series, [](const Series& series) { return !series.points.empty(); });
+    if (measured && !tests.empty() && variantsOf(plan).size() == 1 && !plan.settings.has(key::test))
+        valueOrThrow(plan.settings.set(key::test, join(tests, ",")));
+    return plan;
+}
+
+} // namespace rdmascope
