@@ -16,11 +16,27 @@ constexpr auto longestSharedSilence = agentSilenceLimit - Seconds(3);
 constexpr Seconds timeToLearnAgentsFate{30};
 constexpr std::size_t mostKeptOutput = 8U << 20U;
 
-// Open MPI frames its messages with dashes, and the first framed one is usually the cause.
+// Open MPI frames its messages with dashes. The first one is usually the cause, but its general message about
+// MPI_INIT can overtake the one that gives the reason.
+std::size_t startOfTellingFrame(const std::string& output) {
+    constexpr std::string_view dashes = "-----\n";
+    const auto afterDashes = [&](std::size_t from) {
+        const auto found = output.find(dashes, from);
+        return found == std::string::npos ? found : found + dashes.size();
+    };
+    const auto first = afterDashes(0);
+    for (auto start = first; start != std::string::npos; start = afterDashes(afterDashes(start))) {
+        const auto message = std::string_view(output).substr(start);
+        if (!message.starts_with("It looks like MPI_INIT failed") && !message.starts_with("Primary job"))
+            return start;
+    }
+    return first;
+}
+
 std::string tellingLines(const std::string& output) {
     constexpr std::size_t most = 400;
-    const auto frame = output.find("-----\n");
-    auto lines = split(frame == std::string::npos ? output : output.substr(frame + 6), "\n");
+    const auto frame = startOfTellingFrame(output);
+    auto lines = split(frame == std::string::npos ? output : output.substr(frame), "\n");
     if (frame == std::string::npos && lines.size() > 3) lines.erase(lines.begin(), lines.end() - 3);
     const auto text = join(split(join(lines, " ")), " ");
     const auto length =

@@ -77,9 +77,6 @@ constexpr SettingCondition atomicTest{
     [](const SettingContext& context) { return context.test.operation == Operation::Atomic; },
     "verbs.atomic.lat"};
 
-constexpr SettingCondition reliableQueuePair{
-    [](const SettingContext& context) { return context.settings[key::qp] == "rc"; }, "RC queue pairs"};
-
 constexpr SettingCondition oneSidedTest{
     [](const SettingContext& context) { return context.test.isOneSided(); }, "a put or get test"};
 

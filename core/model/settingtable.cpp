@@ -166,10 +166,10 @@ std::vector<SettingSpec> makeSettingTable() {
                                             "Write with immediate data; UC writes always do")),
         with(needs::atomicTest, choice(key::atomic, verbs, ForVerbs | OfTests, "fetch-add",
                                        "fetch-add compare-swap", "The atomic operation")),
-        with(needs::reliableQueuePair, integer(key::qpTimeout, verbs, ForVerbs, "18", 0, 31,
-                                               "ACK timeout: 4.096 µs times two to this power")),
-        with(needs::reliableQueuePair,
-             integer(key::retries, verbs, ForVerbs, "7", 0, 7, "Retransmissions before a completion error")),
+        // These two affect UC and UD tests too, whose control queue pair is RC.
+        integer(key::qpTimeout, verbs, ForVerbs, "18", 0, 31,
+                "ACK timeout: 4.096 µs times two to this power"),
+        integer(key::retries, verbs, ForVerbs, "7", 0, 7, "Retransmissions before a completion error"),
         choice(key::relaxedOrdering, verbs, ForVerbs | OfTests, "", "on off",
                "Register the buffers with PCIe relaxed ordering. Default: on for bandwidth, as in perftest; "
                "off for latency"),

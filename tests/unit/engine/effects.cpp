@@ -32,8 +32,7 @@ std::vector<EffectCase> effectCases() {
             {"immediate=on", "test=verbs.read.lat", "test=verbs.write.lat qp=uc"},
             {"immediate=off", "test=verbs.write.lat qp=uc", "test=verbs.write.lat"},
             {"atomic=compare-swap", "test=verbs.send.lat", "test=verbs.atomic.lat"},
-            {"qp-timeout=14", "qp=ud", "qp=rc"},
-            {"retries=3", "qp=uc", ""},
+
             {"sync=fence", "test=mpi.lat", "test=mpi.get.bw"},
             {"pairs=ring", "test=mpi.bcast.lat", "test=mpi.lat"},
             {"load=on", "test=mpi.bcast.lat", "test=mpi.lat"},
@@ -66,6 +65,10 @@ TEST(Effects, EverySettingWithAConditionIsRefusedOnlyWhereItHasNone) {
         EXPECT_EQ(covered.contains(std::string(spec.name)), spec.condition.holds != nullptr) << spec.name;
 }
 
+TEST(Effects, RetriesApplyToTheControlQueuePairOfAnUnreliableTest) {
+    EXPECT_EQ(whyRefused(planOfFour("qp=ud qp-timeout=14 retries=3")), "");
+}
+
 TEST(Effects, SomeSettingsDependOnTheNodes) {
     for (const auto* setting : {"jump=gate", "launcher=ssh"}) {
         EXPECT_NE(whyRefused(planFor({}, setting)), "");
@@ -88,7 +91,7 @@ TEST(Effects, EachVariedValueNeedsOne) {
     EXPECT_NE(varying("test=tcp.bw", "wait=poll,events"), "");
     EXPECT_THAT(varying("qp=uc", "immediate=on,off"), testing::StartsWith("--vary immediate=off"));
     EXPECT_EQ(varying("test=mpi.lat,mpi.put.lat", "sync=flush,fence"), "");
-    EXPECT_EQ(varying("retries=3", "qp=rc,ud"), "");
+    EXPECT_EQ(varying("srq=on test=verbs.write.lat", "qp=rc,uc"), "");
 }
 
 TEST(Effects, AskedAndThePeersCommandHaveOnlyWhatAppliesToTheTest) {
