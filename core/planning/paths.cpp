@@ -176,7 +176,7 @@ struct PathRank {
     bool samePciAddress;
     bool sameName;
 
-    auto operator<=>(const PathRank&) const = default;
+    auto operator<=>(const PathRank&) const = default; // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 PathRank rankOf(const Candidate& from, const Candidate& to) {

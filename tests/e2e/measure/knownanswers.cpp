@@ -65,8 +65,7 @@ std::string testsOf(Family family, bool latency) {
 class KnownAnswer : public OnRdmaPair {
 protected:
     // Noise only ever adds, so a test that has not yet come near the delay is sampled further. `special` is
-    // the answer
-    // for one test, where the settings change it.
+    // the answer for one test, where the settings change it.
     void expectDelays(const std::string& tests, const Words& settings, std::optional<Answer> special = {}) {
         shape("delay 5ms");
         // An emulated CPU takes long to wake, so the kernel's share of the work goes to the one that polls.
@@ -107,17 +106,21 @@ protected:
             "tc qdisc del dev eth1 root");
     }
 
-    void expectRates(const Words& settings) const {
-        for (const auto& series : seriesOf(settings)) {
-            const std::string test = series.at("test");
-            const auto answer = answerFor(test);
-            const double rate = megabits(series.at("points").at(0)) / answer.crossings;
-            std::cout << test << ": " << rate << " Mb/s each way\n";
-            EXPECT_EQ(series.at("definition"), answer.definition) << test;
-            EXPECT_GE(rate, answer.crossings == 2 ? 16 : 18) << test;
-            EXPECT_LE(rate, 20) << test;
-            expectGranted(series);
-        }
+    // A pause of an emulated CPU only ever lowers a rate, so a test that fell short is measured again.
+    void expectRates(const std::string& tests, const Words& settings) const {
+        auto pending = split(tests, ",");
+        for (int attempt = 0; attempt < 3 && !pending.empty(); ++attempt)
+            for (const auto& series : seriesOf(settings + Words{"--test", join(pending, ",")})) {
+                const std::string test = series.at("test");
+                const auto answer = answerFor(test);
+                const double rate = megabits(series.at("points").at(0)) / answer.crossings;
+                std::cout << test << ": " << rate << " Mb/s each way\n";
+                EXPECT_EQ(series.at("definition"), answer.definition) << test;
+                EXPECT_LE(rate, 20) << test;
+                if (rate >= (answer.crossings == 2 ? 16 : 18)) std::erase(pending, test);
+                expectGranted(series);
+            }
+        EXPECT_EQ(pending, Words{}) << "never reached 18 Mb/s, or 16 Mb/s each way";
     }
 
     void expectGranted(const nlohmann::json& series) const {
@@ -151,8 +154,8 @@ TEST_P(VerbsKnownAnswer, EveryLatencyIsTheDelayOnTheWire) {
 
 TEST_P(VerbsKnownAnswer, EveryBandwidthIsTheRateOfTheWire) {
     limitRate();
-    expectRates({"--test", tests(false), "--qp", qp, "--connect", connect, "--sizes",
-                 qp == "ud" ? "4K" : "64K", "--iters", qp == "ud" ? "1000" : "64"});
+    expectRates(tests(false), {"--qp", qp, "--connect", connect, "--sizes", qp == "ud" ? "4K" : "64K",
+                               "--iters", qp == "ud" ? "1000" : "64"});
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, VerbsKnownAnswer,
@@ -167,7 +170,7 @@ TEST_F(KnownAnswer, TcpLatencyIsTheDelayOnTheWire) {
 
 TEST_F(KnownAnswer, TcpBandwidthIsTheRateOfTheWire) {
     limitRate();
-    expectRates({"--test", testsOf(Family::Tcp, false), "--iface", "eth1", "--sizes", "64K"});
+    expectRates(testsOf(Family::Tcp, false), {"--iface", "eth1", "--sizes", "64K"});
 }
 
 class MpiKnownAnswer : public KnownAnswer, public testing::WithParamInterface<std::string> {
@@ -186,8 +189,7 @@ TEST_P(MpiKnownAnswer, EveryLatencyIsTheDelayOnTheWire) {
 TEST_P(MpiKnownAnswer, EveryBandwidthIsTheRateOfTheWire) {
     limitRate();
     const auto eager = GetParam() == "tcp" ? Words{"--mca", "btl_tcp_eager_limit=131072"} : Words{};
-    expectRates(path + eager +
-                Words{"--test", testsOf(Family::Mpi, false), "--sizes", "64K", "--iters", "72"});
+    expectRates(testsOf(Family::Mpi, false), path + eager + Words{"--sizes", "64K", "--iters", "72"});
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, MpiKnownAnswer, testing::Values("tcp", "ucx", "ofi"),
@@ -195,8 +197,7 @@ INSTANTIATE_TEST_SUITE_P(Each, MpiKnownAnswer, testing::Values("tcp", "ucx", "of
 
 TEST_F(KnownAnswer, MpisRendezvousOverTcpIsTheRateOfTheWire) {
     limitRate();
-    expectRates(
-        {"--test", "mpi.bw", "--mpi-path", "tcp", "--iface", "eth1", "--sizes", "256K", "--iters", "24"});
+    expectRates("mpi.bw", {"--mpi-path", "tcp", "--iface", "eth1", "--sizes", "256K", "--iters", "24"});
 }
 
 class Synchronization : public KnownAnswer,

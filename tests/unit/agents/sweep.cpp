@@ -34,7 +34,7 @@ private:
     std::vector<std::uint64_t> m_samples;
 };
 
-std::vector<Visit> visitsOn(FakeWire& wire, RoundSpec roundSpec) {
+std::vector<Visit> visitsOn(FakeWire& wire, const RoundSpec& roundSpec) {
     const Measure task{.step = {.test = wire.latency ? "verbs.send.lat" : "verbs.write.bw",
                                 .definition = wire.latency ? Definition::HalfRoundTrip : Definition::OneWay,
                                 .sizes = {{1}, {2}, {4}, {8}, {16}, {32}}},

@@ -59,7 +59,7 @@ TEST(Causes, FailuresBehindOneJumpHostAreOneFindingThatNamesIt) {
 
 TEST(Causes, TheNodeThatAllSilentPairsShareIsTheirOneError) {
     rdmascope::Run run{.status = Status::Partial, .nodes = {node(1), node(2), node(3)}};
-    const auto add = [&](const char* from, const char* to, std::optional<Failure> failure) {
+    const auto add = [&](const char* from, const char* to, const std::optional<Failure>& failure) {
         run.series.push_back({.step = {.test = "tcp.bw", .ends = {{from}, {to}}},
                               .status = failure ? Status::Failed : Status::Complete,
                               .failure = failure});

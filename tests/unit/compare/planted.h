@@ -32,9 +32,9 @@ constexpr std::size_t fieldCount() {
 // Each setting that takes the marker in some form.
 inline Settings plantedSettings() {
     Settings settings;
+    const std::array values{marker, marker + "=" + marker, "UCX_TLS=" + marker, "btl_base=/" + marker};
     for (const auto& spec : settingTable())
-        for (const auto& value : {marker, marker + "=" + marker, "UCX_TLS=" + marker, "btl_base=/" + marker})
-            static_cast<void>(settings.set(spec.name, value));
+        for (const auto& value : values) static_cast<void>(settings.set(spec.name, value));
     return settings;
 }
 

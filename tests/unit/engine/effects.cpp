@@ -1,5 +1,6 @@
 // A setting that has no effect is refused, and one that has is kept.
 #include "core/analysis/path.h"
+#include "core/base/text.h"
 #include "core/planning/presets.h"
 #include "tests/unit/engine/machines.h"
 
@@ -57,9 +58,9 @@ TEST(Effects, EverySettingWithAConditionIsRefusedOnlyWhereItHasNone) {
     for (const auto& [setting, without, with] : effectCases()) {
         const auto name = splitAssignment(setting).first;
         covered.insert(name);
-        EXPECT_THAT(whyRefused(planOfFour(without + " " + setting)), testing::StartsWith("--" + name))
+        EXPECT_THAT(whyRefused(planOfFour(join({without, setting}, " "))), testing::StartsWith("--" + name))
             << without;
-        EXPECT_EQ(whyRefused(planOfFour(with + " " + setting)), "") << with;
+        EXPECT_EQ(whyRefused(planOfFour(join({with, setting}, " "))), "") << with;
     }
     for (const auto& spec : settingTable())
         EXPECT_EQ(covered.contains(std::string(spec.name)), spec.condition.holds != nullptr) << spec.name;
