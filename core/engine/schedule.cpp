@@ -51,12 +51,6 @@ Task<> measureOnce(Session& session, const Group& group, Round round) {
     return measureInTurn(session, group.series, round);
 }
 
-void recordInterruption(Session& session, const Group& group, const Failure& failure) {
-    for (const auto index : group.series)
-        if (session.pending.contains(index) && session.series(index).status == Status::Running)
-            session.recorder.record(SeriesInterrupted{index, failure});
-}
-
 // After a lost connection, the next try logs in again or fails for good.
 Task<> measureGroup(Session& session, const Group& group, Round round) {
     round.brief = round.brief && !findTest(session.series(group.series[0]).step.test)->isCollective();
@@ -64,7 +58,6 @@ Task<> measureGroup(Session& session, const Group& group, Round round) {
         try {
             co_return co_await measureOnce(session, group, round);
         } catch (const ConnectionLost& error) {
-            recordInterruption(session, group, error.failure());
             session.recorder.log(error.failure().node, error.failure().cause + " Logging in again.");
             session.recorder.progress({"Logging in again"});
         }

@@ -48,7 +48,12 @@ Task<> SeriesRunner::measure(std::function<void(Visit)> visited) {
         const bool stops = m_session.context.stopping && (!isLoad || m_session.measuring == 1);
         return wanted() && !stops;
     };
-    co_await guard(m_processes->measure(timed, goesOn));
+    try {
+        co_await guard(m_processes->measure(timed, goesOn));
+    } catch (const ConnectionLost& error) {
+        m_session.recorder.record(SeriesInterrupted{m_series, error.failure()});
+        throw;
+    }
     if (m_failed) co_return;
     co_await m_processes->readCounters();
     m_session.recorder.record(Observed{m_series, m_processes->facts()});

@@ -20,6 +20,18 @@ bool involves(const Series& series, const std::string& node) {
     return std::ranges::count(series.step.ends, node, &End::node) != 0;
 }
 
+// Whether a trial, or a series after its first hang, got through to it.
+bool answeredLater(const Run& run, const std::string& node) {
+    const auto reachedIt = [&](const Trial& trial) {
+        return trial.arrived && std::ranges::count(trial.ends, node, &End::node) != 0;
+    };
+    const auto completedWithIt = [&](const Series& series) {
+        return series.status == Status::Complete && involves(series, node);
+    };
+    return std::ranges::any_of(run.trials, reachedIt) ||
+           std::any_of(std::ranges::find_if(run.series, isHungPair), run.series.end(), completedWithIt);
+}
+
 // Stalls alone do not count: a node that drops only large messages is not cut off.
 std::optional<CutOffNode> asCutOff(const Run& run, const std::string& node) {
     CutOffNode cutOff{.node = node};
@@ -31,7 +43,8 @@ std::optional<CutOffNode> asCutOff(const Run& run, const std::string& node) {
         if (series.failure->kind == FailureKind::Unreachable)
             cutOff.silentPeers.insert(step.from() == node ? step.to() : step.from());
     }
-    if (cutOff.silentPeers.size() < 2 || cutOff.completeWithoutIt == 0) return std::nullopt;
+    if (cutOff.silentPeers.size() < 2 || cutOff.completeWithoutIt == 0 || answeredLater(run, node))
+        return std::nullopt;
     return cutOff;
 }
 

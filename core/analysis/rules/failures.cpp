@@ -162,7 +162,7 @@ void explainFailure(const SeriesView& view, std::size_t index, const std::option
     const bool atASize = failure.kind == FailureKind::Stalled && failure.bytes;
     if (view.test && view.test->isCollective()) return explainCollectiveStall(view, trials, sink);
     if (!atASize && explainBySharedAddress(view, sink)) return;
-    if (cutOff && !gidsDiffer(view) && std::ranges::none_of(trials, &Trial::arrived))
+    if (cutOff && !gidsDiffer(view))
         blameCutOffNode(view, *cutOff, sink);
     else if (atASize)
         explainStall(view, trials, sink);

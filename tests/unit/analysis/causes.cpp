@@ -72,6 +72,8 @@ TEST(Causes, TheNodeThatAllSilentPairsShareIsTheirOneError) {
     const auto reports = failureReports(run, diagnose(run));
     ASSERT_EQ(reports.size(), 1U);
     EXPECT_THAT(reports[0].message, HasSubstr("n3 is cut off from n1, n2."));
+    add("n3", "n2", std::nullopt);
+    EXPECT_EQ(failureReports(run, diagnose(run)).size(), 3U);
 }
 
 // A broadcast among n1 to n4 has stalled. `arrived` is the fate of the trial from n1 to each other node.

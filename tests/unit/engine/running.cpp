@@ -293,6 +293,12 @@ TEST_F(Running, ALostConnectionIsKeptAsAnInterruptionAndMeetsNoMarkOnTheMaximum)
     EXPECT_TRUE(checkRequirements(run).at(1).met);
 }
 
+TEST_F(Running, AVariantThatWaitedForItsTurnWasNotInterrupted) {
+    cluster.afterVisits(5, [&] { cluster.later(Seconds(0.1), [&] { cluster.dropConnections(); }); });
+    const auto run = cluster.run(2, "test=tcp.lat sizes=8 time=60", {"tclass=0,8"});
+    EXPECT_EQ(run.series.at(0).interruptions.size() + run.series.at(1).interruptions.size(), 1);
+}
+
 TEST_F(Running, AStopAndAResumeAreKeptAsAnInterruption) {
     cluster.afterVisits(5, [&] { cluster.stop(); });
     cluster.run(2, "test=tcp.lat sizes=8 time=300 require=max<10ms");
