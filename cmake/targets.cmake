@@ -1,5 +1,5 @@
-# How every target is built. A target is a folder: all of its sources, compiled as one translation
-# unit, which parses the large Qt and JSON headers once and keeps a cold build to minutes.
+# How every target is built. A target is a folder with its subfolders: all of their sources, compiled as
+# one translation unit, which parses the large Qt and JSON headers once and keeps a cold build to minutes.
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -17,7 +17,7 @@ add_link_options(-Wl,--gc-sections)
 include_directories(${PROJECT_SOURCE_DIR})
 
 function(rdmascope_sources target)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
   target_sources(${target} PRIVATE ${sources})
   target_link_libraries(${target} PUBLIC ${ARGN})
 endfunction()
@@ -32,14 +32,6 @@ endfunction()
 function(rdmascope_program target)
   add_executable(${target})
   rdmascope_sources(${target} ${ARGN})
-endfunction()
-
-# rdmascope_subfolders(TARGET FOLDER...): more sources of a target.
-function(rdmascope_subfolders target)
-  foreach(folder IN LISTS ARGN)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
-    target_sources(${target} PRIVATE ${sources})
-  endforeach()
 endfunction()
 
 # Adds each folder directly under PARENT that has a CMakeLists.txt.

@@ -34,7 +34,7 @@ public:
 
     // The leader's part. These throw Error when nothing moves for the step's timeout.
     virtual void ping() = 0; // the smallest round trip there is
-    virtual Batch lead(const BatchRequest& asked) = 0;
+    virtual Batch lead(const BatchRequest& request) = 0;
     virtual void dismiss() = 0;
 
     // Everyone else's: serves requests until dismissed.

@@ -56,8 +56,8 @@ ProcessFacts processFacts() {
     return facts;
 }
 
-Buffer::Buffer(std::size_t size, const Settings& settings) {
-    const bool huge = settings[key::hugePages];
+Buffer::Buffer(std::size_t size, const BufferPlacement& placement) {
+    const bool huge = placement.hugePages;
     size = roundedUp(std::max<std::size_t>(size, 1), huge ? 2U << 20U : 4096U);
     void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | (huge ? MAP_HUGETLB : 0), -1, 0);
@@ -69,7 +69,7 @@ Buffer::Buffer(std::size_t size, const Settings& settings) {
         throw Error(systemFailure(fmt::format("allocate {}", formatBytes({size})), "mmap"));
     m_memory = {static_cast<std::byte*>(memory), size};
 
-    if (const auto node = settings[key::memoryNode]) {
+    if (const auto node = placement.numaNode) {
         const auto nodes = std::bitset<1024>().set(*node);
         if (syscall(SYS_mbind, memory, size, MPOL_BIND, &nodes, nodes.size() + 1, 0) != 0) {
             const auto failure =

@@ -1,7 +1,9 @@
 // Where a process runs, and where its buffers lie.
 #pragma once
 
-#include "core/model/run.h"
+#include "core/base/failure.h"
+#include "core/model/facts.h"
+#include "core/wire/workload.h"
 
 #include <span>
 
@@ -17,10 +19,10 @@ std::vector<int> cpusAwayFrom(const std::vector<int>& cpus, const std::vector<in
 
 ProcessFacts processFacts();
 
-// Page-aligned memory, placed as the memory-node and huge-pages settings say and touched at once.
+// Page-aligned memory, touched at once.
 class Buffer {
 public:
-    Buffer(std::size_t size, const Settings& settings);
+    Buffer(std::size_t size, const BufferPlacement& placement);
     ~Buffer();
     Buffer(const Buffer&) = delete;
     Buffer& operator=(const Buffer&) = delete;

@@ -49,19 +49,17 @@ void addStream(Visit& visit, const Visit& stream) {
 class Sweeper {
 public:
     Sweeper(const Measure& task, Exchange& exchange, const Clock& clock, const SweepListener& listener)
-        : m_step(task.step),
+        : m_workload(task.workload),
           m_roundSpec(task.roundSpec),
-          m_test(*findTest(task.step.test)),
+          m_test(task.workload.spec()),
           m_exchange(exchange),
           m_clock(clock),
           m_listener(listener),
-          m_timeout(m_step.settings[key::timeout]) {
-        m_window = m_step.settings[key::window].value_or(m_test.family == Family::Mpi ? 64 : 128);
-        m_queuePairs = m_test.family == Family::Verbs ? m_step.settings[key::qps] : 1;
-    }
+          m_timeout(task.workload.timeout),
+          m_window(task.workload.window) {}
 
     void greet() {
-        for (int i = 0; i < (m_step.isLatency() ? 1 : 6); ++i) {
+        for (int i = 0; i < (m_workload.isLatency() ? 1 : 6); ++i) {
             const auto start = m_clock.now();
             m_exchange.ping();
             m_roundTrip = std::min<Seconds>(m_roundTrip, m_clock.since(start));
@@ -71,7 +69,7 @@ public:
     // Adds to the visit batch by batch, so that it keeps what came before a failure.
     void measure(Visit& visit, SizeState& size, Seconds slice) {
         if (m_roundSpec.incast) m_listener.incastStarts();
-        if (m_step.isLatency())
+        if (m_workload.isLatency())
             visitLatency(visit, size, slice);
         else if (m_roundSpec.incast)
             sendAsIncast(visit, size);
@@ -95,12 +93,13 @@ private:
 
     // Adds a batch of trips to the visit.
     void addTrips(Visit& visit, SizeState& size, std::uint64_t warmUp, std::uint64_t count) {
-        auto asked = requestFor(size, count);
-        asked.warmUp = warmUp;
+        auto request = requestFor(size, count);
+        request.warmUp = warmUp;
         const auto start = m_clock.now();
-        const auto batch = m_exchange.lead(asked);
+        const auto batch = m_exchange.lead(request);
         const Seconds took = m_clock.since(start);
-        const auto waitedForLosses = std::min(asked.lossAfter * static_cast<double>(batch.lost), took * 0.99);
+        const auto waitedForLosses =
+            std::min(request.lossAfter * static_cast<double>(batch.lost), took * 0.99);
         size.pace = (took - waitedForLosses) / static_cast<double>(warmUp + count);
         visit.latency.merge(Histogram::of(batch.samples));
         visit.osuTime += batch.osuTime;
@@ -149,11 +148,12 @@ private:
         } while (visit.elapsed < slice * 0.9 && !m_listener.stopWanted());
     }
 
+    // Smaller than the workload's where the path is so slow that a whole one would take too long.
     std::uint64_t windowFor(const SizeState& size) const {
-        const auto inFlight = std::max(mostInFlight, m_roundTrip * 20) / static_cast<double>(m_queuePairs);
-        return size.pace == Seconds(0)
-                   ? std::min<std::uint64_t>(m_window, 2)
-                   : countIn(inFlight, size.pace, std::min<std::uint64_t>(m_window, 2), m_window);
+        const auto least = std::min<std::uint64_t>(m_window.messages, 2);
+        if (size.pace == Seconds(0)) return least;
+        const auto inFlight = std::max(mostInFlight, m_roundTrip * 20) / static_cast<double>(m_window.queues);
+        return countIn(inFlight, size.pace, least, m_window.messages);
     }
 
     // Goes on until something arrives.
@@ -161,9 +161,9 @@ private:
         Visit visit;
         for (const auto start = m_clock.now(); visit.messages == 0;) {
             if (m_clock.since(start) >= m_timeout) throw Error(stallFailure(m_timeout));
-            auto asked = requestFor(size, count);
-            asked.window = windowFor(size);
-            const auto batch = m_exchange.lead(asked);
+            auto request = requestFor(size, count);
+            request.window = windowFor(size);
+            const auto batch = m_exchange.lead(request);
             visit.elapsed += batch.elapsed;
             visit.osuTime += batch.osuTime;
             visit.messages = batch.arrived;
@@ -174,10 +174,9 @@ private:
         return visit;
     }
 
-    // MPI sends whole windows, as OSU does.
     std::uint64_t messagesFor(const SizeState& size, Seconds time) const {
-        const auto count = countIn(time, size.pace, 2 * m_queuePairs, 1U << 30U);
-        return m_test.family == Family::Mpi ? roundedUp(count, windowFor(size)) : count;
+        const auto count = countIn(time, size.pace, 2 * m_window.queues, 1U << 30U);
+        return m_window.batchIsWholeWindows ? roundedUp(count, windowFor(size)) : count;
     }
 
     void visitBandwidth(Visit& visit, SizeState& size, Seconds slice) {
@@ -227,15 +226,14 @@ private:
         return (*m_roundSpec.iterations + m_roundSpec.passes - 1) / m_roundSpec.passes;
     }
 
-    const Step& m_step;
+    const Workload& m_workload;
     const RoundSpec& m_roundSpec;
     const TestSpec& m_test;
     Exchange& m_exchange;
     const Clock& m_clock;
     const SweepListener& m_listener;
     Seconds m_timeout;
-    std::uint64_t m_window = 1;
-    std::uint64_t m_queuePairs = 1;
+    Window m_window;
     Seconds m_roundTrip = Seconds::max();
     std::optional<SizeState> m_previous;
 };
@@ -243,8 +241,8 @@ private:
 std::vector<SizeState> sizesToMeasure(const Measure& task) {
     const auto& roundSpec = task.roundSpec;
     std::vector<SizeState> sizes;
-    sizes.reserve(task.step.sizes.size());
-    for (const auto bytes : task.step.sizes) {
+    sizes.reserve(task.workload.sizes.size());
+    for (const auto bytes : task.workload.sizes) {
         const auto wanted = roundSpec.iterations.value_or(1);
         const auto done = roundSpec.iterationsDone.empty() ? 0 : roundSpec.iterationsDone.at(sizes.size());
         sizes.push_back({.bytes = bytes, .left = wanted - std::min(done, wanted)});
@@ -256,7 +254,7 @@ void lead(const Measure& task, Exchange& exchange, const Clock& clock, Channel& 
     // On a machine with no CPU to spare, a pause lets the report travel on this one between two visits.
     // A soak test must have no gaps, and a single visit has no next one to disturb.
     const bool pauses =
-        task.step.sizes.size() > 1 || (task.roundSpec.passes > 1 && task.roundSpec.budget < shortestSoak);
+        task.workload.sizes.size() > 1 || (task.roundSpec.passes > 1 && task.roundSpec.budget < shortestSoak);
     std::optional<Tick> lastReport;
     const auto visited = [&](Visit visit) {
         channel.queue(Measured{std::move(visit)});
@@ -279,10 +277,12 @@ void lead(const Measure& task, Exchange& exchange, const Clock& clock, Channel& 
 
 } // namespace
 
-Failure struckAt(Failure failure, const Step& step, std::optional<Bytes> bytes) {
+Failure withSizeInProgress(Failure failure, const Workload& workload, std::optional<Bytes> bytes) {
     if (failure.kind != FailureKind::Stalled) return failure;
     failure.bytes = bytes;
-    const auto what = findTest(step.test)->isCollective() ? step.test : step.test + " to " + step.to();
+    const auto what = findTest(workload.test)->isCollective()
+                          ? workload.test
+                          : workload.test + " to " + workload.ends.back().node;
     if (bytes) {
         failure.cause = fmt::format("{} stopped at {}. {}", what, formatBytes(*bytes), failure.cause);
         if (failure.nextStep.empty()) failure.nextStep = "Check the link, and the MTU of every hop.";
@@ -332,16 +332,16 @@ void sweep(const Measure& task, Exchange& exchange, const Clock& clock, const Sw
         }
         exchange.dismiss();
     } catch (const Error& error) {
-        if (!visit) throw Error(struckAt(error.failure(), task.step, std::nullopt));
+        if (!visit) throw Error(withSizeInProgress(error.failure(), task.workload, std::nullopt));
         report();
-        throw Error(struckAt(error.failure(), task.step, visit->bytes));
+        throw Error(withSizeInProgress(error.failure(), task.workload, visit->bytes));
     }
 }
 
-void takePart(const Measure& task, bool leads, Exchange& exchange, const Clock& clock, Channel& channel,
-              std::map<std::string, std::string> granted) {
-    granted["clock"] = clock.usesCounter() ? "cycle counter" : "clock_gettime";
-    std::erase_if(granted, [](const auto& entry) { return entry.second.empty(); });
+void leadOrFollow(const Measure& task, bool leads, Exchange& exchange, const Clock& clock, Channel& channel,
+                  Granted granted) {
+    granted.others["clock"] = clock.usesCounter() ? "cycle counter" : "clock_gettime";
+    std::erase_if(granted.others, [](const auto& entry) { return entry.second.empty(); });
     channel.send(Connected{.pid = getpid(), .process = processFacts(), .granted = std::move(granted)});
     channel.expect<Go>();
     if (leads) {

@@ -20,11 +20,12 @@ struct SweepListener {
 // progress, or says that the first message never arrived.
 void sweep(const Measure& task, Exchange& exchange, const Clock& clock, const SweepListener& listener);
 
-// Words a failure by where it struck: at a size, or before any message had arrived.
-Failure struckAt(Failure failure, const Step& step, std::optional<Bytes> bytes);
+// Adds to a stall the size at which it happened. With no size, no message has arrived yet, and the peer is
+// unreachable.
+Failure withSizeInProgress(Failure failure, const Workload& workload, std::optional<Bytes> bytes);
 
 // Everything after connecting: says so, then leads the sweep or follows it.
-void takePart(const Measure& task, bool leads, Exchange& exchange, const Clock& clock, Channel& channel,
-              std::map<std::string, std::string> granted);
+void leadOrFollow(const Measure& task, bool leads, Exchange& exchange, const Clock& clock, Channel& channel,
+                  Granted granted);
 
 } // namespace rdmascope

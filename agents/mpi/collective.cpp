@@ -20,40 +20,40 @@ public:
     explicit Collective(const Rank& rank)
         : MpiExchange(rank),
           m_parts(m_test.operation == Operation::Alltoall ? rank.world : 1),
-          m_outgoing(rank.task.step.sizes.back().count * m_parts, m_settings),
-          m_incoming(rank.task.step.sizes.back().count * m_parts, m_settings),
+          m_outgoing(rank.task.workload.sizes.back().count * m_parts, m_end.buffers),
+          m_incoming(rank.task.workload.sizes.back().count * m_parts, m_end.buffers),
           m_sharedClock(rank),
-          m_yields(m_settings[key::wait] == "events") {
+          m_yields(m_end.wait == WaitMode::Events) {
         m_sharedClock.synchronize();
     }
 
 private:
-    Batch play(const BatchRequest& asked) override {
-        m_size = asked.bytes.count;
+    Batch play(const BatchRequest& request) override {
+        m_size = request.bytes.count;
         ++m_batch;
         fill();
-        const auto osuTime = timeAsOsu(asked);
-        const auto samples = timeUntilLastRank(asked);
+        const auto osuTime = timeAsOsu(request);
+        const auto samples = timeUntilLastRank(request);
         check();
         return {.samples = samples, .osuTime = osuTime};
     }
 
     // OSU takes the mean of each rank's own time after a barrier. A rank that leaves the barrier late finds
     // its data waiting, so that figure can be far under the wire's delay.
-    Seconds timeAsOsu(const BatchRequest& asked) {
+    Seconds timeAsOsu(const BatchRequest& request) {
         const auto barrier = [&] {
             m_rank.watchdog.progressed();
             MPI_Barrier(MPI_COMM_WORLD);
         };
-        const auto picoseconds = m_stopwatch.timeEach(asked, barrier, [&] { call(); });
+        const auto picoseconds = m_stopwatch.timeEach(request, barrier, [&] { call(); });
         const double own = std::accumulate(picoseconds.begin(), picoseconds.end(), 0.0);
         double total = 0;
         MPI_Reduce(&own, &total, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
         return Nanoseconds(total / 1000 / m_rank.world);
     }
 
-    std::span<const std::uint64_t> timeUntilLastRank(const BatchRequest& asked) {
-        m_readings.resize(asked.warmUp + asked.count);
+    std::span<const std::uint64_t> timeUntilLastRank(const BatchRequest& request) {
+        m_readings.resize(request.warmUp + request.count);
         for (auto& [start, end] : m_readings) {
             awaitCommonStart();
             start = m_rank.clock.now();
@@ -65,11 +65,11 @@ private:
         // The root of a broadcast has the data from the start. What it may wait for is an acknowledgement.
         const bool hadData = m_test.operation == Operation::Broadcast && m_rank.number == 0;
         std::vector<double> starts, ends;
-        for (const auto& [start, end] : std::span(m_readings).last(asked.count)) {
+        for (const auto& [start, end] : std::span(m_readings).last(request.count)) {
             starts.push_back(m_sharedClock.earliest(start).count());
             ends.push_back(m_sharedClock.latest(hadData ? start : end).count());
         }
-        const int count = static_cast<int>(asked.count);
+        const int count = static_cast<int>(request.count);
         std::vector<double> firstStarts(count), lastEnds(count);
         MPI_Reduce(starts.data(), firstStarts.data(), count, MPI_DOUBLE, MPI_MIN, 0, MPI_COMM_WORLD);
         MPI_Reduce(ends.data(), lastEnds.data(), count, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);

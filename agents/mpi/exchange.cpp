@@ -4,34 +4,34 @@ namespace rdmascope {
 
 MpiExchange::MpiExchange(const Rank& rank)
     : m_rank(rank),
-      m_test(*findTest(rank.task.step.test)),
-      m_settings(rank.task.step.settingsOf(rank.task.step.ends.at(rank.task.end))),
-      m_stopwatch(rank.clock, rank.task.step.definition) {}
+      m_test(rank.task.workload.spec()),
+      m_end(rank.task.ownEnd()),
+      m_stopwatch(rank.clock, rank.task.workload.definition) {}
 
 // Every rank has answered before rank 0 goes on. A barrier would let it go first.
-void MpiExchange::share(BatchRequest& asked) const {
-    MPI_Bcast(&asked, sizeof asked, MPI_BYTE, 0, MPI_COMM_WORLD);
+void MpiExchange::share(BatchRequest& request) const {
+    MPI_Bcast(&request, sizeof request, MPI_BYTE, 0, MPI_COMM_WORLD);
     int one = 1, all = 0;
     MPI_Reduce(&one, &all, 1, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD);
 }
 
-void MpiExchange::watch(const BatchRequest& asked) const {
-    const Bytes inFlight{asked.inFlight().count * m_rank.world * m_rank.world};
-    m_rank.watchdog.watch(m_rank.task.step, asked.bytes, inFlight);
+void MpiExchange::watch(const BatchRequest& request) const {
+    const Bytes inFlight{request.inFlight().count * m_rank.world * m_rank.world};
+    m_rank.watchdog.watch(m_rank.task.workload, request.bytes, inFlight);
 }
 
 void MpiExchange::ping() {
-    m_rank.watchdog.watch(m_rank.task.step, std::nullopt);
+    m_rank.watchdog.watch(m_rank.task.workload, std::nullopt);
     BatchRequest nothing{.count = 1, .window = 0};
     share(nothing);
 }
 
-Batch MpiExchange::lead(const BatchRequest& asked) {
-    watch(asked);
-    auto shared = asked;
+Batch MpiExchange::lead(const BatchRequest& request) {
+    watch(request);
+    auto shared = request;
     m_requestedAt = m_rank.clock.now();
     share(shared);
-    return play(asked);
+    return play(request);
 }
 
 void MpiExchange::dismiss() {
@@ -41,32 +41,32 @@ void MpiExchange::dismiss() {
 }
 
 void MpiExchange::follow() {
-    for (BatchRequest asked;;) {
-        share(asked);
-        if (asked.count == 0) return m_rank.watchdog.rest();
-        if (asked.window == 0) continue;
-        watch(asked);
-        play(asked);
+    for (BatchRequest request;;) {
+        share(request);
+        if (request.count == 0) return m_rank.watchdog.rest();
+        if (request.window == 0) continue;
+        watch(request);
+        play(request);
     }
 }
 
-Batch MpiExchange::gatherSamples(const BatchRequest& asked, std::span<const std::uint64_t> own) {
-    const int pairs = m_rank.world / 2, count = static_cast<int>(asked.count);
+Batch MpiExchange::gatherSamples(const BatchRequest& request, std::span<const std::uint64_t> own) {
+    const int pairs = m_rank.world / 2, count = static_cast<int>(request.count);
     if (m_rank.number != 0) {
         if (m_rank.sends()) MPI_Send(own.data(), count, MPI_UINT64_T, 0, 0, MPI_COMM_WORLD);
         return {};
     }
     m_gathered.assign(own.begin(), own.end());
-    m_gathered.resize(asked.count * pairs);
+    m_gathered.resize(request.count * pairs);
     for (int sender = 1; sender < pairs; ++sender)
-        MPI_Recv(&m_gathered[asked.count * sender], count, MPI_UINT64_T, sender, 0, MPI_COMM_WORLD,
+        MPI_Recv(&m_gathered[request.count * sender], count, MPI_UINT64_T, sender, 0, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);
     return {.samples = m_gathered};
 }
 
 // Several senders start and end at different times. They share one span, from before the first can start
 // until the last has said that it is done.
-Batch MpiExchange::gatherTimes(const BatchRequest& asked, Seconds own) {
+Batch MpiExchange::gatherTimes(const BatchRequest& request, Seconds own) {
     const int pairs = m_rank.world / 2;
     double mine = m_rank.sends() ? own.count() : 0, total = 0;
     MPI_Reduce(&mine, &total, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
@@ -74,8 +74,8 @@ Batch MpiExchange::gatherTimes(const BatchRequest& asked, Seconds own) {
     const bool likeOsuMbwMr = pairs > 1 && !twoWay && !m_test.isOneSided();
     return {.osuTime = Seconds(likeOsuMbwMr ? total / pairs : 0),
             .elapsed = pairs > 1 || twoWay ? Seconds(m_rank.clock.since(m_requestedAt)) : own,
-            .arrived = asked.count * pairs * (twoWay ? 2 : 1),
-            .window = asked.window};
+            .arrived = request.count * pairs * (twoWay ? 2 : 1),
+            .window = request.window};
 }
 
 } // namespace rdmascope

@@ -11,6 +11,7 @@ namespace rdmascope {
 
 struct Rank {
     const Measure& task;
+    const MpiParameters& parameters;
     const Clock& clock;
     Watchdog& watchdog;
     int number = 0;
@@ -24,53 +25,53 @@ struct Rank {
 class MpiExchange : public Exchange {
 public:
     void ping() override;
-    Batch lead(const BatchRequest& asked) override;
+    Batch lead(const BatchRequest& request) override;
     void dismiss() override;
     void follow() override;
 
-    virtual std::map<std::string, std::string> granted() const { return {}; }
+    virtual void addGranted(Granted&) const {}
 
 protected:
     explicit MpiExchange(const Rank& rank);
 
     // Called on every rank. Only rank 0's result is used.
-    virtual Batch play(const BatchRequest& asked) = 0;
+    virtual Batch play(const BatchRequest& request) = 0;
 
     // Runs `trip` for a latency request, timed on the senders, and gathers their samples.
     template <class Trip>
-    Batch timePairs(const BatchRequest& asked, Trip trip) {
+    Batch timePairs(const BatchRequest& request, Trip trip) {
         auto& watchdog = m_rank.watchdog;
         if (m_rank.sends())
-            return gatherSamples(asked, m_stopwatch.time(asked, [&] {
+            return gatherSamples(request, m_stopwatch.time(request, [&] {
                 trip();
                 watchdog.progressed();
                 return true;
             }));
-        for (auto left = asked.warmUp + asked.count; left > 0; --left) trip();
-        return gatherSamples(asked, {});
+        for (auto left = request.warmUp + request.count; left > 0; --left) trip();
+        return gatherSamples(request, {});
     }
 
     // Runs `burst` with each window of a bandwidth request.
     template <class Burst>
-    Batch timeWindows(const BatchRequest& asked, Burst burst) {
+    Batch timeWindows(const BatchRequest& request, Burst burst) {
         const auto start = m_rank.clock.now();
-        for (auto left = asked.count; left > 0; left -= std::min(left, asked.window)) {
-            burst(static_cast<int>(std::min(left, asked.window)));
+        for (auto left = request.count; left > 0; left -= std::min(left, request.window)) {
+            burst(static_cast<int>(std::min(left, request.window)));
             m_rank.watchdog.progressed();
         }
-        return gatherTimes(asked, m_rank.clock.since(start));
+        return gatherTimes(request, m_rank.clock.since(start));
     }
 
     Rank m_rank;
     const TestSpec& m_test;
-    Settings m_settings;
+    const WorkloadEnd& m_end;
     Stopwatch m_stopwatch;
 
 private:
-    Batch gatherSamples(const BatchRequest& asked, std::span<const std::uint64_t> own);
-    Batch gatherTimes(const BatchRequest& asked, Seconds own);
-    void share(BatchRequest& asked) const;
-    void watch(const BatchRequest& asked) const;
+    Batch gatherSamples(const BatchRequest& request, std::span<const std::uint64_t> own);
+    Batch gatherTimes(const BatchRequest& request, Seconds own);
+    void share(BatchRequest& request) const;
+    void watch(const BatchRequest& request) const;
 
     std::vector<std::uint64_t> m_gathered;
     Tick m_requestedAt = 0;

@@ -1,9 +1,9 @@
 // rdmascope-mpi-agent: one rank. It takes its tests from its node's agent, and reports there.
 #include "agents/measure/sweep.h"
 #include "agents/mpi/exchange.h"
+#include "agents/openmpi/rank.h"
 #include "core/base/text.h"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <cstring>
@@ -11,45 +11,38 @@
 namespace rdmascope {
 namespace {
 
-// No MPI call says which component was chosen. In every version from 3.1 on, its name lies at byte 84 of a
-// struct that the library exports. That is private, so anything but a plausible name counts as unknown.
-std::string componentName(const void* component) {
-    if (!component) return "";
-    const char* start = static_cast<const char*>(component) + 84;
-    std::string name(start, strnlen(start, 32));
-    return name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos ? name : "";
-}
-
-std::map<std::string, std::string> libraryFacts() {
+// "Open MPI v4.1.4"
+std::string libraryName() {
     std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
     int length = 0;
     MPI_Get_library_version(version.data(), &length);
     const std::string library = version.data();
-    const auto pml = componentName(dlsym(RTLD_DEFAULT, "mca_pml_base_selected_component"));
-    const auto* mtl = static_cast<void**>(dlsym(RTLD_DEFAULT, "ompi_mtl_base_selected_component"));
-    return {{"library", library.substr(0, library.find(','))},
-            {"pml", pml},
-            {"mtl", pml == "cm" && mtl ? componentName(*mtl) : ""}};
+    return library.substr(0, library.find(','));
+}
+
+std::unique_ptr<MpiExchange> exchangeFor(const Rank& rank) {
+    const auto& test = rank.task.workload.spec();
+    if (test.isCollective()) return collectiveExchange(rank);
+    return test.isOneSided() ? oneSidedExchange(rank) : twoSidedExchange(rank);
 }
 
 void measureMpi(const Measure& task, const Clock& clock, Watchdog& watchdog, Channel& channel) {
-    Rank rank{task, clock, watchdog};
+    Rank rank{task, std::get<MpiParameters>(task.workload.parameters), clock, watchdog};
     MPI_Comm_rank(MPI_COMM_WORLD, &rank.number);
     MPI_Comm_size(MPI_COMM_WORLD, &rank.world);
-    const auto wanted = static_cast<int>(task.step.ends.size()) * task.step.settings[key::ranks];
+    const auto wanted = static_cast<int>(task.workload.ends.size()) * rank.parameters.ranksPerEnd;
     if (rank.world != wanted)
         throw Error(FailureKind::MpiEnvironment,
                     fmt::format("MPI's world has {} ranks in place of {}.", rank.world, wanted),
                     "mpirun and libmpi may come from different installations; name one with --mpi-prefix.");
-    const auto& test = *findTest(task.step.test);
-    if (rank.number == 0) watchdog.watch(task.step, std::nullopt);
-    const auto exchange = (test.isCollective() ? collectiveExchange
-                           : test.isOneSided() ? oneSidedExchange
-                                               : twoSidedExchange)(rank);
+
+    if (rank.number == 0) watchdog.watch(task.workload, std::nullopt);
+    const auto exchange = exchangeFor(rank);
     watchdog.rest();
-    auto granted = libraryFacts();
-    granted.merge(exchange->granted());
-    takePart(task, rank.number == 0, *exchange, clock, channel, std::move(granted));
+    Granted granted{.mpi = openmpi::selectedComponents()};
+    granted.mpi.library = libraryName();
+    exchange->addGranted(granted);
+    leadOrFollow(task, rank.number == 0, *exchange, clock, channel, std::move(granted));
 }
 
 // The words are the agent's scratch folder, rank 0's job, and this node's CPUs or "none". Each rank pins
@@ -59,8 +52,7 @@ int rankMain(const std::vector<std::string>& words) {
         fmt::print("rdmascope-mpi-agent {}\n", RDMASCOPE_VERSION);
         return words == std::vector<std::string>{"--version"} ? 0 : 2;
     }
-    const char* given = std::getenv("OMPI_COMM_WORLD_RANK");
-    const auto number = parseInteger(given ? given : "").value_or(0);
+    const auto number = openmpi::rankBeforeInit();
     Channel channel(words[0], static_cast<JobId>(parseInteger(words[1]).value_or(0) + number));
     channel.send(Attach{});
     Watchdog watchdog(channel, number == 0, affinity());

@@ -2,7 +2,7 @@
 // fence or PSCW half of a ping-pong.
 #include "agents/mpi/exchange.h"
 
-#include "core/base/text.h"
+#include "agents/openmpi/rank.h"
 
 #include <algorithm>
 
@@ -10,28 +10,27 @@ namespace rdmascope {
 namespace {
 
 // The messages of a window go to different places, as far as this much memory allows.
-std::size_t exposedBytes(const Step& step) {
-    const auto largest = step.sizes.back().count;
-    return step.isLatency() ? largest : std::max(largest, std::min<std::uint64_t>(largest * 64, 16U << 20U));
+std::size_t exposedBytes(const Workload& workload) {
+    const auto largest = workload.sizes.back().count;
+    return workload.isLatency() ? largest
+                                : std::max(largest, std::min<std::uint64_t>(largest * 64, 16U << 20U));
 }
 
 // On any end, since all ranks must make their window with the same call.
-bool placesBuffers(const Step& step) {
-    return std::ranges::any_of(step.ends, [&](const End& end) {
-        const auto settings = step.settingsOf(end);
-        return settings.has(key::memoryNode) || settings[key::hugePages];
-    });
+bool placesBuffers(const Workload& workload) {
+    return std::ranges::any_of(
+        workload.ends, [&](const WorkloadEnd& end) { return end.buffers.numaNode || end.buffers.hugePages; });
 }
 
 class OneSided : public MpiExchange {
 public:
     explicit OneSided(const Rank& rank)
         : MpiExchange(rank),
-          m_sync(m_settings[key::sync]),
-          m_size(exposedBytes(rank.task.step)),
-          m_local(m_size, m_settings) {
+          m_sync(rank.parameters.sync),
+          m_size(exposedBytes(rank.task.workload)),
+          m_local(m_size, m_end.buffers) {
         MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-        if (placesBuffers(rank.task.step))
+        if (placesBuffers(rank.task.workload))
             exposeOwnBuffer();
         else
             exposeAllocatedBuffer();
@@ -50,14 +49,12 @@ public:
         MPI_Win_free(&m_window);
     }
 
-    // Components name their windows "rdma window 3"; only osc/sm leaves the name empty.
-    std::map<std::string, std::string> granted() const override {
+    void addGranted(Granted& granted) const override {
         std::array<char, MPI_MAX_OBJECT_NAME> name{};
         int length = 0;
         MPI_Win_get_name(m_window, name.data(), &length);
-        const auto words = split(name.data());
-        return {{"osc", words.empty() ? "sm" : words.front()},
-                {"memory-node", m_exposed ? m_exposed->numaNode() : ""}};
+        granted.mpi.osc = openmpi::oscOfWindow(name.data());
+        if (m_exposed) granted.others["memory-node"] = m_exposed->numaNode();
     }
 
 private:
@@ -72,7 +69,7 @@ private:
     }
 
     void exposeOwnBuffer() {
-        const auto& exposed = m_exposed.emplace(m_size, m_settings);
+        const auto& exposed = m_exposed.emplace(m_size, m_end.buffers);
         if (MPI_Win_create(exposed.data(), static_cast<MPI_Aint>(m_size), 1, MPI_INFO_NULL, MPI_COMM_WORLD,
                            &m_window) != MPI_SUCCESS)
             throw Error(FailureKind::MpiEnvironment,
@@ -80,13 +77,12 @@ private:
                         "Leave out --memory-node and --huge-pages, or choose another --mpi-path.");
     }
 
-    Batch play(const BatchRequest& asked) override {
-        const bool locks = m_sync == "flush" && m_rank.sends();
-        if (locks) lockPeer();
-        const auto batch = m_sync == "flush"   ? flushed(asked)
-                           : m_sync == "fence" ? fenced(asked)
-                                               : posted(asked);
-        if (locks) MPI_Win_unlock(m_rank.peer(), m_window);
+    Batch play(const BatchRequest& request) override {
+        if (m_sync == SyncMode::Fence) return fenced(request);
+        if (m_sync == SyncMode::Pscw) return posted(request);
+        if (m_rank.sends()) lockPeer();
+        const auto batch = flushed(request);
+        if (m_rank.sends()) MPI_Win_unlock(m_rank.peer(), m_window);
         return batch;
     }
 
@@ -97,11 +93,11 @@ private:
         MPI_Win_flush(m_rank.peer(), m_window);
     }
 
-    void access(const BatchRequest& asked, int count) {
-        const int size = static_cast<int>(asked.bytes.count), peer = m_rank.peer();
+    void access(const BatchRequest& request, int count) {
+        const int size = static_cast<int>(request.bytes.count), peer = m_rank.peer();
         std::size_t offset = 0;
-        for (int i = 0; i < count; ++i, offset += asked.bytes.count) {
-            if (offset + asked.bytes.count > m_size) offset = 0;
+        for (int i = 0; i < count; ++i, offset += request.bytes.count) {
+            if (offset + request.bytes.count > m_size) offset = 0;
             const auto place = static_cast<MPI_Aint>(offset);
             if (m_test.operation == Operation::Write)
                 MPI_Put(m_local.data() + offset, size, MPI_CHAR, peer, place, size, MPI_CHAR, m_window);
@@ -111,35 +107,35 @@ private:
     }
 
     // The target waits inside MPI for the next request, which is the progress that emulated access needs.
-    Batch flushed(const BatchRequest& asked) {
+    Batch flushed(const BatchRequest& request) {
         const auto burst = [&, sends = m_rank.sends()](int count) {
             if (!sends) return;
-            access(asked, count);
+            access(request, count);
             MPI_Win_flush(m_rank.peer(), m_window);
         };
-        return m_test.metric == Metric::Latency ? timePairs(asked, [&] { burst(1); })
-                                                : timeWindows(asked, burst);
+        return m_test.metric == Metric::Latency ? timePairs(request, [&] { burst(1); })
+                                                : timeWindows(request, burst);
     }
 
-    Batch fenced(const BatchRequest& asked) {
+    Batch fenced(const BatchRequest& request) {
         const auto burst = [&](int count) {
             MPI_Win_fence(0, m_window);
-            if (m_rank.sends()) access(asked, count);
+            if (m_rank.sends()) access(request, count);
             MPI_Win_fence(0, m_window);
         };
-        if (m_test.metric != Metric::Latency) return timeWindows(asked, burst);
-        return timePairs(asked, [&] {
+        if (m_test.metric != Metric::Latency) return timeWindows(request, burst);
+        return timePairs(request, [&] {
             burst(1);
-            if (!m_rank.sends()) access(asked, 1);
+            if (!m_rank.sends()) access(request, 1);
             MPI_Win_fence(0, m_window);
         });
     }
 
-    Batch posted(const BatchRequest& asked) {
+    Batch posted(const BatchRequest& request) {
         const auto epoch = [&](bool accesses, int count) {
             if (accesses) {
                 MPI_Win_start(m_peerGroup, 0, m_window);
-                access(asked, count);
+                access(request, count);
                 MPI_Win_complete(m_window);
             } else {
                 MPI_Win_post(m_peerGroup, 0, m_window);
@@ -152,18 +148,18 @@ private:
         };
         if (m_test.metric == Metric::Latency) {
             trip(); // untimed: the first finds the peer's window posted already, and so is too short
-            return timePairs(asked, trip);
+            return timePairs(request, trip);
         }
         // Completing an epoch promises nothing about the target, so the last one is acknowledged.
-        auto left = asked.count;
-        return timeWindows(asked, [&](int count) {
+        auto left = request.count;
+        return timeWindows(request, [&](int count) {
             epoch(m_rank.sends(), count);
             left -= count;
             if (left == 0) epoch(!m_rank.sends(), 0);
         });
     }
 
-    std::string m_sync;
+    SyncMode m_sync;
     std::size_t m_size;
     Buffer m_local;
     std::optional<Buffer> m_exposed; // unless MPI allocates it

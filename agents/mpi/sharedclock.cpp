@@ -44,11 +44,11 @@ SharedClock::Offset SharedClock::askParent(int parent) {
     for (int count = 0; count < mostPingPongs; ++count) {
         if (count >= fewestPingPongs && m_first && most - least <= m_quickestRoundTrip * closeToQuickest)
             break;
-        const auto asked = ownTime(m_rank.clock.now());
+        const auto sent = ownTime(m_rank.clock.now());
         MPI_Send(answer.data(), 2, MPI_DOUBLE, parent, askTag, MPI_COMM_WORLD);
         MPI_Recv(answer.data(), 2, MPI_DOUBLE, parent, askTag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         least = std::max(least, Nanoseconds(answer[0]) - ownTime(m_rank.clock.now()));
-        most = std::min(most, Nanoseconds(answer[0]) - asked);
+        most = std::min(most, Nanoseconds(answer[0]) - sent);
         m_rank.watchdog.progressed();
     }
     MPI_Send(nullptr, 0, MPI_DOUBLE, parent, doneTag, MPI_COMM_WORLD);

@@ -8,52 +8,51 @@ class TwoSided : public MpiExchange {
 public:
     explicit TwoSided(const Rank& rank)
         : MpiExchange(rank),
-          m_outgoing(rank.task.step.sizes.back().count, m_settings),
-          m_incoming(rank.task.step.sizes.back().count, m_settings) {}
+          m_outgoing(rank.task.workload.sizes.back().count, m_end.buffers),
+          m_incoming(rank.task.workload.sizes.back().count, m_end.buffers) {}
 
-    std::map<std::string, std::string> granted() const override {
-        return {{"memory-node", m_incoming.numaNode()}};
+    void addGranted(Granted& granted) const override {
+        granted.others["memory-node"] = m_incoming.numaNode();
     }
 
 private:
     static constexpr int tag = 1;
 
-    Batch play(const BatchRequest& asked) override {
-        return m_test.metric == Metric::Latency ? pingPong(asked) : stream(asked);
+    Batch play(const BatchRequest& request) override {
+        return m_test.metric == Metric::Latency ? pingPong(request) : stream(request);
     }
 
-    Batch pingPong(const BatchRequest& asked) {
-        const int size = static_cast<int>(asked.bytes.count), peer = m_rank.peer();
+    Batch pingPong(const BatchRequest& request) {
+        const int size = static_cast<int>(request.bytes.count), peer = m_rank.peer();
         auto *outgoing = m_outgoing.data(), *incoming = m_incoming.data();
         const auto send = [=] { MPI_Send(outgoing, size, MPI_CHAR, peer, tag, MPI_COMM_WORLD); };
         const auto receive = [=] {
             MPI_Recv(incoming, size, MPI_CHAR, peer, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         };
         if (m_rank.sends())
-            return timePairs(asked, [=] {
+            return timePairs(request, [=] {
                 send();
                 receive();
             });
-        return timePairs(asked, [=] {
+        return timePairs(request, [=] {
             receive();
             send();
         });
     }
 
-    Batch stream(const BatchRequest& asked) {
-        const int size = static_cast<int>(asked.bytes.count), peer = m_rank.peer();
+    Batch stream(const BatchRequest& request) {
+        const int size = static_cast<int>(request.bytes.count), peer = m_rank.peer();
         const bool twoWay = m_test.metric == Metric::TwoWayBandwidth, sends = m_rank.sends();
-        m_requests.resize(2 * asked.window);
-        return timeWindows(asked, [&](int count) {
-            auto* request = m_requests.data();
+        m_requests.resize(2 * request.window);
+        return timeWindows(request, [&](int count) {
+            auto* next = m_requests.data();
             if (twoWay || !sends)
                 for (int i = 0; i < count; ++i)
-                    MPI_Irecv(m_incoming.data(), size, MPI_CHAR, peer, tag, MPI_COMM_WORLD, request++);
+                    MPI_Irecv(m_incoming.data(), size, MPI_CHAR, peer, tag, MPI_COMM_WORLD, next++);
             if (twoWay || sends)
                 for (int i = 0; i < count; ++i)
-                    MPI_Isend(m_outgoing.data(), size, MPI_CHAR, peer, tag, MPI_COMM_WORLD, request++);
-            MPI_Waitall(static_cast<int>(request - m_requests.data()), m_requests.data(),
-                        MPI_STATUSES_IGNORE);
+                    MPI_Isend(m_outgoing.data(), size, MPI_CHAR, peer, tag, MPI_COMM_WORLD, next++);
+            MPI_Waitall(static_cast<int>(next - m_requests.data()), m_requests.data(), MPI_STATUSES_IGNORE);
             if (twoWay) return;
             if (sends)
                 MPI_Recv(m_incoming.data(), 1, MPI_CHAR, peer, tag + 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);

@@ -19,9 +19,9 @@ Watchdog::Watchdog(Channel& channel, bool firstRank, std::vector<int> cpus)
       m_cpus(std::move(cpus)),
       m_thread([this](const std::stop_token& stop) { patrol(stop); }) {}
 
-void Watchdog::watch(const Step& step, std::optional<Bytes> bytes, Bytes inFlight) {
+void Watchdog::watch(const Workload& workload, std::optional<Bytes> bytes, Bytes inFlight) {
     const std::lock_guard lock(m_mutex);
-    m_step = &step;
+    m_workload = &workload;
     m_bytes = bytes;
     m_watchedSince = std::chrono::steady_clock::now();
 
@@ -31,7 +31,7 @@ void Watchdog::watch(const Step& step, std::optional<Bytes> bytes, Bytes inFligh
 
 void Watchdog::rest() {
     const std::lock_guard lock(m_mutex);
-    m_step = nullptr;
+    m_workload = nullptr;
 }
 
 void Watchdog::patrol(const std::stop_token& stop) {
@@ -44,15 +44,15 @@ void Watchdog::patrol(const std::stop_token& stop) {
                              [&] { return stop.stop_requested(); })) {
         const auto now = std::chrono::steady_clock::now();
         const auto progress = m_progress.load();
-        const bool progressed = !m_step || progress != seen;
+        const bool progressed = !m_workload || progress != seen;
         seen = progress;
         if (progressed) m_movement.forget();
         const bool moved = progressed || m_movement.seen();
         if (moved) lastMoved = now;
-        if (!m_step) continue;
-        const auto timeout = m_step->settings[key::timeout] + (m_bytes ? Seconds(0) : connectionAllowance);
+        if (!m_workload) continue;
+        const auto timeout = m_workload->timeout + (m_bytes ? Seconds(0) : connectionAllowance);
         if (m_firstRank && now - lastMoved >= timeout) {
-            m_channel.send(Quiet{struckAt(stallFailure(timeout), *m_step, m_bytes)});
+            m_channel.send(Quiet{withSizeInProgress(stallFailure(timeout), *m_workload, m_bytes)});
             lastMoved = now;
         }
         // The first rank may be done with its part of a long batch, and so see nothing of the others'.

@@ -15,7 +15,7 @@ public:
     Watchdog(Channel& channel, bool firstRank, std::vector<int> cpus);
 
     // Until the next call. No size means that no message has arrived yet.
-    void watch(const Step& step, std::optional<Bytes> bytes, Bytes inFlight = {});
+    void watch(const Workload& workload, std::optional<Bytes> bytes, Bytes inFlight = {});
     void rest();
 
     void progressed() {
@@ -29,7 +29,7 @@ private:
     bool m_firstRank;
     std::vector<int> m_cpus;
     std::mutex m_mutex;
-    const Step* m_step = nullptr;
+    const Workload* m_workload = nullptr;
     std::optional<Bytes> m_bytes;
     std::chrono::steady_clock::time_point m_watchedSince;
     Movement m_movement;

@@ -1,1 +1,1 @@
-rdmascope_program(rdmascope-agent probe tcp verbs)
+rdmascope_program(rdmascope-agent probe openmpi tcp verbs)

@@ -2,9 +2,9 @@
 #include "agents/measure/clock.h"
 #include "agents/measure/placement.h"
 #include "agents/node/server.h"
+#include "agents/node/transports.h"
+#include "agents/openmpi/probe.h"
 #include "agents/probe/probe.h"
-#include "agents/tcp/tcp.h"
-#include "agents/verbs/verbs.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
@@ -24,10 +24,10 @@ void obey(const Message& request, Channel& channel) {
     if (std::holds_alternative<Probe>(request)) {
         channel.send(Probed{probeHardware()});
     } else if (const auto* mpi = std::get_if<ProbeMpi>(&request)) {
-        channel.send(Probed{{.mpi = probeMpi(mpi->prefix, mpi->withParameters)}});
+        channel.send(Probed{{.mpi = openmpi::probeInstallation(mpi->prefix, mpi->withParameters)}});
     } else if (const auto* task = std::get_if<Measure>(&request)) {
-        if (const auto& cpus = task->step.ends.at(task->end).cpus; !cpus.empty()) pinTo(cpus.front());
-        (findTest(task->step.test)->family == Family::Verbs ? measureVerbs : measureTcp)(*task, channel);
+        if (const auto& cpus = task->ownEnd().cpus; !cpus.empty()) pinTo(cpus.front());
+        measure(*task, channel);
     }
 }
 

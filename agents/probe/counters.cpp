@@ -15,8 +15,6 @@
 namespace rdmascope {
 namespace {
 
-using CounterValues = Counters::mapped_type;
-
 void storeCounter(CounterValues& values, const std::string& name, const std::string& text) {
     if (const auto value = parseInteger(text); value >= 0) values[name] = *value;
 }
@@ -67,7 +65,7 @@ void addInterfaceCounters(const sysfs::Path& root, Counters& counters) {
     for (const auto& line : split(sysfs::text(root / "proc/net/dev"), "\n")) {
         const auto words = split(line, ": ");
         if (words.size() != 17 || !contains(line, ":")) continue;
-        auto& values = counters["net/" + words[0]];
+        auto& values = counters.interfaces[words[0]];
         for (const auto& [name, column] : columns) storeCounter(values, name, words[column]);
         if (sysfs::isLive(root) && sysfs::has(root / "sys/class/net" / words[0] / "device/infiniband"))
             addPauseCounts(words[0], values);
@@ -89,7 +87,7 @@ Counters readCounters(const std::filesystem::path& root) {
     const auto devices = root / "sys/class/infiniband";
     for (const auto& device : sysfs::names(devices))
         for (const auto& port : sysfs::names(devices / device / "ports")) {
-            auto& values = counters["rdma/" + join({device, port}, ":")];
+            auto& values = counters.ports[{device, static_cast<int>(parseInteger(port).value_or(0))}];
             for (const auto& file : counterFiles(devices / device / "ports" / port))
                 storeCounter(values, file.filename(), sysfs::text(file));
         }

@@ -62,9 +62,10 @@ struct DeviceReader {
         const auto description = sysfs::text(folder / "node_desc");
         device.iwarp = stateWord(folder / "node_type") == "RNIC";
         device.software = sysfs::has(folder / "parent") || description.starts_with("Software iWARP");
-        device.driver = !device.software ? sysfs::linkName(folder / "device/driver")
-                        : device.iwarp   ? "siw"
-                                         : "rxe";
+        if (device.software)
+            device.driver = device.iwarp ? "siw" : "rxe";
+        else
+            device.driver = sysfs::linkName(folder / "device/driver");
         device.model = sysfs::text(folder / "hca_type");
         device.firmware = sysfs::text(folder / "fw_ver");
         device.guid = sysfs::text(folder / "node_guid");

@@ -40,8 +40,8 @@ std::optional<std::string> gpuModel(const sysfs::Path& root, const sysfs::Path& 
     auto model = vendor == nvidia ? sysfs::field(sysfs::text(information), "Model")
                                   : sysfs::text(folder / "product_name");
     if (!model.empty()) return model;
-    const auto* maker = vendor == nvidia ? "NVIDIA" : vendor == amd ? "AMD" : "Intel";
-    return fmt::format("{} {:04x}", maker, sysfs::integer(folder / "device").value_or(0));
+    const std::map<int, const char*> makers{{nvidia, "NVIDIA"}, {amd, "AMD"}, {intel, "Intel"}};
+    return fmt::format("{} {:04x}", makers.at(vendor), sysfs::integer(folder / "device").value_or(0));
 }
 
 } // namespace

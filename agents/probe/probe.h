@@ -1,7 +1,8 @@
 // Finds out what this node has.
 #pragma once
 
-#include "core/model/run.h"
+#include "core/model/facts.h"
+#include "core/model/inventory.h"
 
 #include <filesystem>
 
@@ -10,9 +11,6 @@ namespace rdmascope {
 // Everything but the node's name in the plan, the cost of its clock and its MPI. /sys and /proc are read
 // under `root`, which tests replace.
 Inventory probeNode(const std::filesystem::path& root = "/");
-
-// The Open MPI under the prefix, or on PATH if that is empty. Listing every parameter takes longer.
-MpiInstallation probeMpi(const std::string& prefix, bool withParameters);
 
 // The present value of every RDMA port's and network interface's counters.
 Counters readCounters(const std::filesystem::path& root = "/");

@@ -11,37 +11,36 @@
 namespace rdmascope {
 namespace {
 
-int tosLevel(const End& end) {
+int tosLevel(const WorkloadEnd& end) {
     return isIpv4(end.address) ? IPPROTO_IP : IPPROTO_IPV6;
 }
 
-int tosOption(const End& end) {
+int tosOption(const WorkloadEnd& end) {
     return isIpv4(end.address) ? IP_TOS : IPV6_TCLASS;
 }
 
-Descriptor boundSocket(const Step& step, const End& end) {
+Descriptor boundSocket(const Workload& workload, const WorkloadEnd& end) {
     SocketAddress address(end.address, end.iface, 0);
     Descriptor bound(socket(address.family(), SOCK_STREAM | SOCK_CLOEXEC, 0));
     if (!bound || bind(bound.get(), address.get(), address.length) != 0)
         throw Error(systemFailure("use the address " + end.address, "bind"));
     // Where two interfaces share a subnet, the address alone leaves the way out to the routing table. Kernels
     // before 5.7 allow this to root only; the counters then tell which interface was taken.
-    if (step.ends.front().address != step.ends.back().address)
+    if (workload.ends.front().address != workload.ends.back().address)
         setsockopt(bound.get(), SOL_SOCKET, SO_BINDTODEVICE, end.iface.c_str(),
                    static_cast<socklen_t>(end.iface.size()));
-    if (const auto tos = step.settings[key::tclass])
+    if (const auto tos = std::get<TcpParameters>(workload.parameters).trafficClass)
         if (setsockopt(bound.get(), tosLevel(end), tosOption(end), &*tos, sizeof *tos) != 0)
             throw Error(systemFailure("set the traffic class", "setsockopt"));
     return bound;
 }
 
 Descriptor callFollower(const Measure& task, Channel& channel) {
-    const auto &own = task.step.ends.front(), &peer = task.step.ends.back();
-    auto connection = boundSocket(task.step, own);
+    const auto &own = task.workload.ends.front(), &peer = task.workload.ends.back();
+    auto connection = boundSocket(task.workload, own);
     channel.send(Address{});
     SocketAddress address(peer.address, own.iface, channel.expect<Address>().port);
-    const auto limit =
-        std::chrono::duration_cast<std::chrono::microseconds>(task.step.settings[key::timeout]);
+    const auto limit = std::chrono::duration_cast<std::chrono::microseconds>(task.workload.timeout);
     const timeval timeout{limit.count() / 1'000'000, limit.count() % 1'000'000};
     setsockopt(connection.get(), SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
     if (connect(connection.get(), address.get(), address.length) != 0 ||
@@ -60,10 +59,10 @@ Descriptor callFollower(const Measure& task, Channel& channel) {
 // A caller that says nothing must not keep the real peer waiting, so all are heard at once.
 Descriptor awaitLeader(const Measure& task, Channel& channel) {
     constexpr std::size_t mostCallers = 64;
-    const auto listener = boundSocket(task.step, task.step.ends.back());
+    const auto listener = boundSocket(task.workload, task.workload.ends.back());
     SocketAddress address;
     if (listen(listener.get(), 16) != 0 || getsockname(listener.get(), address.get(), &address.length) != 0)
-        throw Error(systemFailure("listen on " + task.step.ends.back().address, "listen"));
+        throw Error(systemFailure("listen on " + task.workload.ends.back().address, "listen"));
     channel.send(Address{.port = address.port()});
     channel.expect<Address>();
 
@@ -107,15 +106,15 @@ void setNoDelay(const Descriptor& socket, bool on) {
     setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &value, sizeof value);
 }
 
-std::map<std::string, std::string> grantedToSocket(const Descriptor& socket, const End& end) {
+Granted grantedToSocket(const Descriptor& socket, const WorkloadEnd& end) {
     std::array<char, 32> congestion{};
     socklen_t length = congestion.size() - 1;
     getsockopt(socket.get(), IPPROTO_TCP, TCP_CONGESTION, congestion.data(), &length);
-    return {{"address", end.address},
-            {"netdev", end.iface},
-            {"tclass", std::to_string(socketOption(socket, tosLevel(end), tosOption(end)))},
-            {"mss", std::to_string(socketOption(socket, IPPROTO_TCP, TCP_MAXSEG))},
-            {"congestion", congestion.data()}};
+    return {.netdev = end.iface,
+            .segmentSize = socketOption(socket, IPPROTO_TCP, TCP_MAXSEG),
+            .others = {{"address", end.address},
+                       {"tclass", std::to_string(socketOption(socket, tosLevel(end), tosOption(end)))},
+                       {"congestion", congestion.data()}}};
 }
 
 } // namespace rdmascope

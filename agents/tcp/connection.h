@@ -10,6 +10,6 @@ Descriptor connectTcp(const Measure& task, Channel& channel);
 
 void setNoDelay(const Descriptor& socket, bool on);
 
-std::map<std::string, std::string> grantedToSocket(const Descriptor& socket, const End& end);
+Granted grantedToSocket(const Descriptor& socket, const WorkloadEnd& end);
 
 } // namespace rdmascope

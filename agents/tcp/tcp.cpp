@@ -20,18 +20,19 @@ constexpr std::size_t leastReadSize = 256U << 10U;
 // Batch requests travel in the measured stream, which is empty between batches.
 class TcpExchange : public Exchange {
 public:
-    TcpExchange(const Measure& task, const Settings& settings, Descriptor socket, const Clock& clock)
+    TcpExchange(const Measure& task, const TcpParameters& parameters, Descriptor socket, const Clock& clock)
         : m_socket(std::move(socket)),
           m_clock(clock),
-          m_metric(findTest(task.step.test)->metric),
-          m_verifies(settings[key::verify]),
+          m_metric(task.workload.spec().metric),
+          m_verifies(parameters.verifies),
           // A stream is faster when its reader sleeps: polling takes the socket's lock from the kernel.
-          m_sleeps(settings[key::wait] == "events" || m_metric != Metric::Latency),
-          m_stallTimer(clock, task.end == 0 ? settings[key::timeout] : endless, m_sleeps),
-          m_stopwatch(clock, task.step.definition),
-          m_outgoing(task.step.sizes.back().count, settings),
-          m_incoming(std::max(task.step.sizes.back().count, m_metric == Metric::Latency ? 0 : leastReadSize),
-                     settings) {}
+          m_sleeps(task.ownEnd().wait == WaitMode::Events || m_metric != Metric::Latency),
+          m_stallTimer(clock, task.end == 0 ? task.workload.timeout : endless, m_sleeps),
+          m_stopwatch(clock, task.workload.definition),
+          m_outgoing(task.workload.sizes.back().count, task.ownEnd().buffers),
+          m_incoming(
+              std::max(task.workload.sizes.back().count, m_metric == Metric::Latency ? 0 : leastReadSize),
+              task.ownEnd().buffers) {}
 
     const Buffer& buffer() const { return m_incoming; }
 
@@ -40,12 +41,12 @@ public:
         awaitAcknowledgement();
     }
 
-    Batch lead(const BatchRequest& asked) override {
-        tell(asked);
+    Batch lead(const BatchRequest& request) override {
+        tell(request);
         if (m_metric == Metric::Latency) {
-            const auto outgoing = m_outgoing.bytes().first(asked.bytes.count);
-            const auto incoming = m_incoming.bytes().first(asked.bytes.count);
-            return {.samples = m_stopwatch.time(asked, [&] {
+            const auto outgoing = m_outgoing.bytes().first(request.bytes.count);
+            const auto incoming = m_incoming.bytes().first(request.bytes.count);
+            return {.samples = m_stopwatch.time(request, [&] {
                 sendMessage(outgoing);
                 receiveMessage(incoming);
                 return true;
@@ -53,43 +54,43 @@ public:
         }
         const bool twoWay = m_metric == Metric::TwoWayBandwidth;
         const auto start = m_clock.now();
-        stream(asked, true, twoWay);
+        stream(request, true, twoWay);
         awaitAcknowledgement();
-        return {.elapsed = m_clock.since(start), .arrived = asked.count * (twoWay ? 2 : 1)};
+        return {.elapsed = m_clock.since(start), .arrived = request.count * (twoWay ? 2 : 1)};
     }
 
     void dismiss() override { tell(BatchRequest{}); }
 
     void follow() override {
         for (;;) {
-            BatchRequest asked;
-            receiveAll(std::as_writable_bytes(std::span(&asked, 1)));
-            if (asked.count == 0) return;
-            if (m_metric == Metric::Latency && asked.bytes.count != 0) {
-                echo(asked);
+            BatchRequest request;
+            receiveAll(std::as_writable_bytes(std::span(&request, 1)));
+            if (request.count == 0) return;
+            if (m_metric == Metric::Latency && request.bytes.count != 0) {
+                echo(request);
             } else {
-                stream(asked, m_metric == Metric::TwoWayBandwidth, true);
+                stream(request, m_metric == Metric::TwoWayBandwidth, true);
                 sendAll(m_outgoing.bytes().first(1));
             }
         }
     }
 
 private:
-    void tell(const BatchRequest& asked) { sendAll(std::as_bytes(std::span(&asked, 1))); }
+    void tell(const BatchRequest& request) { sendAll(std::as_bytes(std::span(&request, 1))); }
     void awaitAcknowledgement() { receiveAll(m_incoming.bytes().first(1)); }
 
-    void echo(const BatchRequest& asked) {
-        const auto outgoing = m_outgoing.bytes().first(asked.bytes.count);
-        const auto incoming = m_incoming.bytes().first(asked.bytes.count);
-        for (auto left = asked.warmUp + asked.count; left > 0; --left) {
+    void echo(const BatchRequest& request) {
+        const auto outgoing = m_outgoing.bytes().first(request.bytes.count);
+        const auto incoming = m_incoming.bytes().first(request.bytes.count);
+        for (auto left = request.warmUp + request.count; left > 0; --left) {
             receiveMessage(incoming);
             sendMessage(outgoing);
         }
     }
 
     // Each message is one write. The reader takes whatever is there, unless it has messages to check.
-    void stream(const BatchRequest& asked, bool sends, bool receives) {
-        const auto size = asked.bytes.count, total = size * asked.count;
+    void stream(const BatchRequest& request, bool sends, bool receives) {
+        const auto size = request.bytes.count, total = size * request.count;
         const auto outgoing = m_outgoing.bytes().first(size);
         auto toSend = sends ? total : 0, toReceive = receives ? total : 0;
         std::span<const std::byte> unsent;
@@ -191,14 +192,14 @@ private:
 
 } // namespace
 
-void measureTcp(const Measure& task, Channel& channel) {
-    const auto& end = task.step.ends.at(task.end);
+void measureEnd(const TcpParameters& parameters, const Measure& task, Channel& channel) {
+    const auto& end = task.ownEnd();
     const Clock clock;
     auto socket = connectTcp(task, channel);
     auto granted = grantedToSocket(socket, end);
-    TcpExchange exchange(task, task.step.settingsOf(end), std::move(socket), clock);
-    granted["memory-node"] = exchange.buffer().numaNode();
-    takePart(task, task.end == 0, exchange, clock, channel, std::move(granted));
+    TcpExchange exchange(task, parameters, std::move(socket), clock);
+    granted.others["memory-node"] = exchange.buffer().numaNode();
+    leadOrFollow(task, task.end == 0, exchange, clock, channel, std::move(granted));
 }
 
 } // namespace rdmascope

@@ -5,6 +5,6 @@
 
 namespace rdmascope {
 
-void measureTcp(const Measure& task, Channel& channel);
+void measureEnd(const TcpParameters& parameters, const Measure& task, Channel& channel);
 
 } // namespace rdmascope

@@ -14,7 +14,7 @@ struct Connection {
     std::unique_ptr<Endpoint> endpoint;
 };
 
-Connection connectByHand(const Measure& task, const VerbsOptions& options, Channel& channel);
+Connection connectManually(const Measure& task, const VerbsOptions& options, Channel& channel);
 Connection connectThroughCm(const Measure& task, const VerbsOptions& options, Channel& channel);
 
 struct Route {

@@ -15,9 +15,10 @@ Control::Control(Endpoint& endpoint, const Clock& clock, Seconds timeout)
 void Control::expectMessage(std::uint32_t slot) {
     ibv_sge segment{reinterpret_cast<std::uintptr_t>(m_endpoint.controlSlot(slot)), sizeof(ControlMessage),
                     m_endpoint.controlRegion->lkey};
-    ibv_recv_wr request{.sg_list = &segment, .num_sge = 1};
+    ibv_recv_wr workRequest{.sg_list = &segment, .num_sge = 1};
     ibv_recv_wr* rejected = nullptr;
-    succeed(ibv_post_recv(m_endpoint.controlPair(), &request, &rejected), "post a receive", "ibv_post_recv");
+    succeed(ibv_post_recv(m_endpoint.controlPair(), &workRequest, &rejected), "post a receive",
+            "ibv_post_recv");
 }
 
 void Control::reap() {
@@ -32,9 +33,9 @@ void Control::send(const ControlMessage& message) {
     auto* slot = m_endpoint.controlSlot(controlDepth + m_sent++ % controlDepth);
     std::memcpy(slot, &message, sizeof message);
     ibv_sge segment{reinterpret_cast<std::uintptr_t>(slot), sizeof message, m_endpoint.controlRegion->lkey};
-    ibv_send_wr request{
+    ibv_send_wr workRequest{
         .sg_list = &segment, .num_sge = 1, .opcode = IBV_WR_SEND, .send_flags = IBV_SEND_SIGNALED};
-    m_endpoint.post(m_endpoint.controlPair(), request);
+    m_endpoint.post(m_endpoint.controlPair(), workRequest);
 }
 
 std::optional<ControlMessage> Control::poll() {
@@ -47,12 +48,12 @@ std::optional<ControlMessage> Control::poll() {
     return message;
 }
 
-void Control::expect(const BatchRequest& asked) {
-    m_movement.expect({asked.inFlight().count * m_endpoint.options.queuePairs});
+void Control::expect(const BatchRequest& request) {
+    m_movement.expect({request.inFlight().count * m_endpoint.options.queuePairs});
 }
 
-void Control::announce(const BatchRequest& asked) {
-    send({.kind = ControlMessage::Kind::BatchRequest, .asked = asked});
+void Control::announce(const BatchRequest& request) {
+    send({.kind = ControlMessage::Kind::BatchRequest, .request = request});
     for (auto waiting = stallTimer();;) {
         const auto message = poll();
         if (message && message->kind == ControlMessage::Kind::Ready) return;
@@ -65,7 +66,7 @@ void Control::announce(const BatchRequest& asked) {
 BatchRequest Control::awaitRequest() {
     for (;;) {
         const auto message = poll();
-        if (message && message->kind == ControlMessage::Kind::BatchRequest) return message->asked;
+        if (message && message->kind == ControlMessage::Kind::BatchRequest) return message->request;
         if (!message) m_endpoint.sleep();
     }
 }

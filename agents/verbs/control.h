@@ -13,7 +13,7 @@ struct ControlMessage {
     Kind kind = Kind::BatchRequest;
     std::uint32_t reached = 0; // Credit: one past the highest message seen in this batch
     std::uint32_t arrived = 0; // Credit, Done: how many of the batch arrived
-    BatchRequest asked;
+    BatchRequest request;
     Seconds waited{}; // Done: for messages that never came
 };
 
@@ -27,13 +27,13 @@ public:
     std::optional<ControlMessage> poll();
 
     // The leader's: sends the request, and waits until the follower is ready for it.
-    void announce(const BatchRequest& asked);
+    void announce(const BatchRequest& request);
 
     // The follower's: sleeps until the next request.
     BatchRequest awaitRequest();
 
     // The leader's: tells stallTimer() how much may be on its way.
-    void expect(const BatchRequest& asked);
+    void expect(const BatchRequest& request);
     StallTimer stallTimer() const { return {m_clock, m_timeout, m_endpoint.options.sleeps, m_movement}; }
 
 private:

@@ -14,12 +14,12 @@ Endpoint::Endpoint(const VerbsOptions& chosen, ibv_context* device, int portNumb
     : options(chosen),
       context(device),
       port(static_cast<std::uint8_t>(portNumber)),
-      buffer(2 * options.slotSize * options.slots + 2 * controlSlotSize * controlDepth, options.settings) {
+      buffer(2 * options.slotSize * options.slots + 2 * controlSlotSize * controlDepth, options.buffers) {
     succeed(verbs().ibv_query_device(context, &limits), "query the device", "ibv_query_device");
     if (options.operation == Operation::Atomic && limits.atomic_cap == IBV_ATOMIC_NONE)
         throw Error(FailureKind::Unavailable, "The device has no atomic operations.", "Choose another test.");
     const auto deepest = static_cast<std::uint32_t>(limits.max_qp_wr);
-    if (options.window > deepest)
+    if (options.sendDepth > deepest)
         throw Error(FailureKind::Unavailable,
                     fmt::format("The device's queues hold at most {} requests.", deepest),
                     "Use a smaller --window.");
@@ -35,11 +35,12 @@ Endpoint::Endpoint(const VerbsOptions& chosen, ibv_context* device, int portNumb
     };
     // A whole number of turns through the slots, so that consecutive messages land in consecutive slots.
     if (options.receives)
-        receiveDepth = std::min(std::max(512U, 2 * options.window), deepest) / options.slots * options.slots;
+        receiveDepth =
+            std::min(std::max(512U, 2 * options.sendDepth), deepest) / options.slots * options.slots;
     controlQueue = completionQueue(2 * controlDepth);
-    sendQueue = completionQueue(options.window * options.queuePairs);
+    sendQueue = completionQueue(options.sendDepth * options.queuePairs);
     receiveQueue = completionQueue(receiveDepth * options.queuePairs);
-    if (options.receives && options.settings[key::srq]) {
+    if (options.receives && options.sharedReceiveQueue) {
         ibv_srq_init_attr wanted{.attr = {.max_wr = receiveDepth * options.queuePairs, .max_sge = 1}};
         sharedQueue = created(verbs().ibv_create_srq(domain.get(), &wanted), "create a shared receive queue",
                               "ibv_create_srq");
@@ -64,12 +65,11 @@ void Endpoint::registerBuffers() {
     };
     const auto size = 2 * options.slotSize * options.slots;
     // Libraries from before 2020 refuse the flag, which is a failure only if it was asked for.
-    if (options.relaxed)
+    if (options.relaxesOrdering)
         region.reset(
             verbs().registerMemory(domain.get(), buffer.data(), size, access | IBV_ACCESS_RELAXED_ORDERING));
     relaxed = region != nullptr;
-    if (!relaxed && options.settings[key::relaxedOrdering] == "on")
-        throw Error(registrationFailure({buffer.bytes().size()}));
+    if (!relaxed && options.needsRelaxedOrdering) throw Error(registrationFailure({buffer.bytes().size()}));
     if (!relaxed) region = pin(buffer.data(), size, access);
     controlRegion = pin(controlSlot(0), 2 * controlSlotSize * controlDepth, IBV_ACCESS_LOCAL_WRITE);
 }
@@ -87,7 +87,7 @@ void Endpoint::addQueuePair(const std::function<ibv_qp*(ibv_pd*, ibv_qp_init_att
         ibv_qp_init_attr wanted{.send_cq = sendQueue.get(),
                                 .recv_cq = receiveQueue.get(),
                                 .srq = sharedQueue.get(),
-                                .cap = {options.window, sharedQueue ? 0 : receiveDepth, 1, 1, inlineSize},
+                                .cap = {options.sendDepth, sharedQueue ? 0 : receiveDepth, 1, 1, inlineSize},
                                 .qp_type = options.type};
         if (auto* pair = create(domain.get(), &wanted)) {
             pairs.emplace_back(pair);
@@ -97,7 +97,7 @@ void Endpoint::addQueuePair(const std::function<ibv_qp*(ibv_pd*, ibv_qp_init_att
     }
     auto failure =
         systemFailure(fmt::format("create a queue pair with --qp {}, --window {} and --inline {}",
-                                  options.settings[key::qp], options.window, options.inlineSizes.back()),
+                                  nameOf(options.qp), options.sendDepth, options.inlineSizes.back()),
                       "ibv_create_qp");
     failure.kind = FailureKind::Unavailable;
     failure.nextStep = "The device may lack that type, or allow less.";

@@ -24,14 +24,17 @@ LatencyLoop::LatencyLoop(Endpoint& endpoint, Control& control, const Clock& cloc
       m_options(endpoint.options),
       m_control(control),
       m_stopwatch(clock, definition),
-      m_arrival(m_options.numbered   ? Arrival::Number
-                : m_options.receives ? Arrival::Completion
-                                     : Arrival::LastByte),
+      m_arrival(arrivalOf(m_options)),
       m_pair(endpoint.dataPair(0)) {}
 
+LatencyLoop::Arrival LatencyLoop::arrivalOf(const VerbsOptions& options) {
+    if (options.sendsImmediate) return Arrival::Number;
+    return options.receives ? Arrival::Completion : Arrival::LastByte;
+}
+
 void LatencyLoop::prepare(Bytes bytes) {
-    m_request = m_endpoint.request(m_segment, bytes, 0, 0);
-    m_flags = m_request.send_flags;
+    m_workRequest = m_endpoint.request(m_segment, bytes, 0, 0);
+    m_flags = m_workRequest.send_flags;
     m_outgoing = {m_endpoint.sendSlot(0), bytes.count};
     m_incoming = {m_endpoint.receiveSlot(0) + m_options.header, bytes.count};
     if (m_options.operation != Operation::Atomic) m_incoming.back() = std::byte{0};
@@ -41,10 +44,10 @@ void LatencyLoop::prepare(Bytes bytes) {
 inline void LatencyLoop::send() {
     if (m_options.verifies) [[unlikely]]
         fillPayload(m_outgoing, m_number);
-    m_request.imm_data = m_number;
-    m_request.wr_id = ++m_posted;
-    m_request.send_flags = m_flags | (m_posted % signalEvery == 0 ? IBV_SEND_SIGNALED : 0);
-    m_endpoint.post(m_pair, m_request);
+    m_workRequest.imm_data = m_number;
+    m_workRequest.wr_id = ++m_posted;
+    m_workRequest.send_flags = m_flags | (m_posted % signalEvery == 0 ? IBV_SEND_SIGNALED : 0);
+    m_endpoint.post(m_pair, m_workRequest);
 }
 
 void LatencyLoop::reapSends() {
@@ -57,7 +60,7 @@ inline void LatencyLoop::catchUp() {
     for (; m_receivesOwed > 0; --m_receivesOwed) m_endpoint.postReceive(0);
     if (m_posted - m_completed < 2 * signalEvery) return;
     reapSends();
-    for (auto stallTimer = m_control.stallTimer(); m_posted - m_completed == m_options.window; reapSends())
+    for (auto stallTimer = m_control.stallTimer(); m_posted - m_completed == m_options.sendDepth; reapSends())
         if (stallTimer.due()) stallTimer.check();
 }
 
@@ -75,11 +78,11 @@ inline bool LatencyLoop::arrived() {
 }
 
 template <LatencyLoop::Arrival By>
-Batch LatencyLoop::pingPong(const BatchRequest& asked) {
+Batch LatencyLoop::pingPong(const BatchRequest& request) {
     const bool mayLose = m_options.type != IBV_QPT_RC;
     auto stallTimer = m_control.stallTimer();
     Batch batch;
-    batch.samples = m_stopwatch.time(asked, [&] {
+    batch.samples = m_stopwatch.time(request, [&] {
         ++m_number;
         if constexpr (By == Arrival::LastByte) m_outgoing.back() = markOf(m_number);
         send();
@@ -91,7 +94,7 @@ Batch LatencyLoop::pingPong(const BatchRequest& asked) {
             reapSends();
             const auto waited = stallTimer.check();
             sent = std::min(sent.value_or(waited), waited); // which starts again while bytes move
-            if (mayLose && waited - *sent >= asked.lossAfter) {
+            if (mayLose && waited - *sent >= request.lossAfter) {
                 ++batch.lost;
                 return false;
             }
@@ -114,7 +117,7 @@ BatchRequest LatencyLoop::echo() {
             reapSends();
             if (const auto message = m_control.poll()) {
                 --m_number;
-                return message->asked;
+                return message->request;
             }
         }
         stallTimer.progressed();
@@ -127,7 +130,7 @@ BatchRequest LatencyLoop::echo() {
     }
 }
 
-Batch LatencyLoop::fetch(const BatchRequest& asked) {
+Batch LatencyLoop::fetch(const BatchRequest& request) {
     const bool swaps = m_options.opcode == IBV_WR_ATOMIC_CMP_AND_SWP;
     const auto check = [&] {
         if (m_options.operation == Operation::Read) {
@@ -142,14 +145,14 @@ Batch LatencyLoop::fetch(const BatchRequest& asked) {
                         fmt::format("An atomic operation returned {} in place of {}.", found, m_posted),
                         "Check the adapters' firmware.");
     };
-    m_request.send_flags = IBV_SEND_SIGNALED;
+    m_workRequest.send_flags = IBV_SEND_SIGNALED;
     auto stallTimer = m_control.stallTimer();
-    return {.samples = m_stopwatch.time(asked, [&] {
+    return {.samples = m_stopwatch.time(request, [&] {
         if (swaps) {
-            m_request.wr.atomic.compare_add = m_posted;
-            m_request.wr.atomic.swap = m_posted + 1;
+            m_workRequest.wr.atomic.compare_add = m_posted;
+            m_workRequest.wr.atomic.swap = m_posted + 1;
         }
-        m_endpoint.post(m_pair, m_request);
+        m_endpoint.post(m_pair, m_workRequest);
         for (ibv_wc completion; m_endpoint.poll(m_endpoint.sendQueue, {&completion, 1}).empty();) {
             if (m_options.sleeps) m_endpoint.sleep();
             if (stallTimer.due()) stallTimer.check();
@@ -163,21 +166,21 @@ Batch LatencyLoop::fetch(const BatchRequest& asked) {
 }
 
 // The follower answers for as long as it is pinged, so only a change of size needs announcing.
-Batch LatencyLoop::lead(const BatchRequest& asked) {
-    if (asked.bytes.count != m_outgoing.size()) {
-        prepare(asked.bytes);
-        m_control.announce(asked);
+Batch LatencyLoop::lead(const BatchRequest& request) {
+    if (request.bytes.count != m_outgoing.size()) {
+        prepare(request.bytes);
+        m_control.announce(request);
     }
-    if (m_options.operation >= Operation::Read) return fetch(asked);
-    if (m_arrival == Arrival::LastByte) return pingPong<Arrival::LastByte>(asked);
-    return m_arrival == Arrival::Number ? pingPong<Arrival::Number>(asked)
-                                        : pingPong<Arrival::Completion>(asked);
+    if (m_options.fetches) return fetch(request);
+    if (m_arrival == Arrival::LastByte) return pingPong<Arrival::LastByte>(request);
+    return m_arrival == Arrival::Number ? pingPong<Arrival::Number>(request)
+                                        : pingPong<Arrival::Completion>(request);
 }
 
-BatchRequest LatencyLoop::follow(const BatchRequest& asked) {
-    prepare(asked.bytes);
+BatchRequest LatencyLoop::follow(const BatchRequest& request) {
+    prepare(request.bytes);
     m_control.send({.kind = ControlMessage::Kind::Ready});
-    if (m_options.operation >= Operation::Read) return m_control.awaitRequest();
+    if (m_options.fetches) return m_control.awaitRequest();
     if (m_arrival == Arrival::LastByte) return echo<Arrival::LastByte>();
     return m_arrival == Arrival::Number ? echo<Arrival::Number>() : echo<Arrival::Completion>();
 }

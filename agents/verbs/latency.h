@@ -10,14 +10,15 @@ class LatencyLoop {
 public:
     LatencyLoop(Endpoint& endpoint, Control& control, const Clock& clock, Definition definition);
 
-    Batch lead(const BatchRequest& asked);
+    Batch lead(const BatchRequest& request);
 
     // Says that it is ready, plays its part, and returns the next request.
-    BatchRequest follow(const BatchRequest& asked);
+    BatchRequest follow(const BatchRequest& request);
 
 private:
     enum class Arrival { Completion, Number, LastByte };
 
+    static Arrival arrivalOf(const VerbsOptions& options);
     void prepare(Bytes bytes);
     void send();
     void reapSends();
@@ -25,10 +26,10 @@ private:
     template <Arrival By>
     bool arrived();
     template <Arrival By>
-    Batch pingPong(const BatchRequest& asked);
+    Batch pingPong(const BatchRequest& request);
     template <Arrival By>
     BatchRequest echo();
-    Batch fetch(const BatchRequest& asked);
+    Batch fetch(const BatchRequest& request);
 
     Endpoint& m_endpoint;
     const VerbsOptions& m_options;
@@ -37,7 +38,7 @@ private:
     Arrival m_arrival;
     ibv_qp* m_pair;
     ibv_sge m_segment{};
-    ibv_send_wr m_request{};
+    ibv_send_wr m_workRequest{};
     unsigned m_flags = 0;
     std::span<std::byte> m_outgoing;
     std::span<std::byte> m_incoming;

@@ -9,16 +9,16 @@ namespace rdmascope {
 StreamSender::StreamSender(Endpoint& endpoint)
     : m_endpoint(endpoint), m_options(endpoint.options), m_lanes(m_options.queuePairs) {}
 
-void StreamSender::start(const BatchRequest& asked, std::uint32_t firstNumber) {
-    m_bytes = asked.bytes;
+void StreamSender::start(const BatchRequest& request, std::uint32_t firstNumber) {
+    m_bytes = request.bytes;
     m_window = static_cast<std::uint32_t>(
-        m_options.verifies ? std::min<std::uint64_t>(asked.window, m_options.slots) : asked.window);
+        m_options.verifies ? std::min<std::uint64_t>(request.window, m_options.slots) : request.window);
     m_postList = std::min(m_options.postList, m_window);
     const auto usual = std::clamp<std::uint64_t>((1U << 20U) / m_bytes.count, 1, std::max(m_window / 2, 1U));
     m_signalEvery =
-        std::min<std::uint32_t>(m_options.settings[key::cqMod].value_or(static_cast<int>(usual)), m_window);
+        std::min<std::uint32_t>(m_options.signalEvery.value_or(static_cast<std::uint32_t>(usual)), m_window);
     m_firstNumber = firstNumber;
-    m_count = static_cast<std::uint32_t>(asked.count);
+    m_count = static_cast<std::uint32_t>(request.count);
     m_posted = m_completed = m_settled = m_arrived = 0;
     m_gaveUp = false;
 
@@ -48,16 +48,16 @@ inline void StreamSender::postTo(std::uint32_t index, std::uint32_t count) {
     // Without a completion on its way, a lane that has to wait now would wait for ever.
     const bool mustSignal = lane.left == 0 || lane.posted + count - lane.completed + m_postList > m_window;
     for (std::uint32_t i = 1; i <= count; ++i) {
-        auto& request = lane.requests[lane.next];
-        if (m_options.verifies && m_options.credited) [[unlikely]]
+        auto& workRequest = lane.requests[lane.next];
+        if (m_options.verifies && m_options.usesCredits) [[unlikely]]
             fillPayload({m_endpoint.sendSlot(lane.next % m_options.slots), m_bytes.count}, m_posted);
         if (++lane.next == lane.requests.size()) lane.next = 0;
         const bool signalled = ++lane.unsignalled >= m_signalEvery || (i == count && mustSignal);
         if (signalled) lane.unsignalled = 0;
-        request.send_flags = m_flags | (signalled ? IBV_SEND_SIGNALED : 0);
-        request.wr_id = std::uint64_t{index} << 32U | ++lane.posted;
-        request.imm_data = m_firstNumber + m_posted++;
-        request.next = i == count ? nullptr : &lane.requests[lane.next];
+        workRequest.send_flags = m_flags | (signalled ? IBV_SEND_SIGNALED : 0);
+        workRequest.wr_id = std::uint64_t{index} << 32U | ++lane.posted;
+        workRequest.imm_data = m_firstNumber + m_posted++;
+        workRequest.next = i == count ? nullptr : &lane.requests[lane.next];
     }
     m_endpoint.post(m_endpoint.dataPair(index), first);
 }
@@ -69,7 +69,8 @@ void StreamSender::post() {
             const auto& lane = m_lanes[index];
             const auto count = std::min(m_postList, lane.left);
             if (count == 0 || lane.posted - lane.completed + count > m_window) continue;
-            if (m_options.credited && m_posted - m_settled + count > m_window * m_options.queuePairs) return;
+            if (m_options.usesCredits && m_posted - m_settled + count > m_window * m_options.queuePairs)
+                return;
             postTo(index, count);
             any = true;
         }
@@ -105,12 +106,12 @@ void StreamSender::writeOff() {
 // One queue pair delivers in order, so once its last message is in, the missing ones are lost.
 bool StreamSender::done() const {
     if (m_completed != m_count) return false;
-    return !m_options.credited || m_arrived == m_count || m_gaveUp ||
+    return !m_options.usesCredits || m_arrived == m_count || m_gaveUp ||
            (m_lanes.size() == 1 && m_settled == m_count);
 }
 
-void StreamReceiver::start(const BatchRequest& asked, std::uint32_t firstNumber, std::uint32_t window) {
-    m_asked = asked;
+void StreamReceiver::start(const BatchRequest& request, std::uint32_t firstNumber, std::uint32_t window) {
+    m_request = request;
     m_firstNumber = firstNumber;
     m_creditEvery = std::max(window * m_endpoint.options.queuePairs / 4, 1U);
     m_credit.reached = m_credit.arrived = m_told = 0;
@@ -123,19 +124,19 @@ bool StreamReceiver::poll() {
     for (const auto& completion : completions) {
         // A straggler from an earlier batch has a number out of range.
         if (const std::uint32_t message = completion.imm_data - m_firstNumber;
-            options.credited && message < m_asked.count) {
+            options.usesCredits && message < m_request.count) {
             if (options.verifies) [[unlikely]] {
                 const auto slot = options.operation == Operation::Write
                                       ? message % options.slots
                                       : static_cast<std::uint32_t>(completion.wr_id);
-                checkPayload({m_endpoint.receiveSlot(slot) + options.header, m_asked.bytes.count}, message);
+                checkPayload({m_endpoint.receiveSlot(slot) + options.header, m_request.bytes.count}, message);
             }
             ++m_credit.arrived;
             m_credit.reached = std::max(m_credit.reached, message + 1);
         }
         m_endpoint.postReceive(completion.wr_id);
     }
-    if (m_credit.arrived - m_told >= m_creditEvery || m_credit.reached == m_asked.count) flushCredits();
+    if (m_credit.arrived - m_told >= m_creditEvery || m_credit.reached == m_request.count) flushCredits();
     return !completions.empty();
 }
 
@@ -151,11 +152,11 @@ StreamLoop::StreamLoop(Endpoint& endpoint, Control& control, const Clock& clock)
       m_sender(endpoint),
       m_receiver(endpoint, control) {}
 
-void StreamLoop::start(const BatchRequest& asked) {
-    m_asked = asked;
-    m_sender.start(asked, m_nextNumber);
-    m_receiver.start(asked, m_nextNumber, m_sender.window());
-    m_nextNumber += static_cast<std::uint32_t>(asked.count);
+void StreamLoop::start(const BatchRequest& request) {
+    m_request = request;
+    m_sender.start(request, m_nextNumber);
+    m_receiver.start(request, m_nextNumber, m_sender.window());
+    m_nextNumber += static_cast<std::uint32_t>(request.count);
     m_stallTimer.emplace(m_control.stallTimer());
     m_lastCredit = m_quietSince = m_clock.now();
 }
@@ -182,7 +183,7 @@ inline std::optional<ControlMessage> StreamLoop::turn(bool sends, bool receives,
     const auto waited = m_stallTimer->check();
     m_receiver.flushCredits();
     const auto quiet = std::min<Seconds>(waited, m_clock.since(m_quietSince));
-    if (sends && m_options.type != IBV_QPT_RC && quiet >= m_asked.lossAfter) {
+    if (sends && m_options.type != IBV_QPT_RC && quiet >= m_request.lossAfter) {
         m_sender.writeOff();
         m_quietSince = m_clock.now();
     }
@@ -190,11 +191,11 @@ inline std::optional<ControlMessage> StreamLoop::turn(bool sends, bool receives,
 }
 
 // Both directions share one span of time, which starts before the follower is told to send.
-Batch StreamLoop::lead(const BatchRequest& asked) {
+Batch StreamLoop::lead(const BatchRequest& request) {
     const bool twoWay = m_options.metric == Metric::TwoWayBandwidth, receives = twoWay && m_options.receives;
-    start(asked);
+    start(request);
     const auto announced = m_clock.now();
-    m_control.announce(asked);
+    m_control.announce(request);
     const auto begin = twoWay ? announced : m_clock.now();
     m_lastCredit = m_quietSince = m_clock.now();
 
@@ -206,37 +207,38 @@ Batch StreamLoop::lead(const BatchRequest& asked) {
         return true;
     };
     bool peerDone = !twoWay;
-    while (!m_sender.done()) peerDone |= account(turn(true, receives, twoWay || m_options.credited));
-    const Seconds own = m_options.credited && m_sender.arrived() > 0 ? m_clock.time(m_lastCredit - begin)
-                                                                     : m_clock.since(begin);
+    while (!m_sender.done()) peerDone |= account(turn(true, receives, twoWay || m_options.usesCredits));
+    const Seconds own = m_options.usesCredits && m_sender.arrived() > 0 ? m_clock.time(m_lastCredit - begin)
+                                                                        : m_clock.since(begin);
     batch.arrived += m_sender.arrived();
     while (!peerDone) peerDone = account(turn(false, receives, true));
     batch.elapsed = std::max(batch.elapsed, own);
-    batch.lost = asked.count * (twoWay ? 2 : 1) - batch.arrived;
+    batch.lost = request.count * (twoWay ? 2 : 1) - batch.arrived;
     batch.window = m_sender.window();
     return batch;
 }
 
-BatchRequest StreamLoop::follow(const BatchRequest& asked) {
-    start(asked);
+BatchRequest StreamLoop::follow(const BatchRequest& request) {
+    start(request);
     m_control.send({.kind = ControlMessage::Kind::Ready});
     if (m_options.metric == Metric::TwoWayBandwidth) {
         // The leader cannot see our plain writes and reads, so it is told that they are still moving.
         for (auto told = m_clock.now(); !m_sender.done();) {
             const auto before = m_sender.arrived();
-            turn(true, m_options.receives, m_options.credited);
-            if (m_options.receives || m_sender.arrived() == before || m_clock.since(told) < m_asked.lossAfter)
+            turn(true, m_options.receives, m_options.usesCredits);
+            if (m_options.receives || m_sender.arrived() == before ||
+                m_clock.since(told) < m_request.lossAfter)
                 continue;
             m_control.send({.kind = ControlMessage::Kind::Credit});
             told = m_clock.now();
         }
         m_control.send({.kind = ControlMessage::Kind::Done,
                         .arrived = m_sender.arrived(),
-                        .waited = m_options.credited ? m_clock.since(m_lastCredit) : Nanoseconds(0)});
+                        .waited = m_options.usesCredits ? m_clock.since(m_lastCredit) : Nanoseconds(0)});
     }
     if (!m_options.receives) return m_control.awaitRequest();
     for (;;)
-        if (const auto message = turn(false, true, true)) return message->asked;
+        if (const auto message = turn(false, true, true)) return message->request;
 }
 
 } // namespace rdmascope

@@ -11,14 +11,14 @@ class StreamSender {
 public:
     explicit StreamSender(Endpoint& endpoint);
 
-    void start(const BatchRequest& asked, std::uint32_t firstNumber);
+    void start(const BatchRequest& request, std::uint32_t firstNumber);
     void post();
     bool reap();
     bool credit(const ControlMessage& message); // whether it told of new arrivals
     void writeOff();                            // gives up on what is in flight
 
     bool done() const;
-    std::uint32_t arrived() const { return m_options.credited ? m_arrived : m_completed; }
+    std::uint32_t arrived() const { return m_options.usesCredits ? m_arrived : m_completed; }
     std::uint32_t window() const { return m_window; }
 
 private:
@@ -56,14 +56,14 @@ class StreamReceiver {
 public:
     StreamReceiver(Endpoint& endpoint, Control& control) : m_endpoint(endpoint), m_control(control) {}
 
-    void start(const BatchRequest& asked, std::uint32_t firstNumber, std::uint32_t window);
+    void start(const BatchRequest& request, std::uint32_t firstNumber, std::uint32_t window);
     bool poll();
     void flushCredits();
 
 private:
     Endpoint& m_endpoint;
     Control& m_control;
-    BatchRequest m_asked;
+    BatchRequest m_request;
     std::uint32_t m_firstNumber = 0;
     std::uint32_t m_creditEvery = 1;
     ControlMessage m_credit{.kind = ControlMessage::Kind::Credit};
@@ -74,13 +74,13 @@ class StreamLoop {
 public:
     StreamLoop(Endpoint& endpoint, Control& control, const Clock& clock);
 
-    Batch lead(const BatchRequest& asked);
+    Batch lead(const BatchRequest& request);
 
     // Says that it is ready, plays its part, and returns the next request.
-    BatchRequest follow(const BatchRequest& asked);
+    BatchRequest follow(const BatchRequest& request);
 
 private:
-    void start(const BatchRequest& asked);
+    void start(const BatchRequest& request);
     std::optional<ControlMessage> turn(bool sends, bool receives, bool listens);
 
     Endpoint& m_endpoint;
@@ -90,7 +90,7 @@ private:
     StreamSender m_sender;
     StreamReceiver m_receiver;
     std::optional<StallTimer> m_stallTimer; // made anew for each batch
-    BatchRequest m_asked;
+    BatchRequest m_request;
     std::uint32_t m_nextNumber = 0;
     Tick m_lastCredit = 0;
     Tick m_quietSince = 0;

@@ -5,6 +5,6 @@
 
 namespace rdmascope {
 
-void measureVerbs(const Measure& task, Channel& channel);
+void measureEnd(const VerbsParameters& parameters, const Measure& task, Channel& channel);
 
 } // namespace rdmascope

@@ -17,8 +17,16 @@ std::vector<const CLI::App*> shownCommands(const CLI::App& program) {
 
 std::string roff(std::string_view text) {
     std::string escaped = "\\&";
-    for (const char c : text)
-        escaped += c == '\\' ? "\\e" : c == '-' ? "\\-" : c == '\n' ? "\n\\&" : std::string(1, c);
+    for (const char c : text) {
+        if (c == '\\')
+            escaped += "\\e";
+        else if (c == '-')
+            escaped += "\\-";
+        else if (c == '\n')
+            escaped += "\n\\&";
+        else
+            escaped += c;
+    }
     return escaped;
 }
 
@@ -86,9 +94,8 @@ std::string settingsPage() {
             page += fmt::format(
                 "\n## {}\n\n| Flag | Values | For | Needs | Meaning |\n|---|---|---|---|---|\n", group);
         std::vector<std::string> uses;
-        for (const auto family : {Family::Verbs, Family::Tcp, Family::Mpi})
-            if (spec.appliesTo(family)) uses.emplace_back(nameOf(family));
-        if (uses.size() == 3) uses = {"all"};
+        for (const auto transport : spec.transports) uses.emplace_back(nameOf(transport));
+        if (spec.isForAll()) uses = {"all"};
         if (spec.has(SettingSpec::PerNode)) uses.emplace_back("per node");
         if (spec.has(SettingSpec::WholeRun)) uses.emplace_back("whole run");
         const auto values =
@@ -98,7 +105,7 @@ std::string settingsPage() {
     }
     page += "\n## Tests\n\n| `--test` | Measures | As with |\n|---|---|---|\n";
     for (const auto& test : testCatalogue())
-        page += fmt::format("| `{}` | {} | {} |\n", test.name, test.title, test.peer);
+        page += fmt::format("| `{}` | {} | {} |\n", test.name, test.title, test.reference);
     page += "\n## Presets\n\n| `--preset` | Name in the window | Measures |\n|---|---|---|\n";
     for (const auto& preset : presetTable())
         page += fmt::format("| `{}` | {} | {} |\n", preset.name, preset.title, preset.help);
@@ -112,9 +119,9 @@ std::function<Exit()> generateCommand(CLI::App& app) {
         app.group("")->add_option("WHAT")->required()->check(CLI::IsMember({"man", "bash", "settings"}));
     return [what, &program = *app.get_parent()] {
         const auto wanted = what->as<std::string>();
-        fmt::print("{}", wanted == "man"    ? manPage(program)
-                         : wanted == "bash" ? bashCompletion(program)
-                                            : settingsPage());
+        if (wanted == "man") fmt::print("{}", manPage(program));
+        if (wanted == "bash") fmt::print("{}", bashCompletion(program));
+        if (wanted == "settings") fmt::print("{}", settingsPage());
         return Exit::Done;
     };
 }

@@ -11,9 +11,20 @@
 namespace rdmascope {
 
 std::string valueNameOf(const SettingSpec& spec) {
-    constexpr std::array names{"", "N", "SECONDS", "", "TEXT", "TEXT"};
-    return spec.type == SettingType::Choice ? join(spec.choices, "|")
-                                            : names.at(static_cast<std::size_t>(spec.type));
+    switch (spec.type) {
+    case SettingType::Flag:
+        return "";
+    case SettingType::Integer:
+        return "N";
+    case SettingType::Duration:
+        return "SECONDS";
+    case SettingType::Choice:
+        return join(spec.choices, "|");
+    case SettingType::Text:
+    case SettingType::List:
+        break;
+    }
+    return "TEXT";
 }
 
 std::string helpOf(const SettingSpec& spec) {
@@ -66,7 +77,7 @@ Plan PlanOptions::plan(Plan stored) const {
 
 Plan PlanOptions::onTopOf(Plan plan) const {
     for (const auto& assignment : m_varied) valueOrThrow(plan.addVaried(assignment));
-    const auto refuseIfOverridden = [&](std::string_view name) {
+    const auto refuseIfOverridden = [&](SettingName name) {
         if (everyVariantSets(plan, name))
             throw Error(
                 FailureKind::Usage,

@@ -26,7 +26,7 @@ public:
 private:
     std::vector<std::string> m_nodes;
     std::optional<std::string> m_file;
-    std::map<std::string_view, std::vector<std::string>> m_values;
+    std::map<SettingName, std::vector<std::string>> m_values;
     std::vector<std::string> m_onNode;
     std::vector<std::string> m_varied;
 };

@@ -7,6 +7,7 @@
 #include "core/analysis/matrix.h"
 #include "core/analysis/path.h"
 #include "core/analysis/requirements.h"
+#include "core/analysis/wording.h"
 #include "core/base/text.h"
 #include "core/report/pointrows.h"
 
@@ -57,12 +58,12 @@ std::string seriesText(const Run& run, const Series& series, RateUnit unit) {
     const auto line = [&](std::string_view name, const std::string& value) {
         if (!value.empty()) text += fmt::format("  {:<10}{}\n", name, printableLine(value));
     };
-    if (!series.points.empty()) line("result", headline(run, series, unit));
+    if (!series.points.empty()) line("result", headlineText(run, series, unit));
     if (!step.ends.empty() && !step.sizes.empty())
         line("asked", fmt::format("{} · CPU {}", describeAsked(series), join(cpus, " / ")));
     if (!series.facts.empty()) line("observed", describeObserved(run, series));
     line("tool", series.tool);
-    line("as with", peerCommand(step));
+    line("as with", referenceCommand(step));
     for (const auto& failure : series.interruptions) line("went on", "after " + describeCause(failure));
     return text + pointsText(series, unit) + earlierAttemptsText(series, unit) + "\n";
 }
@@ -107,12 +108,12 @@ std::string matrixText(const Matrix& matrix, RateUnit unit) {
            (matrix.nodes.size() <= widestGrid ? gridText(matrix, unit) : rankingText(matrix, summary, unit));
 }
 
-std::string findingsText(const Run& run) {
+std::string findingsText(const Run& run, RateUnit unit) {
     const auto diagnosis = diagnose(run);
-    auto text = diagnosis.verdict.empty() ? "" : printableLine(diagnosis.verdict) + "\n\n";
+    auto text = diagnosis.summary ? printableLine(describe(*diagnosis.summary, unit)) + "\n\n" : "";
     for (const auto& finding : diagnosis.findings) {
-        text +=
-            fmt::format("{}: {}: {}\n", nameOf(finding.severity), finding.id, printableLine(finding.message));
+        text += fmt::format("{}: {}: {}\n", nameOf(finding.severity), nameOf(finding.id),
+                            printableLine(finding.message));
         for (const auto* detail : {&finding.evidence, &finding.remedy})
             if (!detail->empty()) text += fmt::format("    {}\n", printableLine(*detail));
         if (finding.rerun)
@@ -121,7 +122,7 @@ std::string findingsText(const Run& run) {
     }
     const auto ids = [](const std::vector<CheckNote>& notes) {
         std::set<std::string> names;
-        for (const auto& note : notes) names.insert(note.id);
+        for (const auto& note : notes) names.emplace(nameOf(note.id));
         return join({names.begin(), names.end()});
     };
     if (!diagnosis.passed.empty()) text += fmt::format("passed: {}\n", ids(diagnosis.passed));
@@ -149,15 +150,15 @@ std::string requirementsText(const Run& run) {
 std::string runText(const Run& run, RateUnit unit, bool everySeries) {
     std::string text = run.annotation.name.empty() ? "" : printableLine(run.annotation.name) + "\n\n";
     std::vector<bool> summed(run.series.size());
-    if (!everySeries && run.plan.settings[key::pairs] != "incast")
+    if (!everySeries && !run.plan.isIncast())
         for (const auto& matrix : matricesOf(run)) {
             text += matrixText(matrix, unit);
             for (const auto& cell : matrix.cells)
                 summed[cell.series] = summed[cell.retest.value_or(cell.series)] = true;
         }
-    for (std::size_t index = 0; index < run.series.size(); ++index)
+    for (const auto index : run.seriesIds())
         if (!summed[index]) text += seriesText(run, run.series[index], unit);
-    return printable(text + findingsText(run) + requirementsText(run));
+    return printable(text + findingsText(run, unit) + requirementsText(run));
 }
 
 } // namespace rdmascope

@@ -1,2 +1,1 @@
-rdmascope_library(analysis model)
-rdmascope_subfolders(analysis rules)
+rdmascope_library(analysis transport)

@@ -12,13 +12,12 @@ namespace {
 using StepsByTest = std::map<std::pair<std::string, Purpose>, std::vector<const Step*>>;
 
 bool mayLackSeries(const Run& run) {
-    const bool imported = !run.series.empty() && !run.series.front().tool.empty();
-    return !imported && (isCutShort(run.status) || !run.damagedLines.empty());
+    return !run.isImported() && (isCutShort(run.status) || !run.damagedLines.empty());
 }
 
 // Each rail of --device all adds its port to the variant's label.
 bool labelIsOf(VariantLabel label, const Variant& variant) {
-    if (variant.settings[key::device] != "all") return label == variant.label;
+    if (!choosesEveryRail(variant.settings)) return label == variant.label;
     auto own = variant.label;
     own.erase("device");
     label.erase("device");
@@ -26,13 +25,11 @@ bool labelIsOf(VariantLabel label, const Variant& variant) {
 }
 
 std::vector<const TestSpec*> plannedTests(const Variant& variant, const StepsByTest& present) {
-    auto names = split(variant.settings[key::test], ",");
-    if (names.empty())
-        for (const auto& [key, steps] : present)
-            if (key.second == Purpose::Measure) names.push_back(key.first);
-    std::vector<const TestSpec*> tests;
-    for (const auto& name : names)
-        if (const auto* test = findTest(name)) tests.push_back(test);
+    auto tests = namedTests(variant.settings);
+    if (!tests.empty()) return tests;
+    for (const auto& [kind, steps] : present)
+        if (const auto* test = findTest(kind.first); test && kind.second == Purpose::Measure)
+            tests.push_back(test);
     return tests;
 }
 
@@ -70,17 +67,13 @@ void addMissingOfLabel(const Variant& variant, const VariantLabel& label, StepsB
 
 } // namespace
 
-bool isCutShort(Status status) {
-    return status == Status::Partial || status == Status::Failed || status == Status::Cancelled;
-}
-
 bool isUnidentified(const Series& series) {
-    return series.tool.empty() && series.step.ends.empty() && !findTest(series.step.test);
+    return series.tool.empty() && series.step.ends.empty() && !series.step.spec();
 }
 
 std::vector<Variant> variantsOf(const Run& run) {
     auto plan = run.plan;
-    if (plan.nodes.empty() && plan.settings[key::launcher] == "slurm") {
+    if (plan.takesNodesFromJob()) {
         for (const auto& node : run.nodes) plan.nodes.push_back(node.node);
         for (const auto& failure : run.failures)
             if (!failure.node.empty() && std::ranges::count(plan.nodes, failure.node) == 0)

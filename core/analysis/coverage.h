@@ -5,9 +5,6 @@
 
 namespace rdmascope {
 
-// Of a run or a series: it has ended, and is not complete.
-bool isCutShort(Status status);
-
 // Whether the line that planned it is damaged, so that its test, nodes and definition are not known.
 bool isUnidentified(const Series& series);
 

@@ -17,20 +17,6 @@ const Point* leadingPoint(const Series& series);
 std::optional<Bytes> judgedSize(const Series& series);
 const Point* judgedPoint(const Series& series); // null where it stopped short of that size
 
-// "only 5 samples", and the same in brackets to follow a figure. Empty where it has enough.
-std::string describeFewSamples(const Point& point);
-std::string fewSamplesNote(const Point& point);
-
-// The leading figure by itself, held against no link and no other series: "1.02 µs at 8 B".
-std::string leadingFigure(const Series& series, RateUnit unit = RateUnit::Bits);
-
-// "a → b". A collective has no direction: "a, b", or "4 nodes".
-std::string describeEnds(std::string_view test, const std::vector<std::string>& nodes);
-std::string describeEnds(const Step& step);
-
-// "n02: Its agent ended.", without the next step, for a failure that the run has left behind.
-std::string describeCause(const Failure& failure);
-
 bool isIncast(const Run& run, const Step& step);
 
 // Those that sent to the same node at the same time. In format 1, a sender that was resumed sent alone.
@@ -39,10 +25,5 @@ Rate totalRate(const std::vector<const Series*>& senders, Bytes size);
 
 // The same measurement without the load; null unless the series is under load.
 const Series* idleTwin(const Run& run, const Series& series);
-
-// The same for a series and its retest or twin.
-std::string pairKey(const Step& step);
-
-std::string formatShare(double fraction); // "97%"
 
 } // namespace rdmascope

@@ -2,7 +2,6 @@
 
 #include "core/analysis/coverage.h"
 #include "core/analysis/rules/rules.h"
-#include "core/analysis/verdict.h"
 
 #include <algorithm>
 
@@ -12,7 +11,8 @@ namespace {
 using namespace rules;
 
 void applyRule(const Rule& rule, const SeriesView& view, FindingSink& sink) {
-    if (rule.needs != Needs::Figures && view.sides.empty())
+    if (rule.suppressedBy && sink.hasFound(*rule.suppressedBy)) return;
+    if (rule.needs != Needs::Figures && view.ends.empty())
         sink.unchecked(rule.id, "Another tool's file does not record this.");
     else if (rule.needs == Needs::Choices || !view.series.points.empty())
         rule.check(view, sink);
@@ -28,9 +28,9 @@ Diagnosis diagnose(const Run& run) {
     for (const auto& failure : run.failures) reportFailure(failure, sink);
     reportDamage(run, sink);
     const auto cutOff = findCutOffNode(run);
-    for (std::size_t index = 0; index < run.series.size(); ++index) {
+    for (const auto index : run.seriesIds()) {
         const SeriesView view(run, run.series[index], &nodes);
-        sink.turnTo({index});
+        sink.setSeries({index});
         if (view.series.failure) explainFailure(view, index, cutOff, sink);
         if (isUnidentified(view.series)) continue;
         for (const auto& rule : ruleTable())
@@ -39,7 +39,7 @@ Diagnosis diagnose(const Run& run) {
     const auto matrices = matricesOf(run);
     for (const auto& matrix : matrices) blameSlowPairs(run, matrix, sink);
     auto diagnosis = sink.finish();
-    diagnosis.verdict = verdictOf(run, matrices);
+    diagnosis.summary = summaryOf(run, matrices);
     return diagnosis;
 }
 
@@ -64,7 +64,7 @@ std::vector<FailureReport> failureReports(const Run& run, const Diagnosis& diagn
     }
     for (const auto& failure : run.failures)
         if (failure.jumpHost.empty()) add(failure.message(), "");
-    for (std::size_t index = 0; index < run.series.size(); ++index)
+    for (const auto index : run.seriesIds())
         if (const auto& series = run.series[index]; series.failure && !explained[index])
             add(series.failure->message(), series.step.test);
     return reports;

@@ -2,7 +2,8 @@
 // tools' files and previews alike.
 #pragma once
 
-#include "core/model/run.h"
+#include "core/analysis/ruleid.h"
+#include "core/analysis/summary.h"
 
 namespace rdmascope {
 
@@ -10,6 +11,12 @@ enum class Severity { Error, Warning, Info };
 
 constexpr auto namesOf(Severity) {
     return std::array{"error", "warning", "info"};
+}
+
+// Higher for the graver.
+constexpr int gravityOf(Severity severity) {
+    if (severity == Severity::Error) return 2;
+    return severity == Severity::Warning ? 1 : 0;
 }
 
 // The part of the path that a finding is about.
@@ -21,20 +28,20 @@ struct Rerun {
 };
 
 struct Finding {
-    std::string id;
+    RuleId id;
     Severity severity = Severity::Warning;
     std::vector<std::string> nodes;
     std::string message;
     std::string evidence;
     std::string remedy;
     Place place = Place::Run;
-    std::vector<std::size_t> series;
+    std::vector<SeriesId> series;
     std::optional<Rerun> rerun;
     bool isRootCause = false; // of its series' failures, whose own messages can only guess at it
 };
 
 struct CheckNote {
-    std::string id;
+    RuleId id;
     std::string text; // what was found in order, or why it could not be checked
 };
 
@@ -42,8 +49,7 @@ struct Diagnosis {
     std::vector<Finding> findings; // the gravest first, and root causes before the rest
     std::vector<CheckNote> passed;
     std::vector<CheckNote> unchecked;
-    std::string
-        verdict; // against the link's ceiling and published figures; empty before anything is measured
+    std::optional<Summary> summary; // nothing before anything is measured
 };
 
 Diagnosis diagnose(const Run& run);

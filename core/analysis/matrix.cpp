@@ -99,7 +99,7 @@ public:
         m_matrix.missing.emplace_back(nodeNumber(from), nodeNumber(to));
     }
 
-    void add(std::size_t index) {
+    void add(SeriesId index) {
         const auto& series = m_run->series[index];
         const auto from = nodeNumber(series.step.ends[0].node), to = nodeNumber(series.step.ends[1].node);
         const auto [place, fresh] = m_cells.emplace(from << 32U | to, m_matrix.cells.size());
@@ -153,9 +153,9 @@ std::vector<Matrix> matricesOf(const Run& run) {
             if (builder.takes(test, variant)) return builder;
         return builders.emplace_back(run, Matrix{std::string(test), variant, latency});
     };
-    for (std::size_t index = 0; index < run.series.size(); ++index) {
+    for (const auto index : run.seriesIds()) {
         const auto& step = run.series[index].step;
-        if (step.ends.size() != 2 || step.purpose > Purpose::Retest) continue;
+        if (step.ends.size() != 2 || involvesLoad(step.purpose)) continue;
         builderOf(step.test, step.variant, step.isLatency()).add(index);
     }
     for (const auto& [test, variant, purpose, nodes] : missingSeries(run))
@@ -166,7 +166,7 @@ std::vector<Matrix> matricesOf(const Run& run) {
         auto matrix = builder.finish(run.plan.nodes);
         if (matrix.pairCount() <= 2) continue;
         // The senders of an incast are meant to get in each other's way.
-        if (run.plan.settings[key::pairs] != "incast") markSlowCells(run, matrix);
+        if (!run.plan.isIncast()) markSlowCells(run, matrix);
         matrices.push_back(std::move(matrix));
     }
     return matrices;
@@ -185,17 +185,6 @@ MatrixSummary summaryOf(const Matrix& matrix) {
                              [&](const MatrixCell* cell) { return sign * *cell->value; });
     summary.notMeasured = matrix.pairCount() - summary.measured.size();
     return summary;
-}
-
-std::string formatCell(const Matrix& matrix, const MatrixCell& cell, RateUnit unit) {
-    if (!cell.value) return "not measured";
-    const auto figure =
-        matrix.isLatency ? formatTime(Nanoseconds(*cell.value)) : formatRate({*cell.value}, unit);
-    return cell.fewSamples ? figure + " *" : figure;
-}
-
-std::string fewSamplesLegend() {
-    return fmt::format("* marks a figure from fewer than {} samples", enoughSamples);
 }
 
 } // namespace rdmascope

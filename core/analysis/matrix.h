@@ -9,13 +9,13 @@ namespace rdmascope {
 struct MatrixCell {
     std::size_t from = 0; // into the matrix's nodes
     std::size_t to = 0;
-    std::size_t series = 0;
-    std::optional<std::size_t> retest;
+    SeriesId series;
+    std::optional<SeriesId> retest;
     // Median nanoseconds at the smallest size, or bytes a second at the largest; the retest's where there is
     // one.
     std::optional<double> value;
-    bool slow = false;           // beyond the marks, allowing for the spread of healthy pairs
-    std::size_t valueSeries = 0; // the series, or the retest, that gave the value
+    bool slow = false;    // beyond the marks, allowing for the spread of healthy pairs
+    SeriesId valueSeries; // the series, or the retest, that gave the value
     bool fewSamples = false;
 };
 
@@ -44,10 +44,6 @@ struct MatrixSummary {
 };
 
 MatrixSummary summaryOf(const Matrix& matrix);
-
-// "9.41 Gb/s", with " *" after a figure from few samples; "not measured" where there is none.
-std::string formatCell(const Matrix& matrix, const MatrixCell& cell, RateUnit unit);
-std::string fewSamplesLegend(); // what the * means
 
 // One for each test and variant that has more than two pairs.
 std::vector<Matrix> matricesOf(const Run& run);

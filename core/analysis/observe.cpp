@@ -1,178 +1,130 @@
-// The transport comes from the queue pair, the socket or the MPI library. Counters confirm the port and no
+// The protocol comes from the queue pair, the socket or the MPI library. Counters confirm the port and no
 // more: on hardware RoCE bypasses the netdev's, and TCP over IPoIB moves the RDMA port's.
 #include "core/analysis/traffic.h"
-
-#include "core/base/text.h"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace rdmascope {
 namespace {
 
-// The library's word.
+constexpr double shareThatCarriesAll = 0.5;
+constexpr double leastShareOfAStripe = 0.15; // of the busiest one's
+
 struct Claim {
-    Transport transport = Transport::Unknown;
-    std::string detail;
-    std::vector<std::string> nics; // ports, devices or interfaces; empty where it names none
-    bool assumed = false;          // the NIC is only the one that was asked for
+    ClaimedPath path;
+    bool assumed = false; // its port or interface is only the one that was asked for
 };
 
-bool startsWithAny(std::string_view word, std::initializer_list<std::string_view> starts) {
-    return std::ranges::any_of(starts, [&](std::string_view start) { return word.starts_with(start); });
-}
-
-// Of a UCX transport, a BTL, an MTL or a libfabric provider.
-Transport transportOfComponent(std::string_view name) {
-    if (startsWithAny(name, {"tcp", "sockets", "net"})) return Transport::Tcp;
-    if (startsWithAny(name, {"vader", "sm", "shm", "sysv", "posix", "cma", "knem", "xpmem", "mm"}))
-        return Transport::SharedMemory;
-    if (name == "ud" ||
-        startsWithAny(name, {"rc", "dc", "ud_", "srd", "openib", "uct", "verbs", "efa", "psm", "opx", "cxi"}))
-        return Transport::Rdma;
-    return Transport::Unknown;
-}
-
-// A library lists its means for every peer. Between hosts the network's count, and on one host the memory's.
-Claim claimFromLanes(const std::string& layer, const std::string& lanes, bool oneHost) {
-    using enum Transport;
-    for (const auto wanted :
-         oneHost ? std::array{SharedMemory, Rdma, Tcp} : std::array{Rdma, Tcp, SharedMemory}) {
-        Claim claim;
-        for (const auto& lane : split(lanes, " ,")) {
-            const auto slash = lane.find('/');
-            if (transportOfComponent(lane.substr(0, slash)) != wanted) continue;
-            if (claim.transport == Unknown) claim = {wanted, layer + " " + lane.substr(0, slash)};
-            if (slash != std::string::npos && wanted != SharedMemory)
-                claim.nics.push_back(lane.substr(slash + 1));
-        }
-        if (claim.transport != Unknown) return claim;
-    }
-    return {.detail = layer};
-}
-
-// A domain is an interface, or a device with a suffix such as "-xrc".
-Claim ofiClaim(const Side& side) {
-    const auto provider = side.granted("provider");
-    const auto domain = side.granted("domain");
-    Claim claim{transportOfComponent(provider), provider.empty() ? "ofi" : "ofi " + provider};
-    if (!side.node) return claim;
-    const auto device = domain.substr(0, domain.find('-'));
-    if (side.node->device(device)) return {Transport::Rdma, claim.detail, {device}};
-    if (side.node->interface(domain)) return {Transport::Tcp, claim.detail, {domain}};
+// MPI's log speaks only for the first rank. Another end has the same protocol, on a NIC that is not named.
+Claim claimLikeFirstEnd(const ObservedPath& first, const End& asked) {
+    Claim claim{.path = {first.protocol, first.detail}, .assumed = true};
+    if (!asked.device.empty()) claim.path.ports = {{asked.device}};
+    if (!asked.iface.empty()) claim.path.interfaces = {asked.iface};
     return claim;
 }
 
-Claim mpiClaim(const SeriesView& view, const Side& side) {
-    const bool oneHost = view.onOneHost();
-    const auto osc = view.test->isOneSided() ? side.granted("osc") : "";
-    const auto pml = side.granted("pml");
-    // hcoll has transports of its own, and does not say when it takes a call.
-    if (view.test->isCollective() && view.step.mpiPath == "auto" && side.node && side.node->mpi &&
-        side.node->mpi->has("coll", "hcoll"))
-        return {.detail = pml + " or hcoll"};
-    if (osc == "sm") return {Transport::SharedMemory, "osc sm"};
-    if (osc == "ucx" || (pml == "ucx" && osc != "rdma"))
-        return claimFromLanes("ucx", side.granted("lanes"), oneHost);
-    if (pml == "cm" && osc != "rdma") {
-        const auto mtl = side.granted("mtl");
-        if (mtl == "ofi") return ofiClaim(side);
-        return {oneHost ? Transport::SharedMemory : transportOfComponent(mtl), join({pml, mtl}, " ")};
-    }
-    auto claim = claimFromLanes(osc == "rdma" ? "osc rdma" : pml, side.granted("btl"), oneHost);
-    if (claim.transport == Transport::Tcp) claim.nics = split(side.granted("interfaces"));
-    return claim;
+Claim claimOf(const SeriesView& view, const EndView& end) {
+    const auto& granted = end.facts->granted;
+    if (granted.empty() || !view.test) return {};
+    auto own = transportOf(view.step).claimedPath({view.step, granted, end.node, view.onOneHost()});
+    const auto& first = view.ends.front();
+    if (own.protocol == Protocol::Unknown && &end != &first) return claimLikeFirstEnd(first.path, *end.asked);
+    return {std::move(own)};
 }
 
-// MPI's log speaks for the first rank. The other end has the same transport, on a NIC that it does not name.
-Claim mpiClaimOfPeer(const ObservedPath& first, const End& end) {
-    return {first.transport, first.detail, split(first.transport == Transport::Rdma ? end.device : end.iface),
-            true};
-}
-
-Claim claimOf(const SeriesView& view, const Side& side) {
-    if (side.facts->granted.empty() || !view.test) return {};
-    if (view.is(Family::Mpi)) {
-        auto own = mpiClaim(view, side);
-        const auto& first = view.sides[0];
-        return own.transport == Transport::Unknown && &side != &first ? mpiClaimOfPeer(first.path, *side.end)
-                                                                      : own;
-    }
-    if (view.is(Family::Tcp)) return {Transport::Tcp, "TCP", split(side.granted("netdev"))};
-    auto type = side.granted("qp");
-    std::ranges::transform(type, type.begin(),
-                           [](char letter) { return static_cast<char>(std::toupper(letter)); });
-    const auto device = side.granted("device");
-    const auto port = side.granted("port");
-    return {Transport::Rdma, type, split(port.empty() ? device : device + ":" + port)};
-}
-
-std::string deviceOfPort(const std::string& port) {
-    return port.substr(0, port.find(':'));
-}
-
-// Where MPI says nothing. A port that only carries its own IPoIB interface's bytes is not doing RDMA.
-Transport transportByCounters(const Traffic& traffic, const Side& side) {
-    const bool onInterface = !traffic.interfaces.empty() && traffic.interfaces[0].share >= 0.5;
+// Where the library says nothing. A port that only carries its own IPoIB interface's bytes is not doing RDMA.
+Protocol protocolByCounters(const Traffic& traffic, const EndView& end) {
+    const bool onPort = !traffic.ports.empty() && traffic.ports[0].share >= shareThatCarriesAll;
+    const bool onInterface =
+        !traffic.interfaces.empty() && traffic.interfaces[0].share >= shareThatCarriesAll;
     const auto* interface =
-        onInterface && side.node ? side.node->interface(traffic.interfaces[0].name) : nullptr;
-    if (!traffic.ports.empty() && traffic.ports[0].share >= 0.5 && !(interface && interface->infiniband))
-        return Transport::Rdma;
-    return onInterface ? Transport::Tcp : Transport::Unknown;
+        onInterface && end.node ? end.node->interface(traffic.interfaces[0].nic) : nullptr;
+    const bool onIpoib = interface && interface->infiniband;
+    if (onPort && !onIpoib) return Protocol::Rdma;
+    return onInterface ? Protocol::Tcp : Protocol::Unknown;
 }
+
+bool isClaimed(const PortId& port, const std::vector<PortId>& claimed) {
+    return std::ranges::any_of(claimed, [&](const PortId& one) { return one.covers(port); });
+}
+
+bool isClaimed(const std::string& interface, const std::vector<std::string>& claimed) {
+    return std::ranges::count(claimed, interface) != 0;
+}
+
+template <class Nic>
+struct Carriers {
+    std::vector<Nic> nics;
+    bool agreeWithClaim = false;
+};
 
 // Those that the library names, if they moved; else those that moved enough to have carried it all.
-void addCarriers(ObservedPath& path, const Claim& claim, std::vector<Flow> flows) {
-    const auto unnamed = [&](const Flow& flow) {
-        return std::ranges::count(claim.nics, flow.name) == 0 &&
-               std::ranges::count(claim.nics, deviceOfPort(flow.name)) == 0;
-    };
-    const bool named = !std::ranges::all_of(flows, unnamed);
-    if (named) std::erase_if(flows, unnamed);
+template <class Nic>
+Carriers<Nic> carriersAmong(std::vector<Flow<Nic>> flows, const std::vector<Nic>& claimed) {
+    const auto isUnclaimed = [&](const Flow<Nic>& flow) { return !isClaimed(flow.nic, claimed); };
+    const bool claimedOneMoved = !std::ranges::all_of(flows, isUnclaimed);
+    if (claimedOneMoved) std::erase_if(flows, isUnclaimed);
+
     double total = 0;
     for (const auto& flow : flows) total += flow.share;
-    if (total < 0.5) return;
+    if (total < shareThatCarriesAll) return {};
+
+    Carriers<Nic> carriers{.agreeWithClaim = claimedOneMoved || claimed.empty()};
     for (const auto& flow : flows)
-        if (flow.share >= 0.15 * flows[0].share) path.carriers.push_back(flow.name);
-    path.confirmed = claim.transport != Transport::Unknown && (named || claim.nics.empty());
+        if (flow.share >= leastShareOfAStripe * flows.front().share) carriers.nics.push_back(flow.nic);
+    return carriers;
 }
 
 // Only a software device sends through its netdev, whose counters then show the VLAN.
-std::string netdevUnder(const Side& side, const std::string& deviceName, const Traffic& traffic) {
-    const auto* device = side.node ? side.node->device(deviceName) : nullptr;
+std::string netdevUnder(const EndView& end, const std::string& deviceName, const Traffic& traffic) {
+    const auto* device = end.node ? end.node->device(deviceName) : nullptr;
     if (!device || !device->software || device->ports.empty()) return {};
     for (const auto& flow : traffic.interfaces)
-        if (std::ranges::count(device->ports[0].gids, flow.name, &Gid::netdev) != 0) return flow.name;
+        if (std::ranges::count(device->ports[0].gids, flow.nic, &Gid::netdev) != 0) return flow.nic;
     return {};
+}
+
+void addRdmaCarriers(ObservedPath& path, const Claim& claim, const EndView& end, const Traffic& traffic) {
+    const auto& claimed = claim.path.ports;
+    auto carriers = carriersAmong(traffic.ports, claimed);
+    path.confirmed = carriers.agreeWithClaim && claim.path.protocol != Protocol::Unknown;
+    // A queue pair cannot send through another port than its own, whatever else is busy.
+    const bool portIsCertain = !claimed.empty() && !claim.assumed;
+    if (path.confirmed || !portIsCertain) path.ports = std::move(carriers.nics);
+
+    const auto& known = path.ports.empty() ? claimed : path.ports;
+    if (!known.empty()) path.device = known.front().device;
+    path.netdev = end.facts->granted.netdev;
+    if (path.netdev.empty()) path.netdev = netdevUnder(end, path.device, traffic);
+}
+
+// A socket can use another interface than its own: the routing table chooses the way out, not the address.
+void addTcpCarriers(ObservedPath& path, const Claim& claim, bool onOneHost, const Traffic& traffic) {
+    const auto& claimed = claim.path.interfaces;
+    auto carriers = carriersAmong(traffic.interfaces, claimed);
+    path.confirmed = carriers.agreeWithClaim && claim.path.protocol != Protocol::Unknown;
+    path.interfaces = std::move(carriers.nics);
+    if (onOneHost && !path.interfaces.empty()) path.confirmed = true;
+
+    const auto& known = path.interfaces.empty() ? claimed : path.interfaces;
+    if (!known.empty()) path.netdev = known.front();
+    std::ranges::sort(path.interfaces); // which stripe carried the most is chance
 }
 
 } // namespace
 
-ObservedPath observe(const SeriesView& view, const Side& side) {
-    const auto claim = claimOf(view, side);
-    const auto traffic = trafficOf(view, side);
-    ObservedPath path{.transport = claim.transport, .detail = claim.detail};
-    if (path.transport == Transport::Unknown && view.is(Family::Mpi) && !view.onOneHost())
-        path.transport = transportByCounters(traffic, side);
-    const auto firstNamed = claim.nics.empty() ? "" : claim.nics[0];
+ObservedPath observe(const SeriesView& view, const EndView& end) {
+    const auto claim = claimOf(view, end);
+    const auto traffic = trafficOf(view, end);
+    ObservedPath path{.protocol = claim.path.protocol, .detail = claim.path.detail};
+    if (path.protocol == Protocol::Unknown && view.test && !view.onOneHost())
+        path.protocol = protocolByCounters(traffic, end);
 
-    if (path.transport == Transport::Rdma) {
-        addCarriers(path, claim, traffic.ports);
-        // A queue pair cannot send through another port than its own, whatever else is busy.
-        if (!path.confirmed && !claim.assumed && !firstNamed.empty()) path.carriers.clear();
-        path.device = deviceOfPort(path.carriers.empty() ? firstNamed : path.carriers[0]);
-        path.netdev =
-            view.is(Family::Verbs) ? side.granted("netdev") : netdevUnder(side, path.device, traffic);
-    } else if (path.transport == Transport::Tcp) {
-        // A socket can: the routing table chooses the way out, not the address.
-        addCarriers(path, claim, traffic.interfaces);
-        if (view.onOneHost() && !path.carriers.empty()) path.confirmed = true;
-        path.netdev = path.carriers.empty() ? firstNamed : path.carriers[0];
-        std::ranges::sort(path.carriers); // which stripe carried the most is chance
-    } else if (path.transport == Transport::SharedMemory) {
-        path.confirmed = side.facts->countersRead && !view.series.points.empty() &&
-                         transportByCounters(traffic, side) == Transport::Unknown;
+    if (path.protocol == Protocol::Rdma) addRdmaCarriers(path, claim, end, traffic);
+    if (path.protocol == Protocol::Tcp) addTcpCarriers(path, claim, view.onOneHost(), traffic);
+    if (path.protocol == Protocol::SharedMemory) {
+        const bool counted = end.facts->countersRead && !view.series.points.empty();
+        path.confirmed = counted && protocolByCounters(traffic, end) == Protocol::Unknown;
     }
     return path;
 }

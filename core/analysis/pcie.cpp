@@ -11,6 +11,13 @@ std::optional<PcieLink> linkOf(std::optional<double> gigatransfers, std::optiona
     return gigatransfers > 0 && width > 0 ? std::optional(PcieLink{*gigatransfers, *width}) : std::nullopt;
 }
 
+double lineCodeShare(double gigatransfers) {
+    if (gigatransfers < 8) return 8.0 / 10;     // PCIe 1 and 2
+    if (gigatransfers < 64) return 128.0 / 130; // 3 to 5
+    return 242.0 / 256;
+}
+
+// Each shared bridge counts for more than a shared NUMA node.
 std::size_t closeness(const Attachment& a, const Attachment& b) {
     const auto shared = std::ranges::mismatch(a.pci, b.pci, {}, &PciHop::address, &PciHop::address);
     return 2 * (shared.in1 - a.pci.begin()) + (a.numa && a.numa == b.numa ? 1 : 0);
@@ -19,9 +26,8 @@ std::size_t closeness(const Attachment& a, const Attachment& b) {
 } // namespace
 
 Rate PcieLink::rate() const {
-    const double code = gigatransfers < 8 ? 8.0 / 10 : gigatransfers < 64 ? 128.0 / 130 : 242.0 / 256;
     constexpr double payloadShare = 256.0 / (256 + 24);
-    return Rate::fromGigabits(gigatransfers * code * width * payloadShare);
+    return Rate::fromGigabits(gigatransfers * lineCodeShare(gigatransfers) * width * payloadShare);
 }
 
 std::string PcieLink::name() const {

@@ -3,6 +3,7 @@
 #include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/seriesview.h"
+#include "core/analysis/wording.h"
 #include "core/base/text.h"
 #include "core/model/event.h"
 
@@ -18,7 +19,7 @@ struct Judgement {
     bool met = false;
 };
 
-struct Judge {
+struct RequirementJudge {
     const Run& run;
     const NodeIndex& nodes;
     const Series& series;
@@ -49,19 +50,19 @@ struct Judge {
 };
 
 // A complete retest stands in for the first measurement of its pair.
-std::vector<std::size_t> seriesToJudge(const Run& run) {
-    std::unordered_map<std::string, std::size_t> retests;
-    for (std::size_t index = 0; index < run.series.size(); ++index)
+std::vector<SeriesId> seriesToJudge(const Run& run) {
+    std::map<SeriesKey, SeriesId> retests;
+    for (const auto index : run.seriesIds())
         if (const auto& series = run.series[index];
             series.step.purpose == Purpose::Retest && series.status == Status::Complete)
-            retests[pairKey(series.step)] = index;
-    std::vector<std::size_t> chosen;
-    for (std::size_t index = 0; index < run.series.size(); ++index) {
+            retests[series.step.seriesKey()] = index;
+    std::vector<SeriesId> chosen;
+    for (const auto index : run.seriesIds()) {
         const auto& step = run.series[index].step;
         if (isUnidentified(run.series[index])) continue;
         if (step.purpose == Purpose::UnderLoad) chosen.push_back(index);
         if (step.purpose != Purpose::Measure) continue;
-        const auto retest = retests.empty() ? retests.end() : retests.find(pairKey(step));
+        const auto retest = retests.empty() ? retests.end() : retests.find(step.seriesKey());
         chosen.push_back(retest == retests.end() ? index : retest->second);
     }
     return chosen;
@@ -129,7 +130,7 @@ private:
     }
 
     RequirementCheck checkSeries(const std::string& text, const Requirement& requirement,
-                                 std::size_t index) const {
+                                 SeriesId index) const {
         const auto& series = m_run.series[index];
         const auto& step = series.step;
         RequirementCheck check{.requirement = text,
@@ -145,8 +146,9 @@ private:
             check.measured = "not measured" + sizeAndLoad(check);
             return check;
         }
-        const auto where = sizeAndLoad(check) + fewSamplesNote(*point);
-        auto [measured, met] = std::visit(Judge{m_run, m_nodes, series, *point, where}, requirement);
+        const auto where = sizeAndLoad(check) + fewSamplesNote(point->fewSamples());
+        auto [measured, met] =
+            std::visit(RequirementJudge{m_run, m_nodes, series, *point, where}, requirement);
         check.measured = std::move(measured);
         check.met = met && series.status == Status::Complete;
         check.fewSamples = point->hasFewSamples();
@@ -161,7 +163,7 @@ private:
 
     const Run& m_run;
     NodeIndex m_nodes;
-    std::vector<std::size_t> m_judged;
+    std::vector<SeriesId> m_judged;
     std::vector<MissingSeries> m_missing;
     std::map<VariantLabel, std::map<std::string, Bytes>> m_sizes; // by test
 };

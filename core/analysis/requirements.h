@@ -10,8 +10,8 @@ namespace rdmascope {
 // least one.
 struct RequirementCheck {
     std::string requirement;
-    std::optional<std::size_t> series; // nothing where the run has no such series
-    std::string measured;              // "1.02 µs at 8 B", or why there is no figure
+    std::optional<SeriesId> series; // nothing where the run has no such series
+    std::string measured;           // "1.02 µs at 8 B", or why there is no figure
     bool met = false;
 
     // What was to be measured. Empty where the check is about the whole run.

@@ -7,52 +7,68 @@
 namespace rdmascope {
 namespace {
 
-const Port* portInUse(const Side& side, const Device& device) {
-    for (const auto& port : device.ports)
-        if (!side.path.carriers.empty() && side.path.carriers[0] == portName(device.name, port.number))
-            return &port;
-    if (device.name == side.end->device) return side.node->port(device.name, side.end->port);
+const Port* portInUse(const EndView& end, const Device& device) {
+    if (const auto& ports = end.path.ports; !ports.empty() && ports.front().device == device.name)
+        if (const auto* port = end.node->port(ports.front())) return port;
+    if (device.name == end.asked->device) return end.node->port(end.asked->portId());
     const auto active = std::ranges::find_if(device.ports, &Port::active);
     return active == device.ports.end() ? nullptr : &*active;
 }
 
-void findHardware(Side& side) {
-    const auto& path = side.path;
-    if (!side.node || path.transport == Transport::SharedMemory) return;
-    if (path.transport != Transport::Tcp) {
-        const auto* device = side.node->device(path.device.empty() ? side.end->device : path.device);
-        side.port = device ? portInUse(side, *device) : nullptr;
-        side.device = side.port ? device : nullptr;
+template <class Source>
+const CounterValues& valuesOf(const std::map<Source, CounterValues>& counters, const Source& source) {
+    static const CounterValues none;
+    const auto found = counters.find(source);
+    return found == counters.end() ? none : found->second;
+}
+
+void findHardware(EndView& end) {
+    const auto& path = end.path;
+    if (!end.node || path.protocol == Protocol::SharedMemory) return;
+    if (path.protocol != Protocol::Tcp) {
+        const auto* device = end.node->device(path.device.empty() ? end.asked->device : path.device);
+        end.port = device ? portInUse(end, *device) : nullptr;
+        end.device = end.port ? device : nullptr;
     }
-    if (!side.port && path.transport != Transport::Rdma)
-        side.interface = side.node->interface(path.netdev.empty() ? side.end->iface : path.netdev);
+    if (!end.port && path.protocol != Protocol::Rdma)
+        end.interface = end.node->interface(path.netdev.empty() ? end.asked->iface : path.netdev);
 }
 
 } // namespace
 
-std::string Side::granted(const std::string& key) const {
-    const auto found = facts->granted.find(key);
-    return found == facts->granted.end() ? "" : found->second;
+std::string EndView::nicName() const {
+    if (port) return idOf(*device, *port).text();
+    return interface ? interface->name : "";
 }
 
-std::string Side::nicName() const {
-    return port ? portName(device->name, port->number) : interface ? interface->name : "";
+const std::string& EndView::wireInterface() const {
+    if (port) return port->netdev;
+    return interface->parent.empty() ? interface->name : interface->parent;
 }
 
-const Attachment* Side::attachment() const {
-    return device ? &device->attachment : interface ? &interface->attachment : nullptr;
+const Attachment* EndView::attachment() const {
+    if (device) return &device->attachment;
+    return interface ? &interface->attachment : nullptr;
 }
 
-bool Side::isSoftware() const {
+const CounterValues& EndView::portCounters() const {
+    return valuesOf(facts->counters.ports, port ? idOf(*device, *port) : PortId{});
+}
+
+const CounterValues& EndView::interfaceCounters() const {
+    return valuesOf(facts->counters.interfaces, wireInterface());
+}
+
+bool EndView::isSoftware() const {
     return device ? device->software : interface && interface->software;
 }
 
-bool Side::hasActivePort() const {
+bool EndView::hasActivePort() const {
     return node && node->rdma == RdmaSupport::Present && node->fastestPort().first != nullptr;
 }
 
-std::vector<int> Side::cpus() const {
-    if (facts->processes.empty()) return end->cpus;
+std::vector<int> EndView::cpus() const {
+    if (facts->processes.empty()) return asked->cpus;
     std::vector<int> bound;
     for (const auto& process : facts->processes)
         if (process.cpus.size() == 1) bound.push_back(process.cpus[0]);
@@ -80,41 +96,36 @@ const Inventory* NodeIndex::find(std::string_view node, const VariantLabel& vari
 SeriesView::SeriesView(const Run& whole, const Series& one, const NodeIndex* index)
     : run(whole), series(one), step(one.step), test(findTest(one.step.test)) {
     static const EndFacts none;
-    sides.reserve(step.ends.size());
-    for (const auto& end : step.ends)
-        sides.push_back(
-            {.end = &end,
-             .facts = sides.size() < series.facts.size() ? &series.facts[sides.size()] : &none,
-             .node = index ? index->find(end.node, step.variant) : run.inventory(end.node, step.variant)});
-    for (auto& side : sides) {
-        side.path = observe(*this, side);
-        findHardware(side);
+    ends.reserve(step.ends.size());
+    for (const auto& asked : step.ends)
+        ends.push_back({.asked = &asked,
+                        .facts = ends.size() < series.facts.size() ? &series.facts[ends.size()] : &none,
+                        .node = index ? index->find(asked.node, step.variant)
+                                      : run.inventory(asked.node, step.variant)});
+    for (auto& end : ends) {
+        end.path = observe(*this, end);
+        findHardware(end);
     }
 }
 
 bool SeriesView::onOneHost() const {
-    return sides.size() > 1 && std::ranges::all_of(sides, [&](const Side& side) {
-               const auto* first = sides[0].node;
-               if (!first || !side.node || first->bootId.empty()) return side.name() == sides[0].name();
-               return side.node->bootId == first->bootId && side.node->hostname == first->hostname;
+    return ends.size() > 1 && std::ranges::all_of(ends, [&](const EndView& end) {
+               const auto* first = ends[0].node;
+               if (!first || !end.node || first->bootId.empty()) return end.name() == ends[0].name();
+               return sameHost(*end.node, *first);
            });
 }
 
 std::vector<std::string> SeriesView::nodes() const {
     std::vector<std::string> names;
-    names.reserve(sides.size());
-    for (const auto& side : sides) names.push_back(side.name());
+    names.reserve(ends.size());
+    for (const auto& end : ends) names.push_back(end.name());
     return names;
 }
 
 std::string SeriesView::where() const {
-    if (sides.size() > 2) return "among " + formatCount(sides.size()) + " nodes";
+    if (ends.size() > 2) return "among " + formatCount(ends.size()) + " nodes";
     return "between " + step.from() + " and " + step.to();
-}
-
-std::string_view transportName(Transport transport) {
-    constexpr std::array names{"an unknown transport", "RDMA", "TCP", "shared memory"};
-    return names.at(static_cast<std::size_t>(transport));
 }
 
 } // namespace rdmascope

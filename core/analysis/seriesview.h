@@ -7,9 +7,9 @@
 
 namespace rdmascope {
 
-// Any of its pointers but `end` and `facts` may be null.
-struct Side {
-    const End* end = nullptr;
+// One end of the series. Any of its pointers but `asked` and `facts` may be null.
+struct EndView {
+    const End* asked = nullptr;
     const EndFacts* facts = nullptr; // empty until the end has connected
     const Inventory* node = nullptr;
     ObservedPath path;
@@ -19,10 +19,14 @@ struct Side {
     const Port* port = nullptr;
     const Interface* interface = nullptr;
 
-    const std::string& name() const { return end->node; }
-    std::string granted(const std::string& key) const;
-    std::string nicName() const; // "mlx5_0:1" or "eth1"
+    const std::string& name() const { return asked->node; }
+
+    std::string nicName() const;              // "mlx5_0:1" or "eth1"
+    const std::string& wireInterface() const; // the port's own, or the parent of a VLAN; it must have a NIC
     const Attachment* attachment() const;
+    // How the counters of its port, and of that interface, changed. Empty where none moved.
+    const CounterValues& portCounters() const;
+    const CounterValues& interfaceCounters() const;
     bool isSoftware() const;
     bool hasActivePort() const;    // its node has one for RDMA, used or not
     std::vector<int> cpus() const; // of each process that is bound to one
@@ -48,23 +52,22 @@ struct SeriesView {
     const Series& series;
     const Step& step;
     const TestSpec* test; // null for another tool's test that we have no equal of
-    std::vector<Side> sides;
+    std::vector<EndView> ends;
 
-    bool is(Family family) const { return test && test->family == family; }
-    bool isPair() const { return sides.size() == 2 && !(test && test->isCollective()); }
+    bool is(TransportId transport) const { return test && test->transport == transport; }
+    bool isPair() const { return ends.size() == 2 && !(test && test->isCollective()); }
     bool onOneHost() const; // one kernel and one host name, so that no wire lies between the ends
-    Transport transport() const { return sides.empty() ? Transport::Unknown : sides[0].path.transport; }
+    Protocol protocol() const { return ends.empty() ? Protocol::Unknown : ends[0].path.protocol; }
     std::vector<std::string> nodes() const;
     std::string where() const; // "between a and b", or "among 4 nodes"
 };
 
-// What the side's library and counters say. Needs the side's end, facts and node, and those of the others.
-ObservedPath observe(const SeriesView& view, const Side& side);
+// What the end's library and counters say. It needs `asked`, `facts` and `node` of every end, and the first
+// end's path.
+ObservedPath observe(const SeriesView& view, const EndView& end);
 
 // The most that a port or interface delivers, after its line code. Nothing where it is software.
-std::optional<Rate> wireRate(const Side& side);
+std::optional<Rate> wireRate(const EndView& end);
 std::optional<Ceiling> ceilingOf(const SeriesView& view);
-
-std::string_view transportName(Transport transport); // "RDMA", "TCP", "shared memory"
 
 } // namespace rdmascope

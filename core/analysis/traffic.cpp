@@ -34,7 +34,7 @@ Demand demandOf(const Series& series) {
     return demand;
 }
 
-Flow flowOf(std::string name, const Counters::mapped_type& values, const Demand& demand) {
+double shareOf(const CounterValues& values, const Demand& demand) {
     double bytes = 0, packets = 0;
     for (const auto& [counter, change] : values) {
         if (const auto* known = std::ranges::find(byteCounters, counter, &TrafficCounter::name);
@@ -42,35 +42,37 @@ Flow flowOf(std::string name, const Counters::mapped_type& values, const Demand&
             bytes += known->bytes * static_cast<double>(change);
         if (std::ranges::count(packetCounters, counter) != 0) packets += static_cast<double>(change);
     }
-    const double share = bytes > 0 ? bytes / demand.bytes : packets / demand.packets;
-    return {std::move(name), share};
+    return bytes > 0 ? bytes / demand.bytes : packets / demand.packets;
 }
 
-void takeVlansFromParents(std::vector<Flow>& flows, const Inventory& node) {
+void takeVlansFromParents(std::vector<Flow<std::string>>& flows, const Inventory& node) {
     for (const auto& flow : flows) {
-        const auto* interface = node.interface(flow.name);
+        const auto* interface = node.interface(flow.nic);
         if (!interface || interface->parent.empty()) continue;
-        if (const auto parent = std::ranges::find(flows, interface->parent, &Flow::name);
+        if (const auto parent = std::ranges::find(flows, interface->parent, &Flow<std::string>::nic);
             parent != flows.end())
             parent->share -= flow.share;
     }
 }
 
-void keepRealShares(std::vector<Flow>& flows) {
-    std::ranges::sort(flows, std::greater{}, &Flow::share);
-    std::erase_if(flows, [](const Flow& flow) { return flow.share < 0.1; });
+template <class Nic>
+void keepRealShares(std::vector<Flow<Nic>>& flows) {
+    std::ranges::sort(flows, std::greater{}, &Flow<Nic>::share);
+    std::erase_if(flows, [](const Flow<Nic>& flow) { return flow.share < 0.1; });
 }
 
 } // namespace
 
-Traffic trafficOf(const SeriesView& view, const Side& side) {
+Traffic trafficOf(const SeriesView& view, const EndView& end) {
     Traffic traffic;
     const auto demand = demandOf(view.series);
     if (demand.bytes == 0) return traffic;
-    for (const auto& [source, values] : side.facts->counters)
-        (source.starts_with("rdma/") ? traffic.ports : traffic.interfaces)
-            .push_back(flowOf(source.substr(source.find('/') + 1), values, demand));
-    if (side.node) takeVlansFromParents(traffic.interfaces, *side.node);
+    const auto& counters = end.facts->counters;
+    for (const auto& [port, values] : counters.ports)
+        traffic.ports.push_back({port, shareOf(values, demand)});
+    for (const auto& [name, values] : counters.interfaces)
+        traffic.interfaces.push_back({name, shareOf(values, demand)});
+    if (end.node) takeVlansFromParents(traffic.interfaces, *end.node);
     keepRealShares(traffic.ports);
     keepRealShares(traffic.interfaces);
     return traffic;

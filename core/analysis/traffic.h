@@ -6,17 +6,18 @@
 
 namespace rdmascope {
 
+template <class Nic>
 struct Flow {
-    std::string name; // "mlx5_0:1" or "eth1"
+    Nic nic;
     double share = 0; // of the bytes that the series must have moved; may be far above 1
 };
 
 // Those that took a real share, the busiest first.
 struct Traffic {
-    std::vector<Flow> ports;
-    std::vector<Flow> interfaces; // each without what its VLANs took
+    std::vector<Flow<PortId>> ports;
+    std::vector<Flow<std::string>> interfaces; // each without what its VLANs took
 };
 
-Traffic trafficOf(const SeriesView& view, const Side& side);
+Traffic trafficOf(const SeriesView& view, const EndView& end);
 
 } // namespace rdmascope

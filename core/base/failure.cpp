@@ -12,6 +12,25 @@ std::string Failure::message() const {
                        nextStep);
 }
 
+bool Failure::isOfNodeAccess() const {
+    return kind == FailureKind::Connection || kind == FailureKind::Login || kind == FailureKind::Deployment ||
+           kind == FailureKind::NodeLost;
+}
+
+std::optional<int> Failure::completionStatus() const {
+    const bool ofPolling = call.empty() || call == "ibv_poll_cq";
+    return isHang() && ofPolling ? code : std::nullopt;
+}
+
+std::optional<int> Failure::exitStatus() const {
+    return kind == FailureKind::NodeLost ? code : std::nullopt;
+}
+
+void refuse(FailureKind kind, const std::string& node, std::string cause, std::string nextStep) {
+    throw Error(
+        Failure{.kind = kind, .node = node, .cause = std::move(cause), .nextStep = std::move(nextStep)});
+}
+
 tl::unexpected<Failure> fail(FailureKind kind, std::string cause, std::string nextStep) {
     return tl::unexpected<Failure>(
         {.kind = kind, .cause = std::move(cause), .nextStep = std::move(nextStep)});

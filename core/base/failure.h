@@ -40,11 +40,20 @@ struct Failure {
     std::string cause;          // one sentence, with what is available where a choice does not exist
     std::string nextStep;       // one sentence
     std::string call;           // the call that failed, if one did
-    std::optional<int> code;    // its errno, or the completion status
+    std::optional<int> code;    // its errno, a completion status, or the exit status of a process
     std::optional<Bytes> bytes; // the message size in progress
     std::string jumpHost;       // the jump host or login node, where that failed and not the node behind it
 
     std::string message() const; // node, cause and next step
+    // Messages stopped arriving, or never began to.
+    bool isHang() const { return kind == FailureKind::Stalled || kind == FailureKind::Unreachable; }
+    // The node could not be reached, or was lost. That says nothing of the network under test.
+    bool isOfNodeAccess() const;
+
+    // `code`, where it is of that kind.
+    std::optional<int> completionStatus() const;
+    std::optional<int> exitStatus() const;
+
     bool operator==(const Failure&) const = default;
 };
 
@@ -68,6 +77,10 @@ public:
 private:
     Failure m_failure;
 };
+
+// Throws Error for a choice that cannot work. `node` is empty where no one node is at fault.
+[[noreturn]] void refuse(FailureKind kind, const std::string& node, std::string cause,
+                         std::string nextStep = {});
 
 template <class T>
 T valueOrThrow(Result<T> result) {

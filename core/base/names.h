@@ -25,4 +25,11 @@ constexpr std::optional<Enum> enumNamed(std::string_view name) {
     return std::nullopt;
 }
 
+template <NamedEnum Enum>
+constexpr auto everyValueOf() {
+    std::array<Enum, namesOf(Enum{}).size()> values{};
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<Enum>(i);
+    return values;
+}
+
 } // namespace rdmascope

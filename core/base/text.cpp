@@ -42,6 +42,12 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
     return text;
 }
 
+std::pair<std::string, std::string> splitAssignment(std::string_view entry) {
+    const auto equals = entry.find('=');
+    if (equals == std::string_view::npos) return {std::string(entry), {}};
+    return {std::string(entry.substr(0, equals)), std::string(entry.substr(equals + 1))};
+}
+
 std::optional<std::int64_t> parseInteger(std::string_view text) {
     const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
     if (hexadecimal) text.remove_prefix(2);

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace rdmascope {
+
+using NamedTexts = std::map<std::string, std::string>;
 
 inline constexpr std::string_view whiteSpace = " \t\r\n\f\v";
 
@@ -18,6 +22,9 @@ bool contains(std::string_view text, std::string_view part);
 // The trimmed, non-empty pieces between any of the separators.
 std::vector<std::string> split(std::string_view text, std::string_view separators = whiteSpace);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator = ", ");
+
+// Splits "KEY=VALUE" at its first equals sign.
+std::pair<std::string, std::string> splitAssignment(std::string_view entry);
 
 // Nothing unless the whole text is one finite number. Integers may be written as 0x1f.
 std::optional<std::int64_t> parseInteger(std::string_view text);

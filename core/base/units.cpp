@@ -16,7 +16,9 @@ template <std::size_t Count>
 std::string scaled(double value, const std::array<const char*, Count>& units) {
     std::size_t unit = 0;
     for (; std::abs(value) >= 999.5 && unit + 1 < Count; ++unit) value /= 1000;
-    const int decimals = std::abs(value) >= 99.95 || value == 0 ? 0 : std::abs(value) >= 9.995 ? 1 : 2;
+    int decimals = 2;
+    if (std::abs(value) >= 9.995) decimals = 1;
+    if (std::abs(value) >= 99.95 || value == 0) decimals = 0;
     return fmt::format("{:.{}f} {}", value, decimals, units.at(unit));
 }
 

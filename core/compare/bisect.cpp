@@ -3,6 +3,7 @@
 
 #include "core/base/text.h"
 #include "core/compare/confirm.h"
+#include "core/transport/mpi/openmpi/mca.h"
 
 #include <fmt/format.h>
 
@@ -19,10 +20,8 @@ double sizeOfChange(const PointRatio& point) {
 
 // Clear changes come before unclear ones, and losses before gains.
 std::pair<int, double> interest(const PointRatio& point) {
-    return {point.verdict == Verdict::Worse    ? 2
-            : point.verdict == Verdict::Better ? 1
-                                               : 0,
-            sizeOfChange(point)};
+    if (point.verdict == Verdict::Worse) return {2, sizeOfChange(point)};
+    return {point.verdict == Verdict::Better ? 1 : 0, sizeOfChange(point)};
 }
 
 // The points that show a pairing's change best. One size alone may have moved by chance, so up to three.
@@ -58,120 +57,112 @@ Variant narrowed(Variant variant, const Series& series, const std::vector<PointR
     if (series.step.purpose != Purpose::UnderLoad) variant.settings.erase(key::load);
     valueOrThrow(variant.settings.set(key::test, series.step.test));
     valueOrThrow(variant.settings.set(key::diagnose, "off"));
-    if (series.step.test != "mpi.barrier.lat") valueOrThrow(variant.settings.set(key::sizes, sizes));
+    if (series.step.spec()->hasSizes()) valueOrThrow(variant.settings.set(key::sizes, sizes));
     if (variant.nodes.size() > series.step.ends.size() && !series.step.ends.empty()) {
         variant.nodes.clear();
         for (const auto& end : series.step.ends) variant.nodes.push_back(end.node);
     }
     holdToRail(variant, {&series.step});
-    return variant.forTest(*findTest(series.step.test));
+    return variant.forTest(*series.step.spec());
 }
 
-// A setting's value on each node in turn, once if it is the same on all.
-std::string valueIn(const Variant& variant, const std::string& name) {
-    if (name == "nodes") return join(variant.nodes, ",");
+// Its value on each node in turn, once if it is the same on all.
+std::string valueIn(const Variant& variant, const SettingPart& part) {
+    const std::string fallback(specOf(part.setting).fallback);
     std::vector<std::string> values;
     for (const auto& node : variant.nodes) {
-        const auto flat = flattened(variant.settingsOf(node));
-        const auto* spec = findSetting(name);
-        values.push_back(flat.contains(name)               ? flat.at(name)
-                         : spec && !spec->fallback.empty() ? std::string(spec->fallback)
-                                                           : "default");
+        const auto parts = partsOf(variant.settingsOf(node));
+        if (parts.contains(part))
+            values.push_back(parts.at(part));
+        else
+            values.push_back(fallback.empty() ? "default" : fallback);
     }
     return std::set(values.begin(), values.end()).size() == 1 ? values.front() : join(values, "/");
 }
 
-std::vector<std::string> changedSettings(const Variant& a, const Variant& b) {
-    std::set<std::string> names{"nodes"};
+// A difference between two set-ups that can be tried alone: a setting, or without one the nodes.
+using Change = std::optional<SettingPart>;
+
+std::string nameOfChange(const Change& change) {
+    return change ? change->text() : "nodes";
+}
+
+std::vector<Change> changesBetween(const Variant& a, const Variant& b) {
+    std::set<SettingPart> parts;
     for (const auto* variant : {&a, &b})
         for (const auto& node : variant->nodes)
-            for (const auto& [name, value] : flattened(variant->settingsOf(node))) names.insert(name);
-    std::erase_if(names, [&](const std::string& name) {
-        const auto* spec = findSetting(name);
-        return (spec && spec->has(SettingSpec::WholeRun)) || name == key::sizes || name == key::timeout ||
-               valueIn(a, name) == valueIn(b, name);
-    });
-    return {names.begin(), names.end()};
-}
+            for (const auto& [part, value] : partsOf(variant->settingsOf(node))) parts.insert(part);
 
-void copySetting(const Settings& from, const std::string& name, Settings& to) {
-    const auto words = split(name);
-    const auto& setting = words.front();
-    const auto meant = [&](const std::string& entry) {
-        return words.size() == 1 || splitAssignment(entry).first == words[1];
-    };
-    const auto kept = to.list(setting);
-    to.erase(setting);
-    for (const auto& entry : kept)
-        if (!meant(entry)) valueOrThrow(to.set(setting, entry));
-    for (const auto& entry : from.list(setting))
-        if (meant(entry)) valueOrThrow(to.set(setting, entry));
-}
-
-// `base`, with that one setting as `donor` has it. Nodes' own settings go by the nodes' places.
-Variant withSettingOf(Variant base, const Variant& donor, const std::string& name) {
-    const auto before = base;
-    const auto ownAt = [](const Variant& variant, std::size_t place) {
-        const auto own =
-            place < variant.nodes.size() ? variant.perNode.find(variant.nodes[place]) : variant.perNode.end();
-        return own == variant.perNode.end() ? Settings() : own->second;
-    };
-    if (name == "nodes")
-        base.nodes = donor.nodes;
-    else
-        copySetting(donor.settings, name, base.settings);
-    for (std::size_t place = 0; place < base.nodes.size(); ++place) {
-        auto& own = base.perNode[base.nodes[place]] = ownAt(before, place);
-        if (name != "nodes") copySetting(ownAt(donor, place), name, own);
+    std::vector<Change> changes;
+    if (a.nodes != b.nodes) changes.emplace_back();
+    for (const auto& part : parts) {
+        const bool isOurs = part.setting == key::sizes || part.setting == key::timeout; // the bisection's own
+        if (!isOurs && !specOf(part.setting).has(SettingSpec::WholeRun) &&
+            valueIn(a, part) != valueIn(b, part))
+            changes.emplace_back(part);
     }
-    base.label = {{"name", fmt::format("{} with {}={}", describe(before.label), name, valueIn(donor, name))}};
-    return base;
+    std::ranges::sort(changes, {}, nameOfChange);
+    return changes;
 }
 
-std::set<std::string> componentsSeen(const Series& series, const std::string& framework) {
-    std::set<std::string> components;
-    for (const auto& facts : series.facts)
-        if (facts.granted.contains(framework))
-            for (auto& component : split(facts.granted.at(framework)))
-                components.insert(std::move(component));
-    return components;
+void copyPart(const Settings& from, const SettingPart& part, Settings& to) {
+    const auto isThePart = [&](const std::string& entry) {
+        return part.entry.empty() || splitAssignment(entry).first == part.entry;
+    };
+    const auto kept = to.list(part.setting);
+    to.erase(part.setting);
+    for (const auto& entry : kept)
+        if (!isThePart(entry)) valueOrThrow(to.set(part.setting, entry));
+    for (const auto& entry : from.list(part.setting))
+        if (isThePart(entry)) valueOrThrow(to.set(part.setting, entry));
 }
 
-// Our value replaces the site's, so it has to repeat what the site excludes.
-std::string excluding(const std::string& component, const std::string& framework, const Inventory* node) {
-    if (node && node->mpi && node->mpi->siteParameters.contains(framework))
-        if (const auto& site = node->mpi->siteParameters.at(framework); site.starts_with('^'))
-            return site + "," + component;
-    return "^" + component;
+Settings ownSettingsAt(const Variant& variant, std::size_t place) {
+    if (place >= variant.nodes.size()) return {};
+    const auto own = variant.perNode.find(variant.nodes[place]);
+    return own == variant.perNode.end() ? Settings() : own->second;
+}
+
+// `base`, with that one thing as `donor` has it. Nodes' own settings go by the nodes' places.
+Variant withChange(const Variant& base, const Variant& donor, const Change& change) {
+    auto changed = base;
+    if (change)
+        copyPart(donor.settings, *change, changed.settings);
+    else
+        changed.nodes = donor.nodes;
+    for (std::size_t place = 0; place < changed.nodes.size(); ++place) {
+        auto own = ownSettingsAt(base, place);
+        if (change) copyPart(ownSettingsAt(donor, place), *change, own);
+        changed.perNode[changed.nodes[place]] = std::move(own);
+    }
+    const auto value = change ? valueIn(donor, *change) : join(donor.nodes, ",");
+    changed.label = {
+        {"name", fmt::format("{} with {}={}", describe(base.label), nameOfChange(change), value)}};
+    return changed;
 }
 
 } // namespace
 
 void Bisection::planTrials(const Series& seriesA, const Series& seriesB, const Run& runB) {
-    const auto changed = changedSettings(m_a, m_b);
-    for (const auto& name : changed) {
-        m_first.push_back({name, changed.size() == 1 ? m_b : withSettingOf(m_a, m_b, name)});
-        if (changed.size() > 1) m_second.push_back({name, withSettingOf(m_b, m_a, name), true});
+    const auto changes = changesBetween(m_a, m_b);
+    for (const auto& change : changes) {
+        const auto name = nameOfChange(change);
+        m_first.push_back({name, changes.size() == 1 ? m_b : withChange(m_a, m_b, change)});
+        if (changes.size() > 1) m_second.push_back({name, withChange(m_b, m_a, change), true});
     }
-    if (changed.empty()) m_a = m_b;
-    if (m_b.settings[key::mpiPath] != "auto") return;
-    for (const std::string framework : {"pml", "mtl", "btl", "osc"}) {
-        if (flattened(m_b.settings).contains("mca " + framework) ||
-            flattened(m_b.settings).contains("env OMPI_MCA_" + framework))
-            continue;
-        for (const auto& component : componentsSeen(seriesB, framework)) {
-            if (componentsSeen(seriesA, framework).contains(component) || component == "self") continue;
-            auto variant = m_b;
-            const auto value =
-                excluding(component, framework, runB.inventory(seriesB.step.from(), seriesB.step.variant));
-            if (!variant.settings.set(key::mca, fmt::format("{}={}", framework, value))) continue;
-            variant.label = {{"name", fmt::format("{} with mca {}={}", m_nameB, framework, value)}};
-            m_first.push_back({"mca " + framework, std::move(variant), true});
-        }
+    if (changes.empty()) m_a = m_b;
+
+    const auto* node = runB.inventory(seriesB.step.from(), seriesB.step.variant);
+    for (const auto& exclusion : openmpi::exclusionsOfNewComponents(seriesA, seriesB, m_b.settings, node)) {
+        auto variant = m_b;
+        if (!variant.settings.set(key::mca, exclusion)) continue;
+        variant.label = {{"name", fmt::format("{} with mca {}", m_nameB, exclusion)}};
+        const SettingPart part{key::mca, splitAssignment(exclusion).first};
+        m_first.push_back({part.text(), std::move(variant), true});
     }
 }
 
-Result<Plan> Bisection::planOf(const std::vector<Trial>& trials) const {
+Result<Plan> Bisection::planOf(const std::vector<PlannedTrial>& trials) const {
     std::vector variants{m_a};
     for (const auto& trial : trials)
         if (trial.variant.label != m_b.label) variants.push_back(trial.variant);
@@ -205,7 +196,7 @@ Result<Bisection> Bisection::of(const Comparison& comparison, std::optional<int>
     const auto& seriesB = comparison.seriesOf(*focus);
     const auto setUpA = setUpOf(runA, seriesA);
     const auto setUpB = setUpOf(runB, seriesB);
-    if (!setUpA || !setUpB || !findTest(seriesA.step.test) || !findTest(seriesB.step.test))
+    if (!setUpA || !setUpB || !seriesA.step.spec() || !seriesB.step.spec())
         return fail(FailureKind::Usage, "A run's series do not belong to its plan.");
     const auto points = tellingPoints(*focus);
 
@@ -214,7 +205,7 @@ Result<Bisection> Bisection::of(const Comparison& comparison, std::optional<int>
     bisection.m_b = narrowed(*setUpB, seriesB, points);
     bisection.m_a.label["name"] = bisection.m_nameA = comparison.sides.front().name;
     bisection.m_b.label["name"] = bisection.m_nameB = comparison.sides.back().name;
-    if (seriesB.step.test.starts_with("mpi."))
+    if (seriesB.step.isOf(TransportId::Mpi))
         pinMpi({{&bisection.m_a, runA.inventory(seriesA.step.from(), seriesA.step.variant)},
                 {&bisection.m_b, runB.inventory(seriesB.step.from(), seriesB.step.variant)}});
     bisection.m_rounds = rounds.value_or(bisectRounds);
@@ -232,7 +223,8 @@ Result<Bisection> Bisection::of(const Comparison& comparison, std::optional<int>
         fmt::format("{}{} at {}", seriesB.step.test,
                     seriesB.step.purpose == Purpose::UnderLoad ? " under load" : "", join(sizes));
     // Where each side has an installation of its own, the reruns try all that differs in MPI.
-    const bool triesMpi = valueIn(bisection.m_a, "mpi-prefix") != valueIn(bisection.m_b, "mpi-prefix");
+    const bool triesMpi =
+        valueIn(bisection.m_a, {key::mpiPrefix}) != valueIn(bisection.m_b, {key::mpiPrefix});
     for (const auto& difference : comparison.differences)
         if (difference.aspect != Aspect::Setting && !(triesMpi && difference.aspect == Aspect::Mpi))
             bisection.m_unsettable.push_back(difference.name);

@@ -47,15 +47,24 @@ public:
     BisectOutcome read(const Run& rerun, const BisectOutcome& earlier = {}) const;
 
 private:
-    struct Trial {
+    struct PlannedTrial {
         std::string setting;
         Variant variant;
         bool fromB = false; // takes something out of B, where the others put something into A
     };
 
+    // The trials that are causes of the change.
+    struct Culprits {
+        std::vector<std::string> clauses; // "A with sl=3 is 27% slower"
+        double share = 0;                 // of the change, which they explain together
+    };
+
     Bisection() = default;
     void planTrials(const Series& seriesA, const Series& seriesB, const Run& runB);
-    Result<Plan> planOf(const std::vector<Trial>& trials) const;
+    Result<Plan> planOf(const std::vector<PlannedTrial>& trials) const;
+    Culprits readTrials(const Run& rerun, const std::vector<PlannedTrial>& trials,
+                        BisectOutcome& outcome) const;
+    bool isOfAFailure() const; // the change is that one side fails
     void explainAbsence(const Series& today, BisectOutcome& outcome) const;
 
     std::string m_nameA; // of the sides
@@ -68,8 +77,8 @@ private:
     int m_rounds = 0;
     std::string m_focus;
     std::vector<std::string> m_unsettable; // what else differs
-    std::vector<Trial> m_first;
-    std::vector<Trial> m_second;
+    std::vector<PlannedTrial> m_first;
+    std::vector<PlannedTrial> m_second;
     Plan m_plan;
 };
 

@@ -57,6 +57,27 @@ Effect effectOf(const Series* from, const Series* to, bool worse, bool failing) 
             .words = differs ? describeChange(std::exp(change->value), isLatency) : "no clear change"};
 }
 
+// Today's change where it shows, else the stored one. That of a failure counts as 1.
+double sizeToExplain(const Effect& whole, double storedChange) {
+    if (whole.clear()) return whole.size();
+    return std::isinf(storedChange) ? 1 : storedChange;
+}
+
+bool isCause(const Effect& effect, const Effect& whole, double toExplain, bool takenFromB) {
+    if (!effect.clear()) return false;
+    // A component that is taken out of B can undo a change which today shows with A's plan too.
+    if (whole.clear() || takenFromB) return effect.size() >= toExplain * leastShareOfACause;
+    // B is not clearly different today, so the trial must explain much, and B must lean the same way.
+    return effect.size() >= toExplain * shareThatExplains &&
+           whole.size() >= effect.size() * shareThatExplains;
+}
+
+std::string culpritClause(const Variant& variant, const Effect& effect, bool failing) {
+    auto clause = fmt::format("{} {}{}", describe(variant.label), failing ? "" : "is ", effect.words);
+    if (clause.ends_with('.')) clause.pop_back(); // a failure's cause is a sentence
+    return clause;
+}
+
 std::string tooNoisy(const std::string& focus) {
     return fmt::format("The rounds differ too much to tell what changes {}. Try more of them.", focus);
 }
@@ -70,7 +91,10 @@ void Bisection::explainAbsence(const Series& today, BisectOutcome& outcome) cons
         if (point.notReached) continue;
         const bool moved = point.verdict == (m_worse ? Verdict::Worse : Verdict::Better);
         const double direction = m_worse == today.step.isLatency() ? 1 : -1;
-        changes.push_back(point.ratio ? direction * std::log(*point.ratio) : moved ? INFINITY : 0);
+        if (point.ratio)
+            changes.push_back(direction * std::log(*point.ratio));
+        else
+            changes.push_back(moved ? INFINITY : 0);
         clearChanges.push_back(moved ? changes.back() : 0);
     }
     const auto remains = [&](const std::vector<double>& sizes) {
@@ -98,57 +122,77 @@ void Bisection::explainAbsence(const Series& today, BisectOutcome& outcome) cons
                           join(m_unsettable)));
 }
 
+bool Bisection::isOfAFailure() const {
+    return std::isinf(m_storedChange);
+}
+
+// Adds each trial to the outcome, and the setting of each that is a cause.
+Bisection::Culprits Bisection::readTrials(const Run& rerun, const std::vector<PlannedTrial>& trials,
+                                          BisectOutcome& outcome) const {
+    const auto* a = seriesOfVariant(rerun, m_a);
+    const auto* b = seriesOfVariant(rerun, m_b);
+    const auto whole = effectOf(a, b, m_worse, isOfAFailure());
+    const double toExplain = sizeToExplain(whole, m_storedChange);
+
+    Culprits culprits;
+    for (const auto& trial : trials) {
+        const auto* tried = seriesOfVariant(rerun, trial.variant);
+        // Taking a cause out of B undoes the change, so there the expected effect is the reverse.
+        const bool expectWorse = trial.fromB ? !m_worse : m_worse;
+        const auto effect = effectOf(trial.fromB ? b : a, tried, expectWorse, isOfAFailure());
+        // A lone difference is tried as B itself, which is listed already.
+        if (tried != b)
+            outcome.trials.push_back(
+                {describe(trial.variant.label), trial.fromB ? m_nameB : m_nameA, effect.words, effect.ratio});
+        if (!isCause(effect, whole, toExplain, trial.fromB)) continue;
+
+        outcome.trials.back().cause = true;
+        if (std::ranges::count(outcome.causes, trial.setting) == 0) outcome.causes.push_back(trial.setting);
+        culprits.clauses.push_back(culpritClause(trial.variant, effect, isOfAFailure()));
+        culprits.share += effect.size() / toExplain;
+    }
+    return culprits;
+}
+
 BisectOutcome Bisection::read(const Run& rerun, const BisectOutcome& earlier) const {
     const auto* a = seriesOfVariant(rerun, m_a);
     const auto* b = seriesOfVariant(rerun, m_b);
-    const bool failing = std::isinf(m_storedChange);
-    const bool second = !m_second.empty() && seriesOfVariant(rerun, m_second.front().variant);
     BisectOutcome outcome{.causes = earlier.causes, .trials = earlier.trials};
-    if (!a || !b || rerun.status == Status::Cancelled || (!failing && (a->failure || b->failure))) {
+    if (!a || !b || rerun.status == Status::Cancelled || (!isOfAFailure() && (a->failure || b->failure))) {
         outcome.summary = "The rerun did not finish. " + whyUnfinished(rerun);
         return outcome;
     }
 
-    const auto whole = effectOf(a, b, m_worse, failing);
-    if (a != b && !second) outcome.trials.push_back({m_nameB, m_nameA, whole.words, whole.ratio});
-    const double toExplain = whole.clear() ? whole.size() : failing ? 1 : m_storedChange;
-    double explained = 0;
-    std::vector<std::string> culprits;
-    for (const auto& trial : second ? m_second : m_first) {
-        const auto* tried = seriesOfVariant(rerun, trial.variant);
-        const auto effect = effectOf(trial.fromB ? b : a, tried, m_worse != trial.fromB, failing);
-        // An excluded component can undo a change that A's plan no longer escapes.
-        const bool shown = whole.clear() || trial.fromB;
-        const bool cause = effect.clear() &&
-                           effect.size() >= toExplain * (shown ? leastShareOfACause : shareThatExplains) &&
-                           (shown || whole.size() >= effect.size() * shareThatExplains);
-        if (tried != b)
-            outcome.trials.push_back(
-                {describe(trial.variant.label), trial.fromB ? m_nameB : m_nameA, effect.words, effect.ratio});
-        if (!cause) continue;
-        outcome.trials.back().cause = true;
-        explained += effect.size();
-        if (std::ranges::count(outcome.causes, trial.setting) == 0) outcome.causes.push_back(trial.setting);
-        culprits.push_back(
-            fmt::format("{} {}{}", describe(trial.variant.label), failing ? "" : "is ", effect.words));
-        if (culprits.back().ends_with('.')) culprits.back().pop_back(); // a failure's cause is a sentence
-    }
+    // The first rerun puts each difference into A. The second, if there is one, takes each out of B.
+    const bool isSecond = !m_second.empty() && seriesOfVariant(rerun, m_second.front().variant);
+    const auto whole = effectOf(a, b, m_worse, isOfAFailure());
+    if (a != b && !isSecond) outcome.trials.push_back({m_nameB, m_nameA, whole.words, whole.ratio});
+    const auto culprits = readTrials(rerun, isSecond ? m_second : m_first, outcome);
 
-    if (whole.clear() && explained < toExplain * shareThatExplains && !second && !m_second.empty()) {
+    const bool needsSecond =
+        !isSecond && !m_second.empty() && whole.clear() && culprits.share < shareThatExplains;
+    if (needsSecond) {
         outcome.summary =
             "The change reproduces, but no one difference makes it. Next, each is taken back in turn.";
         if (auto next = planOf(m_second)) outcome.next = std::move(*next);
-    } else if (!outcome.causes.empty()) {
+        return outcome;
+    }
+    if (!outcome.causes.empty()) {
+        const bool together = isSecond && outcome.causes.size() > 1;
         outcome.result = BisectResult::Found;
         outcome.summary =
             fmt::format("The change in {} comes from {}{}: {}.", m_focus, join(outcome.causes, " and "),
-                        second && outcome.causes.size() > 1 ? " together" : "", join(culprits, "; "));
-    } else if (whole.clear() || (a != b && !whole.towards) ||
-               whole.size() >= std::max(toExplain * shareThatExplains, leastEffect)) {
-        outcome.summary = tooNoisy(m_focus);
-    } else {
-        explainAbsence(*a, outcome);
+                        together ? " together" : "", join(culprits.clauses, "; "));
+        return outcome;
     }
+
+    const bool wasNotMeasured = a != b && !whole.towards;
+    const bool mayBeThere =
+        whole.size() >= std::max(sizeToExplain(whole, m_storedChange) * shareThatExplains, leastEffect);
+    if (whole.clear() || wasNotMeasured || mayBeThere)
+        outcome.summary = tooNoisy(m_focus);
+    else
+        explainAbsence(*a, outcome);
     return outcome;
 }
 

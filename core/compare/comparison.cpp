@@ -3,59 +3,80 @@
 #include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/matrix.h"
+#include "core/analysis/wording.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 namespace rdmascope {
 namespace {
 
-using SeriesPairs = std::vector<std::pair<std::size_t, std::size_t>>;
+using SeriesPairs = std::vector<std::pair<SeriesId, SeriesId>>;
 
-std::vector<std::size_t> comparableSeries(const ComparedSide& side) {
+std::vector<SeriesId> comparableSeries(const ComparedSide& side) {
     auto indices = side.series;
-    std::erase_if(indices, [&](std::size_t index) { return isUnidentified(side.seriesAt(index)); });
+    std::erase_if(indices, [&](SeriesId index) { return isUnidentified(side.seriesAt(index)); });
     if (indices.size() > 1)
-        std::erase_if(indices, [&](std::size_t index) {
+        std::erase_if(indices, [&](SeriesId index) {
             const auto purpose = side.seriesAt(index).step.purpose;
             return purpose == Purpose::Retest || purpose == Purpose::Load;
         });
     return indices;
 }
 
-std::string ownVariant(const Step& step) {
-    auto label = step.variant;
-    label.erase("name");
-    return describe(label);
-}
+// What two series must have in common to be paired.
+struct Likeness {
+    bool test = false; // and purpose
+    bool ends = false;
+    bool variant = false;
+    bool definition = false; // with neither this nor the test, both are latencies or both bandwidths
 
-// From the closest likeness to the loosest. Series are alike at a level if it gives them the same key.
-constexpr int likenessLevels = 7;
-constexpr int lastLevelOfOneTest = 3;
+    bool operator==(const Likeness&) const = default;
+};
 
-std::string likeness(const Step& step, int level) {
-    auto test = fmt::format("{}\n{}\n", step.test, nameOf(step.purpose));
-    const auto ends = fmt::format("{}\n{}\n", step.from(), step.to());
-    const auto metric = step.isLatency() ? "latency" : "bandwidth";
-    switch (level) {
-    case 0:
-        return test + ends + ownVariant(step);
-    case 1:
-        return test + ownVariant(step);
-    case 2:
-        return test + ends;
-    case lastLevelOfOneTest:
-        return test;
-    case 4:
-        return ends + std::string(nameOf(step.definition));
-    case 5:
-        return std::string(nameOf(step.definition));
-    default:
-        return metric;
+constexpr Likeness sameTest{.test = true};
+
+// From the closest to the loosest.
+constexpr auto likenesses = std::to_array<Likeness>({
+    {.test = true, .ends = true, .variant = true},
+    {.test = true, .variant = true},
+    {.test = true, .ends = true},
+    sameTest,
+    {.ends = true, .definition = true},
+    {.definition = true},
+    {},
+});
+
+// Series are alike if they have the same key. What the likeness leaves out is empty.
+struct LikenessKey {
+    SeriesKey series;
+    std::optional<Purpose> purpose;
+    std::optional<Definition> definition;
+    bool isLatency = false;
+
+    auto operator<=>(const LikenessKey&) const = default; // NOLINT(modernize-use-nullptr): a false alarm
+};
+
+LikenessKey keyOf(const Step& step, Likeness likeness) {
+    LikenessKey key{.isLatency = step.isLatency()};
+    if (likeness.test) {
+        key.series.test = step.test;
+        key.purpose = step.purpose;
     }
+    if (likeness.ends) {
+        key.series.from = step.from();
+        key.series.to = step.to();
+    }
+    if (likeness.variant) {
+        key.series.variant = step.variant;
+        key.series.variant.erase("name"); // which names the side
+    }
+    if (likeness.definition) key.definition = step.definition;
+    return key;
 }
 
 // Series that are alike pair off in order. Those left over share the baseline's, if it has just one of the
@@ -63,23 +84,22 @@ std::string likeness(const Step& step, int level) {
 SeriesPairs matchSeries(const ComparedSide& baseline, const ComparedSide& other) {
     auto free = comparableSeries(baseline);
     auto waiting = comparableSeries(other);
-    std::map<std::string, std::vector<std::size_t>> byTest;
-    for (const auto index : free)
-        byTest[likeness(baseline.seriesAt(index).step, lastLevelOfOneTest)].push_back(index);
+    std::map<LikenessKey, std::vector<SeriesId>> byTest;
+    for (const auto index : free) byTest[keyOf(baseline.seriesAt(index).step, sameTest)].push_back(index);
     SeriesPairs pairs;
-    for (int level = 0; level < likenessLevels; ++level) {
-        std::multimap<std::string, std::size_t> candidates;
+    for (const auto likeness : likenesses) {
+        std::multimap<LikenessKey, SeriesId> candidates;
         for (const auto index : free)
-            candidates.emplace(likeness(baseline.seriesAt(index).step, level), index);
-        std::erase_if(waiting, [&](std::size_t index) {
-            const auto key = likeness(other.seriesAt(index).step, level);
+            candidates.emplace(keyOf(baseline.seriesAt(index).step, likeness), index);
+        std::erase_if(waiting, [&](SeriesId index) {
+            const auto key = keyOf(other.seriesAt(index).step, likeness);
             if (const auto found = candidates.lower_bound(key);
                 found != candidates.end() && found->first == key) {
                 pairs.emplace_back(found->second, index);
                 candidates.erase(found);
                 return true;
             }
-            if (level != lastLevelOfOneTest || byTest[key].empty()) return false;
+            if (likeness != sameTest || byTest[key].empty()) return false;
             if (byTest[key].size() == 1) pairs.emplace_back(byTest[key].front(), index);
             return true;
         });
@@ -87,14 +107,14 @@ SeriesPairs matchSeries(const ComparedSide& baseline, const ComparedSide& other)
         for (const auto& [key, index] : candidates) free.push_back(index);
         std::ranges::sort(free);
         // Different tests are held together only where the two sides share none.
-        if (level == lastLevelOfOneTest && !pairs.empty()) break;
+        if (likeness == sameTest && !pairs.empty()) break;
     }
     std::ranges::sort(pairs, {}, &SeriesPairs::value_type::second);
     return pairs;
 }
 
 // With only as much as tells it from the side's other series of that test.
-std::map<std::size_t, std::string> headingsOf(const ComparedSide& side) {
+std::map<SeriesId, std::string> headingsOf(const ComparedSide& side) {
     std::map<std::string, std::set<std::string>> variants;
     std::map<std::string, std::set<std::string>> ends;
     for (const auto index : side.series) {
@@ -102,7 +122,7 @@ std::map<std::size_t, std::string> headingsOf(const ComparedSide& side) {
         variants[step.test].insert(describe(step.variant));
         ends[step.test].insert(step.from() + '\n' + step.to());
     }
-    std::map<std::size_t, std::string> headings;
+    std::map<SeriesId, std::string> headings;
     for (const auto index : side.series) {
         const auto& step = side.seriesAt(index).step;
         auto& heading = headings[index] = step.test;
@@ -120,7 +140,7 @@ void addNote(Comparison& comparison, const std::string& note) {
 }
 
 void noteLeftOut(Comparison& comparison, const ComparedSide& side, const ComparedSide& counterpart,
-                 const std::set<std::size_t>& paired) {
+                 const std::set<SeriesId>& paired) {
     std::map<std::string, int> counts;
     for (const auto index : comparableSeries(side))
         if (!paired.contains(index)) ++counts[side.seriesAt(index).step.test];
@@ -133,8 +153,8 @@ void addPairings(Comparison& comparison, std::size_t index) {
     const auto& baseline = comparison.sides.front();
     const auto& other = comparison.sides[index];
     const auto headings = headingsOf(other);
-    std::set<std::size_t> pairedOfBaseline;
-    std::set<std::size_t> pairedOfOther;
+    std::set<SeriesId> pairedOfBaseline;
+    std::set<SeriesId> pairedOfOther;
     for (const auto& [ours, theirs] : matchSeries(baseline, other)) {
         const auto& first = baseline.seriesAt(ours);
         const auto& second = other.seriesAt(theirs);
@@ -185,7 +205,7 @@ bool isPartial(const ComparedSide& side) {
     const auto& run = *side.run;
     if (!isIncomplete(run)) return false;
     if (side.series.size() == run.series.size() || run.status == Status::Cancelled) return true;
-    const auto wasCut = [&](std::size_t index) { return isCutShort(side.seriesAt(index).status); };
+    const auto wasCut = [&](SeriesId index) { return isCutShort(side.seriesAt(index).status); };
     return std::ranges::any_of(side.series, wasCut) || !run.failures.empty() || !missingSeries(run).empty();
 }
 
@@ -200,7 +220,7 @@ std::string describePartial(const ComparedSide& side) {
     else if (!unreached.empty())
         reasons.push_back("it never reached " + join(unreached));
     const auto missing = missingSeries(*side.run).size();
-    const auto cut = missing + std::ranges::count_if(side.series, [&](std::size_t index) {
+    const auto cut = missing + std::ranges::count_if(side.series, [&](SeriesId index) {
                          return isCutShort(side.seriesAt(index).status);
                      });
     if (cut != 0)
@@ -216,7 +236,7 @@ bool neverStarted(const Series& series) {
 // Series without a counterpart, or with one that never started, would bury the differences that matter.
 std::vector<ComparedSide> pairedParts(const Comparison& comparison) {
     auto sides = comparison.sides;
-    std::vector<std::set<std::size_t>> paired(sides.size());
+    std::vector<std::set<SeriesId>> paired(sides.size());
     for (const auto& pairing : comparison.pairings) {
         if (neverStarted(comparison.baselineOf(pairing)) || neverStarted(comparison.seriesOf(pairing)))
             continue;

@@ -8,10 +8,10 @@
 namespace rdmascope {
 
 struct Pairing {
-    std::size_t side = 0;           // the one that is held against the baseline
-    std::size_t baselineSeries = 0; // in the baseline's run
-    std::size_t series = 0;         // in the side's run
-    std::string heading; // "tcp.lat", with the variant and the nodes where they tell pairings apart
+    std::size_t side = 0;    // the one that is held against the baseline
+    SeriesId baselineSeries; // in the baseline's run
+    SeriesId series;         // in the side's run
+    std::string heading;     // "tcp.lat", with the variant and the nodes where they tell pairings apart
     SeriesRatio ratio;
 };
 

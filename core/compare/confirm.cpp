@@ -1,6 +1,7 @@
 #include "core/compare/confirm.h"
 
 #include "core/base/text.h"
+#include "core/transport/mpi/openmpi/installation.h"
 
 #include <fmt/format.h>
 
@@ -11,10 +12,8 @@ namespace rdmascope {
 namespace {
 
 std::string mpiPrefixOf(const SeenSetUp& side) {
-    constexpr std::string_view program = "/bin/mpirun";
     const auto* node = side.firstNode;
-    if (!node || !node->mpi || !node->mpi->mpirun.ends_with(program)) return {};
-    return node->mpi->mpirun.substr(0, node->mpi->mpirun.size() - program.size());
+    return node && node->mpi && openmpi::canBeNamedByPrefix(*node->mpi) ? openmpi::prefixOf(*node->mpi) : "";
 }
 
 // Holds the set-up to the tests and the rail that the side really ran.
@@ -24,7 +23,7 @@ void holdToSide(Variant& variant, const ComparedSide& side) {
     for (const auto index : side.series) {
         const auto& step = side.seriesAt(index).step;
         if (!std::ranges::includes(step.variant, variant.label) || step.purpose == Purpose::Load) continue;
-        if (!findTest(step.test)) continue;
+        if (!step.spec()) continue;
         tests += step.test + ",";
         steps.push_back(&step);
     }
@@ -52,10 +51,10 @@ std::vector<Variant> confirmVariants(const Comparison& comparison) {
 }
 
 // A set-up that names no tests may need any setting.
-bool needsSetting(const Variant& variant, std::string_view name) {
-    const auto tests = split(variant.settings[key::test], ",");
-    return tests.empty() || std::ranges::any_of(tests, [&](const std::string& test) {
-               return variant.settings.hasEffect(name, *findTest(test), variant.nodes);
+bool needsSetting(const Variant& variant, SettingName name) {
+    const auto tests = namedTests(variant.settings);
+    return tests.empty() || std::ranges::any_of(tests, [&](const TestSpec* test) {
+               return variant.settings.hasEffect(name, *test, variant.nodes);
            });
 }
 
@@ -77,7 +76,7 @@ void dropIneffective(std::vector<Variant>& variants) {
 } // namespace
 
 void holdToRail(Variant& variant, const std::vector<const Step*>& steps) {
-    if (variant.settings[key::device] != "all") return;
+    if (!choosesEveryRail(variant.settings)) return;
     std::set<std::string> rails;
     std::map<std::string, const End*> ends; // by node; one with a port, where the node has one
     for (const auto* step : steps) {
@@ -89,7 +88,7 @@ void holdToRail(Variant& variant, const std::vector<const Step*>& steps) {
     valueOrThrow(variant.settings.set(key::device, *rails.begin()));
     for (const auto& [node, end] : ends) {
         // A TCP end has no port of its own, but has the setting that named the rail's.
-        const auto port = end->device.empty() ? end->own[key::device] : portName(end->device, end->port);
+        const auto port = end->device.empty() ? end->own[key::device] : end->portId().text();
         if (!port.empty()) valueOrThrow(variant.perNode[node].set(key::device, port));
     }
 }

@@ -3,6 +3,7 @@
 #include "core/analysis/seriesview.h"
 #include "core/base/text.h"
 #include "core/compare/statistics.h"
+#include "core/transport/mpi/openmpi/installation.h"
 
 #include <fmt/format.h>
 
@@ -13,11 +14,6 @@ namespace rdmascope {
 namespace {
 
 using FactName = std::pair<Aspect, std::string>;
-
-std::string sortedList(std::vector<std::string> words) {
-    std::ranges::sort(words);
-    return join(words, " ");
-}
 
 // Each fact's values, over all the ends and series of a side.
 class Facts {
@@ -49,38 +45,39 @@ private:
         for (const auto& spec : settingTable())
             if (!setUp.settings.has(spec.name))
                 add(Aspect::Setting, std::string(spec.name), std::string(spec.fallback));
-        for (const auto& [name, value] : flattened(setUp.settings))
-            add(Aspect::Setting, name, value.empty() ? "(empty)" : value);
+        for (const auto& [part, value] : partsOf(setUp.settings))
+            add(Aspect::Setting, part.text(), value.empty() ? "(empty)" : value);
         for (const auto& [node, settings] : setUp.perNode)
-            for (const auto& [name, value] : flattened(settings))
-                add(Aspect::Setting, fmt::format("{} on {}", name, node), value);
+            for (const auto& [part, value] : partsOf(settings))
+                add(Aspect::Setting, fmt::format("{} on {}", part.text(), node), value);
     }
 
-    void addGranted(const std::string& name, const std::string& value) {
-        constexpr std::array mpiNames{"library",  "pml",    "mtl",        "btl",  "osc",
-                                      "provider", "domain", "interfaces", "lanes"};
-        if (std::ranges::count(mpiNames, name) != 0)
-            add(Aspect::Mpi, "MPI " + name, value);
-        else if (name == "kernel")
-            add(Aspect::Software, name, value);
-        else
-            add(Aspect::Path, "observed " + name, value);
+    void addGranted(Granted granted) {
+        for (const auto& [name, value] : granted.mpi.byName()) add(Aspect::Mpi, "MPI " + name, value);
+        granted.mpi = {};
+        for (const auto& [name, value] : granted.byName()) add(Aspect::Path, "observed " + name, value);
+    }
+
+    // Another tool's banner says much the same as our devices do, and may name the kernel.
+    void addBanner(NamedTexts banner) {
+        if (const auto kernel = banner.extract("kernel")) add(Aspect::Software, "kernel", kernel.mapped());
+        addGranted(Granted::fromNames(std::move(banner)));
     }
 
     void addSeries(const Run& run, const Series& series) {
         const auto path = observedPath(run, series);
-        if (path.transport != Transport::Unknown)
-            add(Aspect::Path, "observed transport", std::string(nameOf(path.transport)));
+        if (path.protocol != Protocol::Unknown)
+            add(Aspect::Path, "observed transport", std::string(nameOf(path.protocol)));
         add(Aspect::Path, "observed device", path.device);
-        const bool striped = path.transport == Transport::Tcp && path.carriers.size() > 1;
-        add(Aspect::Path, "observed netdev", striped ? join(path.carriers, " + ") : path.netdev);
+        const bool striped = path.protocol == Protocol::Tcp && path.isStriped();
+        add(Aspect::Path, "observed netdev", striped ? join(path.carriers(), " + ") : path.netdev);
         add(Aspect::Software, "tool", series.tool);
         if (!series.tool.empty()) add(Aspect::Setting, "command", series.launchCommand);
-        for (const auto& [name, value] : series.toolSettings) addGranted(name, value);
+        addBanner(series.toolSettings);
         for (const auto& [name, value] : series.mpiParameters)
             add(Aspect::Mpi, "MPI parameter " + name, value);
         for (const auto& facts : series.facts) {
-            for (const auto& [name, value] : facts.granted) addGranted(name, value);
+            addGranted(facts.granted);
             for (const auto& process : facts.processes) {
                 add(Aspect::Placement, "CPUs", describeCpus(process.cpus));
                 if (process.numa)
@@ -98,7 +95,7 @@ private:
         if (interface) add(Aspect::Path, "interface MTU", std::to_string(interface->mtu));
         if (interface && interface->rate && !interface->software)
             add(Aspect::Hardware, "link rate", formatRate(*interface->rate));
-        if (const auto* port = node.port(end.device, end.port); port && device) {
+        if (const auto* port = node.port(end.portId()); port && device) {
             if (port->mtu != 0) add(Aspect::Path, "port MTU", std::to_string(port->mtu));
             if (port->rate && !device->software) add(Aspect::Hardware, "link rate", formatRate(*port->rate));
             add(Aspect::Hardware, "adapter", device->model);
@@ -125,15 +122,7 @@ private:
         add(Aspect::Hardware, "CPU model", node.cpuModel);
         add(Aspect::Hardware, "CPU governor", node.governor);
         if (!node.mpi) return;
-        add(Aspect::Mpi, "Open MPI version", node.mpi->version);
-        add(Aspect::Mpi, "mpirun", node.mpi->mpirun);
-        add(Aspect::Mpi, "UCX version", node.mpi->ucxVersion);
-        for (const auto& [name, value] : node.mpi->siteParameters)
-            add(Aspect::Mpi, "MPI site parameter " + name, value);
-        // Only these frameworks carry messages. The others, some forty, launch the job or serve files.
-        for (const std::string framework : {"pml", "mtl", "btl", "osc", "coll", "smsc"})
-            if (const auto found = node.mpi->components.find(framework); found != node.mpi->components.end())
-                add(Aspect::Mpi, "installed " + framework + " components", sortedList(found->second));
+        for (const auto& [name, value] : openmpi::factsOf(*node.mpi)) add(Aspect::Mpi, name, value);
     }
 };
 
@@ -146,7 +135,7 @@ std::string listed(const std::set<std::string>& values) {
 
 bool usedMpi(const ComparedSide& side) {
     return std::ranges::any_of(
-        side.series, [&](std::size_t index) { return side.seriesAt(index).step.test.starts_with("mpi."); });
+        side.series, [&](SeriesId index) { return side.seriesAt(index).step.isOf(TransportId::Mpi); });
 }
 
 // The absence of a setting or of an MPI component is a fact. That of anything else means that it is not
@@ -172,19 +161,23 @@ std::optional<Difference> clockDifference(const std::vector<Facts>& all) {
 
 } // namespace
 
-std::map<std::string, std::string> flattened(const Settings& settings) {
-    std::map<std::string, std::string> flat;
+std::string SettingPart::text() const {
+    return entry.empty() ? std::string(setting) : fmt::format("{} {}", setting, entry);
+}
+
+std::map<SettingPart, std::string> partsOf(const Settings& settings) {
+    std::map<SettingPart, std::string> parts;
     for (const auto& [name, entries] : settings.values()) {
         if (name != key::mca && name != key::env) {
-            flat[name] = settings.text(name);
+            parts[{name}] = settings.text(name);
             continue;
         }
         for (const auto& entry : entries) {
-            const auto [key, value] = splitAssignment(entry);
-            flat[fmt::format("{} {}", name, key)] = value;
+            const auto [entryName, value] = splitAssignment(entry);
+            parts[{name, entryName}] = value;
         }
     }
-    return flat;
+    return parts;
 }
 
 std::vector<Difference> differencesOf(const std::vector<ComparedSide>& sides) {

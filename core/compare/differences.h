@@ -20,7 +20,15 @@ struct Difference {
 // What another tool's file does not say is unknown, and so no difference.
 std::vector<Difference> differencesOf(const std::vector<ComparedSide>& sides);
 
-// A set-up's settings by the names that differences have, in which each entry of a list counts as one.
-std::map<std::string, std::string> flattened(const Settings& settings);
+// A setting, or one entry of --mca or --env, which each count as a difference of their own.
+struct SettingPart {
+    SettingName setting;
+    std::string entry; // its NAME; empty for a whole setting
+
+    std::string text() const;                             // "sl", "env UCX_TLS"
+    auto operator<=>(const SettingPart&) const = default; // NOLINT(modernize-use-nullptr): a false alarm
+};
+
+std::map<SettingPart, std::string> partsOf(const Settings& settings);
 
 } // namespace rdmascope

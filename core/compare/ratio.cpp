@@ -1,7 +1,7 @@
 #include "core/compare/ratio.h"
 
 #include "core/analysis/coverage.h"
-#include "core/analysis/peercommand.h"
+#include "core/transport/transport.h"
 
 #include <fmt/format.h>
 
@@ -92,8 +92,8 @@ void judgeSeparate(PointRatio& point, const Point& baseline, const Point& other,
     const double noise =
         std::max(usual, spread.value_or(std::max(singlePassMargin(baseline), singlePassMargin(other))));
     // Other tools print two decimals of microseconds or of MB/s, which is coarse for small figures.
-    const double rounding =
-        printed ? (ratio.isLatency ? 10 : 1e4) / std::min(*point.baseline, *point.other) : 0;
+    const double lastDigit = ratio.isLatency ? 10 : 1e4;
+    const double rounding = printed ? lastDigit / std::min(*point.baseline, *point.other) : 0;
     const double drift = printed ? 2 * betweenRuns : betweenRuns;
     const double margin = std::hypot(noise, drift, rounding);
     judge(point, {change, change - margin, change + margin}, ratio.isLatency, sameWithin + drift);
@@ -125,7 +125,7 @@ bool wantsOsuFigures(const Series& ours, const Series& theirs) {
     if (!hasOsuFigures(ours) || hasOsuFigures(theirs) || theirs.points.empty()) return false;
     if (ours.step.isLatency()) return theirs.step.definition == Definition::WholeOperation;
     if (!theirs.tool.empty()) return theirs.tool.starts_with("OSU");
-    return theirs.step.test.starts_with("mpi.") && theirs.step.settings[key::ranks] > 1;
+    return theirs.step.isOf(TransportId::Mpi) && theirs.step.settings[key::ranks] > 1;
 }
 
 // The series as OSU would have printed it.
@@ -162,9 +162,9 @@ bool nameMismatches(const Series& baseline, const Series& other, std::vector<std
     return true;
 }
 
-class Judge {
+class RatioBuilder {
 public:
-    Judge(const Series& baseline, const Series& other, bool interleaved)
+    RatioBuilder(const Series& baseline, const Series& other, bool interleaved)
         : m_baseline(baseline), m_other(other), m_interleaved(interleaved) {
         m_ratio.isLatency = baseline.step.isLatency();
         m_ratio.unlike = nameMismatches(baseline, other, m_ratio.notes);
@@ -216,7 +216,8 @@ private:
     }
 
     void addPair(const Point& baseline, const Point& other) {
-        const bool barrier = m_baseline.step.test == "mpi.barrier.lat";
+        const auto* test = m_baseline.step.spec();
+        const bool barrier = test && !test->hasSizes();
         PointRatio point{.bytes = baseline.bytes,
                          .sizeKnown = baseline.sizeKnown() && other.sizeKnown(),
                          .baseline = figure(baseline, m_ratio.statistic),
@@ -258,18 +259,18 @@ SeriesRatio ratioOf(const Series& baseline, const Series& other, bool interleave
     const Series* converted = nullptr;
     if (wantsOsuFigures(other, baseline)) {
         converted = &other;
-        ratio = Judge(baseline, withOsuFigures(other), interleaved).result();
+        ratio = RatioBuilder(baseline, withOsuFigures(other), interleaved).result();
     } else if (wantsOsuFigures(baseline, other)) {
         converted = &baseline;
-        ratio = Judge(withOsuFigures(baseline), other, interleaved).result();
+        ratio = RatioBuilder(withOsuFigures(baseline), other, interleaved).result();
     } else {
-        ratio = Judge(baseline, other, interleaved).result();
+        ratio = RatioBuilder(baseline, other, interleaved).result();
     }
     ratio.byOsuDefinition = converted != nullptr;
     if (converted)
         ratio.notes.push_back(
             fmt::format("One side has only the figure that {} gives, so both are compared by that.",
-                        peerProgram(converted->step)));
+                        referenceProgram(converted->step)));
     markFewSamples(ratio, baseline, other);
     return ratio;
 }

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 
@@ -69,8 +70,8 @@ std::string asClauses(std::vector<std::string> clauses) {
 std::string byCounts(const SeriesRatio& ratio) {
     auto points = ratio.points;
     std::ranges::stable_sort(points, {}, [](const PointRatio& point) {
-        return std::pair(point.verdict == Verdict::Worse ? -1 : static_cast<int>(point.verdict),
-                         !point.ratio);
+        constexpr std::array order{Verdict::Worse, Verdict::Better, Verdict::Same, Verdict::Unclear};
+        return std::pair(std::ranges::find(order, point.verdict) - order.begin(), !point.ratio);
     });
     std::vector<std::string> clauses;
     for (auto first = points.cbegin(); first != points.cend();) {
@@ -78,7 +79,7 @@ std::string byCounts(const SeriesRatio& ratio) {
             std::find_if_not(first, points.cend(), [&](const auto& point) { return alike(point, *first); });
         auto clause = fmt::format("{} at {}", phraseFor({first, end}, ratio.isLatency), end - first);
         if (clauses.empty()) clause += fmt::format(" of {} sizes", points.size());
-        if (first->verdict <= Verdict::Worse)
+        if (first->verdict == Verdict::Worse || first->verdict == Verdict::Better)
             clause += end - first == 1 ? fmt::format(" ({})", formatBytes(first->bytes))
                                        : fmt::format(" (between {} and {})", formatBytes(first->bytes),
                                                      formatBytes(end[-1].bytes));

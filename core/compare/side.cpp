@@ -12,9 +12,7 @@ namespace rdmascope {
 namespace {
 
 ComparedSide wholeRun(const Run& run, std::size_t index) {
-    ComparedSide side{letterName(index), runTitle(run), &run, std::vector<std::size_t>(run.series.size())};
-    std::iota(side.series.begin(), side.series.end(), 0);
-    return side;
+    return {letterName(index), runTitle(run), &run, run.seriesIds()};
 }
 
 // A name stands for a whole side, even if that side has variants of its own.
@@ -34,11 +32,14 @@ std::string letterName(std::size_t index) {
 
 std::string runTitle(const Run& run) {
     if (!run.annotation.name.empty()) return run.annotation.name;
-    const auto nodes = nodesOf(run.plan);
     auto date = run.startedAt.substr(0, 19);
     std::ranges::replace(date, 'T', ' ');
-    return fmt::format("{}{}", nodes.size() > 3 ? fmt::format("{} nodes", nodes.size()) : join(nodes),
-                       date.empty() ? "" : " · " + date + " UTC");
+    return describeNodes(run) + (date.empty() ? "" : " · " + date + " UTC");
+}
+
+std::string describeNodes(const Run& run) {
+    const auto nodes = nodesOf(run.plan);
+    return nodes.size() > 3 ? fmt::format("{} nodes", nodes.size()) : join(nodes);
 }
 
 std::vector<const Run*> pointersTo(const std::vector<std::shared_ptr<const Run>>& runs) {
@@ -55,7 +56,7 @@ std::vector<ComparedSide> sidesOf(const std::vector<const Run*>& runs) {
         return sides;
     }
     const auto& run = *runs.front();
-    for (std::size_t index = 0; index < run.series.size(); ++index) {
+    for (const auto index : run.seriesIds()) {
         const auto name = sideName(run.series[index].step.variant);
         if (name.empty()) continue;
         auto side = std::ranges::find(sides, name, &ComparedSide::name);
@@ -70,8 +71,8 @@ std::vector<Variant> setUpsOf(const ComparedSide& side) {
     auto variants = variantsOf(*side.run);
     if (side.series.empty()) return variants;
     std::erase_if(variants, [&](const Variant& variant) {
-        return std::ranges::none_of(
-            side.series, [&](std::size_t index) { return cameFrom(side.seriesAt(index), variant); });
+        return std::ranges::none_of(side.series,
+                                    [&](SeriesId index) { return cameFrom(side.seriesAt(index), variant); });
     });
     return variants;
 }

@@ -12,16 +12,17 @@ struct ComparedSide {
     std::string name;  // for sentences: "B", "qp=ud"
     std::string title; // what the name stands for; empty where it speaks for itself
     const Run* run = nullptr;
-    std::vector<std::size_t> series;
+    std::vector<SeriesId> series;
 
-    const Series& seriesAt(std::size_t index) const { return run->series.at(index); }
-    bool imported() const { return !run->series.empty() && !run->series.front().tool.empty(); }
+    const Series& seriesAt(SeriesId index) const { return run->series.at(index); }
+    bool imported() const { return run->isImported(); }
 };
 
 std::string letterName(std::size_t index); // "A" to "Z", then "AA"
 
 // Its name, else its nodes and date.
 std::string runTitle(const Run& run);
+std::string describeNodes(const Run& run); // "n01, n02", or "16 nodes"
 
 std::vector<const Run*> pointersTo(const std::vector<std::shared_ptr<const Run>>& runs);
 

@@ -16,32 +16,26 @@ constexpr auto longestSharedSilence = agentSilenceLimit - Seconds(3);
 constexpr Seconds timeToLearnAgentsFate{30};
 constexpr std::size_t mostKeptOutput = 8U << 20U;
 
-// Open MPI frames its messages with dashes. The first one is usually the cause, but its general message about
-// MPI_INIT can overtake the one that gives the reason.
-std::size_t startOfTellingFrame(const std::string& output) {
-    constexpr std::string_view dashes = "-----\n";
-    const auto afterDashes = [&](std::size_t from) {
-        const auto found = output.find(dashes, from);
-        return found == std::string::npos ? found : found + dashes.size();
-    };
-    const auto first = afterDashes(0);
-    for (auto start = first; start != std::string::npos; start = afterDashes(afterDashes(start))) {
-        const auto message = std::string_view(output).substr(start);
-        if (!message.starts_with("It looks like MPI_INIT failed") && !message.starts_with("Primary job"))
-            return start;
-    }
-    return first;
+std::string lastLines(const std::string& output) {
+    constexpr std::ptrdiff_t most = 3;
+    const auto lines = split(output, "\n");
+    return join({lines.end() - std::min(most, std::ssize(lines)), lines.end()}, " ");
 }
 
-std::string tellingLines(const std::string& output) {
-    constexpr std::size_t most = 400;
-    const auto frame = startOfTellingFrame(output);
-    auto lines = split(frame == std::string::npos ? output : output.substr(frame), "\n");
-    if (frame == std::string::npos && lines.size() > 3) lines.erase(lines.begin(), lines.end() - 3);
-    const auto text = join(split(join(lines, " ")), " ");
-    const auto length =
-        std::min(text.find("-----"), text.size() <= most ? text.size() : text.rfind(' ', most));
-    return text.empty() ? "" : fmt::format(" It said: \"{}\"", trim(text.substr(0, length)));
+// A sentence to add to a cause; empty if nothing was said.
+std::string quotation(const std::string& said) {
+    constexpr std::size_t longest = 400;
+    auto text = join(split(said), " ");
+    if (text.size() > longest) text = text.substr(0, text.rfind(' ', longest));
+    return text.empty() ? "" : fmt::format(" It said: \"{}\"", text);
+}
+
+std::string describeExit(int status) {
+    constexpr int signalBase = 128, signalCount = 32; // as a shell gives it
+    const int signal = status - signalBase;
+    if (signal > 0 && signal < signalCount)
+        return fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
+    return status == 0 ? "ended unexpectedly" : fmt::format("ended with status {}", status);
 }
 
 } // namespace
@@ -84,12 +78,13 @@ Task<> Agent::listen(Loop& loop) {
     std::string received;
     // This machine slept, or this process was stopped, for so long that the agent will have given up.
     std::optional<Deadline> backFromLongAbsence;
-    bool awayTooLong = false;
+    const auto awayTooLong = [&] {
+        return backFromLongAbsence && loop.now() - *backFromLongAbsence < timeToLearnAgentsFate;
+    };
     for (auto lastBeat = loop.now();;) {
         co_await loop.until([this] { return !m_link->output.empty() || m_link->closed; },
                             lastBeat + heartbeatInterval);
         if (loop.now() - lastBeat > longestSharedSilence) backFromLongAbsence = loop.now();
-        awayTooLong = backFromLongAbsence && loop.now() - *backFromLongAbsence < timeToLearnAgentsFate;
         if (!answers()) m_lastSilent = loop.now();
         if (!m_link->output.empty()) {
             m_unansweredBeats = 0;
@@ -101,17 +96,18 @@ Task<> Agent::listen(Loop& loop) {
         if (loop.now() < lastBeat + heartbeatInterval) continue;
         const auto silence = heartbeatInterval * m_unansweredBeats;
         const auto limit =
-            m_waitsLonger && !awayTooLong ? longestSharedSilence : heartbeatInterval * mostUnansweredBeats;
+            m_waitsLonger && !awayTooLong() ? longestSharedSilence : heartbeatInterval * mostUnansweredBeats;
         if (silence >= limit)
             co_return lose(fmt::format("Its agent has not answered for {:g} s.", silence.count()), true);
         send(0, Heartbeat{});
         lastBeat = loop.now();
         if (++m_unansweredBeats == beatsUntilSilent) m_fellSilent();
     }
-    if (awayTooLong || m_link->dropped())
+    if (awayTooLong() || m_link->dropped())
         lose("The connection to it was lost.", true);
     else
-        lose("Its agent ended, or the connection to it closed." + tellingLines(m_link->errors), false);
+        lose("Its agent ended, or the connection to it closed." + quotation(lastLines(m_link->errors)),
+             false);
 }
 
 Task<bool> waitWhileAnswering(Loop& loop, const Agents& agents, std::function<bool()> condition,
@@ -147,6 +143,11 @@ void Job::startWorker(const Settings& settings, std::vector<int> measuringCpus) 
                   std::move(measuringCpus)});
 }
 
+bool Job::exitIsInMail() const {
+    return std::ranges::any_of(
+        m_mail, [](const Message& message) { return std::holds_alternative<JobExited>(message); });
+}
+
 std::optional<Message> Job::take() {
     if (m_mail.empty() && m_agent->connectionLost) throw ConnectionLost(*m_agent->lost);
     if (m_mail.empty() && m_agent->lost) throw Error(*m_agent->lost);
@@ -158,14 +159,11 @@ std::optional<Message> Job::take() {
     return message;
 }
 
-Failure Job::exitFailure(std::string_view what, int status) const {
-    const auto how = status > 128 && status < 160
-                         ? fmt::format("was killed by signal {} ({})", status - 128, strsignal(status - 128))
-                     : status != 0 ? fmt::format("ended with status {}", status)
-                                   : "ended unexpectedly";
+Failure Job::exitFailure(std::string_view what, int status, const std::string& reason) const {
+    const auto said = reason.empty() ? lastLines(output) : reason;
     return {.kind = FailureKind::NodeLost,
             .node = m_agent->node,
-            .cause = fmt::format("{} {}.{}", what, how, tellingLines(output)),
+            .cause = fmt::format("{} {}.{}", what, describeExit(status), quotation(said)),
             .nextStep = "Look at the run's log and the node's dmesg, then run again.",
             .code = status};
 }

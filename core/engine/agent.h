@@ -4,6 +4,7 @@
 #include "core/async/link.h"
 #include "core/async/loop.h"
 #include "core/async/task.h"
+#include "core/model/settings.h"
 #include "core/wire/message.h"
 
 #include <deque>
@@ -73,14 +74,15 @@ public:
 
     bool hasMail() const { return !m_mail.empty(); }
     bool hasNews() const { return hasMail() || m_agent->lost; }
-    std::optional<Message>
-    take(); // throws Error, or ConnectionLost, once the node is lost and its mail is read
+    // Throws Error, or ConnectionLost, once the node is lost and its mail is read.
+    std::optional<Message> take();
+    bool exitIsInMail() const;
 
     const Agent& agent() const { return *m_agent; }
     JobId id() const { return m_id; }
 
-    // Words an exit that nobody asked for, with the last of what the job printed.
-    Failure exitFailure(std::string_view what, int status) const;
+    // For an exit that nobody asked for. It quotes `reason`, or else the last of what the job printed.
+    Failure exitFailure(std::string_view what, int status, const std::string& reason = {}) const;
 
     std::string output; // all that it has printed, up to a limit
 

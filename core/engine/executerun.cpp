@@ -5,6 +5,7 @@
 #include "core/engine/progress.h"
 #include "core/engine/schedule.h"
 #include "core/planning/check.h"
+#include "core/planning/duration.h"
 #include "core/planning/resume.h"
 
 #include <fmt/format.h>
@@ -135,11 +136,12 @@ NodeViews nodesOfStep(const Step& step, const VariantProbes& variants) {
 Task<> planSeries(Session& session, std::vector<Assignment> assignments, const VariantProbes& variants) {
     constexpr std::size_t seriesAtOnce = 500;
     session.nodesOfSeries.resize(session.recorder.run().series.size());
-    std::size_t count = 0, previous = 0;
+    std::map<SeriesKey, SeriesId> underLoad;
+    std::size_t count = 0;
     for (auto& assignment : assignments) {
         auto& resolved = assignment.resolved;
         auto nodes = nodesOfStep(resolved.step, variants);
-        auto index = assignment.series.value_or(0);
+        auto index = assignment.series.value_or(SeriesId());
         if (assignment.action == Action::Start)
             index = session.plan(std::move(resolved.step), std::move(nodes), assignment.series);
         else if (assignment.action != Action::KeepOutdated)
@@ -147,8 +149,9 @@ Task<> planSeries(Session& session, std::vector<Assignment> assignments, const V
         if (assignment.action == Action::GoOn) session.pending.insert(index);
         if (resolved.refusal && session.series(index).status != Status::Complete)
             session.end(index, std::move(resolved.refusal));
-        if (session.series(index).step.purpose == Purpose::Load) session.loadOf[previous] = index;
-        previous = index;
+        const auto& step = session.series(index).step;
+        if (step.purpose == Purpose::UnderLoad) underLoad[step.seriesKey()] = index;
+        if (resolved.loadFor) session.loadOf[underLoad.at(*resolved.loadFor)] = index;
         if (++count % seriesAtOnce != 0) continue;
         co_await session.context.loop.sleep(Seconds(0.001)); // for the heartbeats
         co_await session.recorder.flush();

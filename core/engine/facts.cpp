@@ -4,28 +4,40 @@
 
 namespace rdmascope {
 
+namespace {
+
+// A counter that went down was reset or has wrapped, and says nothing.
+template <class Source>
+void addRises(std::map<Source, CounterValues>& rises, const std::map<Source, CounterValues>& before,
+              const std::map<Source, CounterValues>& after) {
+    for (const auto& [source, values] : before) {
+        const auto later = after.find(source);
+        if (later == after.end()) continue;
+        for (const auto& [name, value] : values)
+            if (const auto now = later->second.find(name); now != later->second.end() && now->second > value)
+                rises[source][name] = now->second - value;
+    }
+}
+
+} // namespace
+
 void nameGrantedGid(EndFacts& facts, const End& end, const Inventory& node) {
-    const auto* port = node.port(end.device, end.port);
-    const auto index = facts.granted.find("gid-index");
-    if (!port || index == facts.granted.end()) return;
+    auto& granted = facts.granted;
+    const auto* port = node.port(end.portId());
+    if (!port) return;
     for (const auto& gid : port->gids) {
-        if (std::to_string(gid.index) != index->second) continue;
-        facts.granted["gid"] = gid.address;
-        if (!gid.netdev.empty()) facts.granted["netdev"] = gid.netdev;
-        if (gid.vlan) facts.granted["vlan"] = std::to_string(*gid.vlan);
+        if (gid.index != granted.gidIndex) continue;
+        granted.others["gid"] = gid.address;
+        granted.netdev = gid.netdev;
+        granted.vlan = gid.vlan;
     }
 }
 
 void addChanges(EndFacts& facts, const Snapshot& before, const Snapshot& after) {
     facts.countersRead = true;
-    for (const auto& [source, counters] : before.counters) {
-        const auto later = after.counters.find(source);
-        if (later == after.counters.end()) continue;
-        // One that went down was reset or has wrapped, and says nothing.
-        for (const auto& [name, value] : counters)
-            if (const auto now = later->second.find(name); now != later->second.end() && now->second > value)
-                facts.counters[source][name] = now->second - value;
-    }
+    addRises(facts.counters.ports, before.counters.ports, after.counters.ports);
+    addRises(facts.counters.interfaces, before.counters.interfaces, after.counters.interfaces);
+
     for (std::size_t i = 0; i < std::min({facts.processes.size(), before.loads.size(), after.loads.size()});
          ++i) {
         auto& process = facts.processes[i];

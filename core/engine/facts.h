@@ -1,6 +1,7 @@
 // From what processes and agents report to the facts that a series keeps. Pure.
 #pragma once
 
+#include "core/model/step.h"
 #include "core/wire/message.h"
 
 namespace rdmascope {

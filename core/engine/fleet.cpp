@@ -1,7 +1,7 @@
 #include "core/engine/fleet.h"
 
 #include "core/base/text.h"
-#include "core/planning/resolve.h"
+#include "core/planning/duration.h"
 
 #include <fmt/format.h>
 
@@ -36,10 +36,9 @@ Task<Plan> Fleet::gather(Plan plan) {
     m_reconnection.reset();
     m_cutOff.reset();
     const auto site = siteOf(plan.settings);
-    const bool slurm = site[key::launcher] == "slurm";
-    const auto asked = slurm && plan.nodes.empty() ? plan.nodes : nodesOf(plan);
+    const auto asked = plan.takesNodesFromJob() ? plan.nodes : nodesOf(plan);
     // An allocation is made for its nodes, so others need another.
-    if (site != m_site || (slurm && asked != m_asked)) release();
+    if (site != m_site || (allocatesNodes(site[key::launcher]) && asked != m_asked)) release();
     m_site = site;
     m_asked = asked;
     // Where Slurm chooses the nodes, their number and so the duration are known only after a first

@@ -10,9 +10,9 @@ namespace rdmascope {
 namespace {
 
 struct Sender {
-    Sender(Session& session, std::size_t index) : series(index), runner(session, index, processes) {}
+    Sender(Session& session, SeriesId index) : series(index), runner(session, index, processes) {}
 
-    std::size_t series;
+    SeriesId series;
     std::optional<ProcessGroup> processes;
     SeriesRunner runner;
     std::optional<Visit> visit; // of the present pass
@@ -21,7 +21,7 @@ struct Sender {
 
 class Incast {
 public:
-    Incast(Session& session, const std::vector<std::size_t>& series, Round round)
+    Incast(Session& session, const std::vector<SeriesId>& series, Round round)
         : m_session(session), m_round(round) {
         for (const auto index : series)
             if (session.pending.contains(index)) m_senders.emplace_back(session, index);
@@ -140,7 +140,7 @@ private:
 
 } // namespace
 
-Task<> measureIncast(Session& session, std::vector<std::size_t> series, Round round) {
+Task<> measureIncast(Session& session, std::vector<SeriesId> series, Round round) {
     Incast incast(session, series, round);
     co_await incast.measure();
 }

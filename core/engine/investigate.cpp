@@ -1,6 +1,7 @@
 #include "core/engine/investigate.h"
 
-#include "core/planning/paths.h"
+#include "core/transport/candidates.h"
+#include "core/transport/transport.h"
 
 #include <fmt/format.h>
 
@@ -16,9 +17,26 @@ constexpr int smallestMtu = 256;
 constexpr Seconds searchTime{30};
 constexpr Seconds shortestTrial{0.7};
 
+const TestSpec& pingOf(TransportId transport) {
+    return *findTest(transport, Operation::Send, Metric::Latency);
+}
+
+// The one with the fewest layers that takes the end's path. Where MPI chose the path, only MPI knows it.
+TransportId simplestTransportAt(const End& end) {
+    if (!end.device.empty()) return TransportId::Verbs;
+    return end.address.empty() ? TransportId::Mpi : TransportId::Tcp;
+}
+
+// Limits mostly lie at a power of two or just above one, so the sizes next to both bounds are tried first.
+Bytes sizeBetween(Bytes good, Bytes failed, int triesSoFar) {
+    if (triesSoFar == 0) return {failed.count - 1};
+    if (triesSoFar == 1) return {good.count + 1};
+    return {(good.count + failed.count) / 2};
+}
+
 class Investigator {
 public:
-    Investigator(Session& session, std::size_t series)
+    Investigator(Session& session, SeriesId series)
         : m_session(session),
           m_series(series),
           m_step(session.series(series).step),
@@ -30,7 +48,7 @@ public:
         const auto from = rdmaCandidates(*m_nodes[0], {}), to = rdmaCandidates(*m_nodes[1], {});
         auto matches = matchCandidates(from, to);
         const auto isAt = [](const Candidate& candidate, const End& end) {
-            return candidate.device->name == end.device && candidate.port->number == end.port;
+            return candidate.portId() == end.portId();
         };
         const auto portsKept = [&](const CandidatePair& match) {
             return isAt(*match.first, m_step.ends[0]) + isAt(*match.second, m_step.ends[1]);
@@ -42,14 +60,14 @@ public:
         });
         std::size_t tried = 0;
         for (const auto& [one, other] : matches) {
-            auto step = plainStep("verbs.send.lat");
+            auto step = plainStep(pingOf(TransportId::Verbs));
             for (auto& end : step.ends) end.gid.reset();
             takeCandidate(step.ends[0], *one, *other, {}, true);
             takeCandidate(step.ends[1], *other, *one, {}, true);
             step.mtu = std::min(one->port->mtu, other->port->mtu);
             const bool same = portsKept({one, other}) == 2 && step.ends[0].gid == m_step.ends[0].gid &&
                               step.ends[1].gid == m_step.ends[1].gid;
-            if (same && m_step.mpiPath.empty()) continue;
+            if (same && m_step.spec()->transport == TransportId::Verbs) continue;
             const bool arrived = co_await attempt(step, Bytes{8});
             if (arrived || ++tried == mostGidTrials || late()) break;
         }
@@ -59,8 +77,7 @@ public:
     // through.
     Task<bool> tryEachNode() {
         const auto& first = m_step.ends.front();
-        std::string test = first.address.empty() ? "mpi.lat" : "tcp.lat";
-        if (!first.device.empty()) test = "verbs.send.lat";
+        const auto& test = pingOf(simplestTransportAt(first));
         bool allArrived = true;
         for (std::size_t other = 1; other < m_step.ends.size() && !late(); ++other) {
             auto step = plainStep(test);
@@ -70,7 +87,7 @@ public:
             const NodeViews pair{m_nodes.front(), m_nodes[other]};
             if (!first.device.empty()) step.mtu = smallestMtu;
             m_processes.emplace(m_session.context, pair);
-            m_launchedPath = step.mpiPath;
+            m_launched = test.transport;
             const bool arrived = co_await attempt(step, Bytes{8});
             allArrived = allArrived && arrived;
         }
@@ -88,46 +105,44 @@ public:
         }
         // If the smallest message dies too, or the same one now arrives, size is not the cause.
         const bool passedBefore = m_session.series(m_series).pointAt(failed) != nullptr;
-        const bool alive = co_await attempt(
-            m_step, passedBefore ? failed
-                                 : std::max(good, m_step.sizes.front().count % 4 == 0 ? Bytes{4} : Bytes{1}));
-        if (!alive || passedBefore || findTest(m_step.test)->isCollective()) co_return;
+        const auto smallest = m_step.sizes.front().count % 4 == 0 ? Bytes{4} : Bytes{1}; // some sum floats
+        const bool alive = co_await attempt(m_step, passedBefore ? failed : std::max(good, smallest));
+        if (!alive || passedBefore || m_step.spec()->isCollective()) co_return;
 
-        // Limits mostly lie at a power of two or just above one, so those are tried first.
         for (int tries = 0; good.count + 1 < failed.count && !late(); ++tries) {
-            const Bytes size{tries == 0   ? failed.count - 1
-                             : tries == 1 ? good.count + 1
-                                          : (good.count + failed.count) / 2};
+            const auto size = sizeBetween(good, failed, tries);
             const bool arrived = co_await attempt(m_step, size);
-            (arrived ? good : failed) = size;
+            if (arrived)
+                good = size;
+            else
+                failed = size;
         }
-        for (const auto& control : controlSteps()) co_await attempt(control, failed);
+        for (const auto& other : stepsAfterStall()) co_await attempt(other, failed);
     }
 
 private:
     bool late() const { return m_session.context.loop.now() > m_deadline || m_session.context.stopping; }
 
     // Another test between the same ends, with only the settings that any test shares.
-    Step plainStep(const std::string& test) const {
+    Step plainStep(const TestSpec& test) const {
         auto step = m_step;
-        step.test = test;
+        step.test = test.name;
         step.definition = Definition::HalfRoundTrip;
-        if (!test.starts_with("mpi.")) step.mpiPath.clear();
+        if (test.transport != TransportId::Mpi) step.mpiPath.reset();
         for (const auto name : SettingNames{key::qp, key::qps, key::inlineSize, key::verify, key::immediate})
             step.settings.erase(name);
         return step;
     }
 
-    std::vector<Step> controlSteps() const {
-        const auto& test = *findTest(m_step.test);
+    std::vector<Step> stepsAfterStall() const {
+        const auto& test = *m_step.spec();
         std::vector<Step> steps;
-        if (test.family == Family::Verbs)
-            steps.push_back(
-                plainStep(test.operation == Operation::Send ? "verbs.write.lat" : "verbs.send.lat"));
-        if (test.family == Family::Mpi && test.isOneSided()) steps.push_back(plainStep("mpi.lat"));
-        if (test.family != Family::Tcp &&
-            std::ranges::none_of(m_step.ends, [](const End& end) { return end.address.empty(); }))
-            steps.push_back(plainStep("tcp.lat"));
+        for (const auto* other : transportOf(m_step).testsAfterStall(test))
+            steps.push_back(plainStep(*other));
+        const bool haveAddresses =
+            std::ranges::none_of(m_step.ends, [](const End& end) { return end.address.empty(); });
+        if (test.transport != TransportId::Tcp && haveAddresses)
+            steps.push_back(plainStep(pingOf(TransportId::Tcp)));
         return steps;
     }
 
@@ -137,18 +152,16 @@ private:
         valueOrThrow(step.settings.set(key::timeout, fmt::format("{}", m_timeout.count())));
         m_session.recorder.progress(
             {fmt::format("Looking for the cause: {} at {}", step.test, formatBytes(size)), 1});
-        if (m_processes && step.mpiPath != m_launchedPath) m_processes.reset();
+        if (step.spec()->transport != m_launched) m_processes.reset();
         if (!m_processes) m_processes.emplace(m_session.context, m_nodes);
-        m_launchedPath = step.mpiPath;
+        m_launched = step.spec()->transport;
         bool arrived = true;
         const RoundSpec once{.iterations = 1};
         try {
             co_await m_processes->connect(step, once);
             co_await m_processes->measure([](const Visit&) {}, [] { return true; });
         } catch (const Error& error) {
-            if (error.failure().kind != FailureKind::Stalled &&
-                error.failure().kind != FailureKind::Unreachable)
-                throw;
+            if (!error.failure().isHang()) throw;
             arrived = false;
         }
         if (!arrived) m_processes.reset();
@@ -157,21 +170,21 @@ private:
     }
 
     Session& m_session;
-    std::size_t m_series;
+    SeriesId m_series;
     Step m_step;
     NodeViews m_nodes;
     Seconds m_timeout;
     Deadline m_deadline = m_session.context.loop.after(searchTime);
     std::optional<ProcessGroup> m_processes;
-    std::string m_launchedPath;
+    std::optional<TransportId> m_launched; // whose processes those are
 };
 
 } // namespace
 
 Task<> investigate(Session& session) {
     std::set<std::tuple<FailureKind, std::string, std::string, std::optional<Bytes>>> seen;
-    for (std::size_t index = 0; index < session.nodesOfSeries.size() && seen.size() < mostInvestigated;
-         ++index) {
+    for (const auto index : session.recorder.run().seriesIds()) {
+        if (seen.size() == mostInvestigated) break;
         const auto failure = session.series(index).failure;
         const auto& step = session.series(index).step;
         if (!failure || session.nodesOfSeries[index].empty() || !step.settings[key::diagnose]) continue;

@@ -31,10 +31,10 @@ RoundSpec loadRoundSpec(const Step& probe, Round round) {
 
 // Where several series share a launch, each gets its first pass before any gets the rest, so that every
 // curve is on the screen at once.
-Task<> measureInTurn(Session& session, std::vector<std::size_t> series, Round round) {
-    std::erase_if(series, [&](std::size_t index) { return !session.pending.contains(index); });
+Task<> measureInTurn(Session& session, std::vector<SeriesId> series, Round round) {
+    std::erase_if(series, [&](SeriesId index) { return !session.pending.contains(index); });
     std::optional<ProcessGroup> processes;
-    std::map<std::size_t, Seconds> firstLooks;
+    std::map<SeriesId, Seconds> firstLooks;
     for (const auto index : series) {
         const auto look = firstLookAt(session.series(index), round);
         if (series.size() == 1 || !look) continue;
@@ -60,7 +60,7 @@ Task<> measureInTurn(Session& session, std::vector<std::size_t> series, Round ro
 }
 
 // Without its load, the probe would give an idle figure under a wrong name, so it fails when the load does.
-Task<> measureUnderLoad(Session& session, std::size_t probe, Round round) {
+Task<> measureUnderLoad(Session& session, SeriesId probe, Round round) {
     if (!session.pending.contains(probe)) co_return;
     const auto load = session.loadOf.at(probe);
     if (!session.pending.contains(load)) co_return session.end(probe, session.series(load).failure);

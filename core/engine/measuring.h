@@ -8,8 +8,8 @@ namespace rdmascope {
 
 // Each measures what is left of one round of its series, and ends those that fail or have had their last
 // round. After ConnectionLost, it can be called again.
-Task<> measureInTurn(Session& session, std::vector<std::size_t> series, Round round);
-Task<> measureIncast(Session& session, std::vector<std::size_t> series, Round round);
-Task<> measureUnderLoad(Session& session, std::size_t probe, Round round);
+Task<> measureInTurn(Session& session, std::vector<SeriesId> series, Round round);
+Task<> measureIncast(Session& session, std::vector<SeriesId> series, Round round);
+Task<> measureUnderLoad(Session& session, SeriesId probe, Round round);
 
 } // namespace rdmascope

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/engine/facts.h"
-#include "core/planning/openmpi/mpirun.h"
+#include "core/transport/transport.h"
 
 #include <fmt/format.h>
 
@@ -22,19 +22,9 @@ std::uint64_t randomToken() {
     return std::uint64_t{device()} << 32U | device();
 }
 
-// The lower, the more likely that it is a cause and not an effect.
-int remoteness(const Failure& failure) {
-    if (failure.kind == FailureKind::Stalled || failure.kind == FailureKind::Unreachable)
-        return failure.bytes ? 3 : 4;
-    if (failure.kind == FailureKind::NodeLost) return failure.code ? 2 : 0;
-    return 1;
-}
-
-Failure frozenFailure(const std::string& node, bool mpi) {
-    return {FailureKind::NodeLost, node,
-            mpi ? "An MPI rank is frozen: it gets no CPU time."
-                : "The measuring process is frozen: it gets no CPU time.",
-            "See whether it was stopped or suspended, and look at the node's dmesg."};
+std::optional<ManagerOptions> managerOptionsOf(const Step& step, const NodeViews& nodes) {
+    const auto manager = transportOf(step).processManager(step, nodes);
+    return manager ? std::optional(manager->options()) : std::nullopt;
 }
 
 } // namespace
@@ -43,10 +33,9 @@ bool launchAlike(const Step& one, const Step& other, const NodeViews& nodes) {
     const auto alike = [&](const End& a, const End& b) {
         return a.node == b.node && a.cpus == b.cpus && a.own == b.own;
     };
-    if (one.mpiPath != other.mpiPath || one.variant != other.variant || one.settings != other.settings ||
-        !std::ranges::equal(one.ends, other.ends, alike))
-        return false;
-    return one.mpiPath.empty() || mpiParametersOf(one, nodes).env == mpiParametersOf(other, nodes).env;
+    return one.variant == other.variant && one.settings == other.settings &&
+           std::ranges::equal(one.ends, other.ends, alike) &&
+           managerOptionsOf(one, nodes) == managerOptionsOf(other, nodes);
 }
 
 Task<> ProcessGroup::launch() {
@@ -54,74 +43,25 @@ Task<> ProcessGroup::launch() {
         auto agent = co_await m_context.fleet.agentOn(end.node);
         m_agents.push_back(std::move(agent));
     }
-    if (isMpi()) {
-        launchMpi();
+    const auto& transport = transportOf(m_step);
+    const std::size_t perEnd = transport.processesPerEnd(m_step);
+    const auto count = perEnd * m_agents.size();
+    const auto firstJob = newJobIds(count);
+    for (JobId number = 0; number < count; ++number)
+        m_processes.emplace_back(m_agents[number / perEnd], firstJob + number, number / perEnd);
+
+    if (auto manager = transport.processManager(m_step, m_nodes)) {
+        m_manager.emplace(std::move(manager), m_agents, firstJob, m_context.log);
         co_return;
     }
-    for (std::size_t i = 0; i < m_agents.size(); ++i)
-        m_processes.emplace_back(m_agents[i], newJobIds(), i)
-            .job.startWorker(m_step.settingsOf(m_step.ends[i]), m_step.ends[i].cpus);
-}
-
-void ProcessGroup::launchMpi() {
-    const std::size_t ranks = m_step.settings[key::ranks];
-    const auto first = newJobIds(ranks * m_agents.size());
-    for (JobId rank = 0; rank < ranks * m_agents.size(); ++rank)
-        m_processes.emplace_back(m_agents[rank / ranks], first + rank, rank / ranks);
-    std::vector<Hello> hellos;
-    for (const auto& agent : m_agents) hellos.push_back(*agent->hello);
-    auto& mpirun = m_helpers.emplace_back(m_agents.front());
-    const auto words = mpirunWords(m_step, m_nodes, hellos, mpirun.id(), first);
-    m_command = shellCommand(words);
-    m_context.log(m_step.from(), m_command);
-    startHelper(mpirun, 0, words);
-}
-
-void ProcessGroup::startHelper(Job& job, std::size_t end, const std::vector<std::string>& command) const {
-    job.send(StartJob{withInstallation(*m_nodes[end]->mpi, command), launchVariables(m_step, m_nodes, end),
-                      m_step.settingsOf(m_step.ends[end])[key::setup], m_step.ends[end].cpus});
-}
-
-void ProcessGroup::startDaemon(const Launch& request) {
-    const auto hosts = mpiHostNames(m_nodes);
-    const std::size_t i = std::ranges::find(hosts, request.host) - hosts.begin();
-    if (i == hosts.size())
-        throw Error(FailureKind::MpiEnvironment,
-                    fmt::format("mpirun wants a daemon on {}, which is not in the plan.", request.host),
-                    "Check the site's default hostfile.");
-    // mpirun assumes that every node has the installation where it does.
-    const auto prefixOf = [&](std::size_t node) {
-        return std::filesystem::path(m_nodes[node]->mpi->mpirun).parent_path().parent_path().string();
-    };
-    const auto theirs = prefixOf(0) + "/", ours = prefixOf(i) + "/";
-    auto command = request.command;
-    // In the foreground, its messages and its exit status reach us.
-    constexpr std::string_view detach = " --daemonize";
-    if (const auto at = command.find(detach); at != std::string::npos) command.erase(at, detach.size());
-    for (auto at = command.find(theirs); theirs != ours && at != std::string::npos;
-         at = command.find(theirs, at + ours.size()))
-        command.replace(at, theirs.size(), ours);
-    startHelper(m_helpers.emplace_back(m_agents[i]), i, {"sh", "-c", command});
-}
-
-void ProcessGroup::hearHelper(Job& job, const Message& message) {
-    if (const auto* output = std::get_if<JobOutput>(&message)) {
-        for (const auto& line : split(output->text, "\n"))
-            if (!isVerbosity(line)) m_context.log(job.agent().node, line);
-    } else if (const auto* request = std::get_if<Launch>(&message)) {
-        startDaemon(*request);
-    } else if (const auto* failed = std::get_if<Failed>(&message)) {
-        throw Error(failed->failure);
-    } else if (const auto* exited = std::get_if<JobExited>(&message)) {
-        const bool mpirun = &job == &m_helpers.front();
-        if (!mpirun && exited->status == 0) return;
-        auto failure = job.exitFailure(mpirun ? "mpirun" : "Open MPI's daemon", exited->status);
-        if (!m_processes.front().connected) {
-            failure.kind = FailureKind::MpiEnvironment;
-            failure.nextStep = "The run's log has all of its output.";
-        }
-        throw Error(failure);
+    for (auto& process : m_processes) {
+        const auto& end = m_step.ends[process.end];
+        process.job.startWorker(m_step.settingsOf(end), end.cpus);
     }
+}
+
+std::string_view ProcessGroup::processName() const {
+    return m_manager ? m_manager->manager().names().process : "The measuring process";
 }
 
 void ProcessGroup::hear(Process& process, Message message) {
@@ -147,8 +87,7 @@ void ProcessGroup::hear(Process& process, Message message) {
         failed->failure.node = node;
         throw Error(failed->failure);
     } else if (const auto* exited = std::get_if<JobExited>(&message)) {
-        throw Error(
-            process.job.exitFailure(isMpi() ? "An MPI rank" : "The measuring process", exited->status));
+        throw Error(process.job.exitFailure(processName(), exited->status));
     }
 }
 
@@ -159,7 +98,7 @@ void ProcessGroup::hearQuiet(Failure stall) const {
     for (const auto& agent : m_agents) lastExcuse = std::max(lastExcuse, agent->lastSilent());
     if (m_context.loop.now() - lastExcuse < m_step.settings[key::timeout] + heartbeatInterval) return;
     // A collective stops on every rank, whichever node is at fault.
-    if (!findTest(m_step.test)->isCollective()) stall.node = m_step.from();
+    if (!m_step.spec()->isCollective()) stall.node = m_step.from();
     throw Error(std::move(stall));
 }
 
@@ -167,8 +106,7 @@ void ProcessGroup::hearQuiet(Failure stall) const {
 Task<bool> ProcessGroup::hearUntil(std::function<bool()> done, Seconds timeLimit) {
     const auto anyNews = [&] {
         const auto hasNews = [](const Process& process) { return process.job.hasNews(); };
-        return done() || std::ranges::any_of(m_processes, hasNews) ||
-               std::ranges::any_of(m_helpers, &Job::hasNews);
+        return done() || std::ranges::any_of(m_processes, hasNews) || (m_manager && m_manager->hasNews());
     };
     for (auto left = timeLimit; !done();) {
         const bool heard = co_await waitWhileAnswering(m_context.loop, m_agents, anyNews, left);
@@ -178,8 +116,7 @@ Task<bool> ProcessGroup::hearUntil(std::function<bool()> done, Seconds timeLimit
                 if (std::holds_alternative<Measured>(*message)) left = timeLimit;
                 hear(process, std::move(*message));
             }
-        for (auto& helper : m_helpers)
-            while (const auto message = helper.take()) hearHelper(helper, *message);
+        if (m_manager) m_manager->hear(leaderConnected());
     }
     co_return true;
 }
@@ -189,10 +126,7 @@ Failure ProcessGroup::notReadyFailure(Seconds timeLimit) const {
     if (late == m_processes.end())
         late = std::ranges::find(std::next(m_processes.begin()), late, false, &Process::started);
     const auto& node = late->job.agent().node;
-    if (isMpi() && !late->connected)
-        return {FailureKind::MpiEnvironment, node,
-                fmt::format("MPI did not get ready within {:.0f} s.", timeLimit.count()),
-                "Check that the nodes reach each other by TCP; the run's log has mpirun's output."};
+    if (m_manager && !late->connected) return m_manager->manager().notReadyFailure(node, timeLimit);
     return {FailureKind::NodeLost, node,
             fmt::format("The measuring process did not get ready within {:.0f} s.", timeLimit.count()),
             "Check the node's load."};
@@ -200,25 +134,25 @@ Failure ProcessGroup::notReadyFailure(Seconds timeLimit) const {
 
 Task<> ProcessGroup::connect(Step step, RoundSpec roundSpec) {
     m_step = std::move(step);
-    m_roundSpec = roundSpec;
     m_visited = nullptr;
 
     m_before.clear();
     m_after.clear();
     if (m_processes.empty()) co_await launch();
+    const auto workload = workloadOf(m_step);
     const auto token = randomToken();
     for (auto& process : m_processes) {
         process.connected.reset();
         process.started = false;
-        if (std::exchange(process.finished, false))
-            process.job.send(Finished{}); // which frees the last connection
-        process.job.send(Measure{m_step, process.end, token, roundSpec});
+        if (process.finished) process.job.send(Finished{}); // which frees the last connection
+        process.finished = false;
+        process.job.send(Measure{workload, process.end, token, roundSpec});
     }
     const auto allConnected = [this] {
         return std::ranges::all_of(m_processes,
                                    [](const Process& process) { return process.connected.has_value(); });
     };
-    const auto timeLimit = m_step.settings[key::timeout] + (isMpi() ? launchingTime : connectingTime);
+    const auto timeLimit = m_step.settings[key::timeout] + (m_manager ? launchingTime : connectingTime);
     const bool connected = co_await hearUntil(allConnected, timeLimit);
     if (!connected) throw Error(notReadyFailure(timeLimit));
     m_before = co_await takeSnapshots();
@@ -262,7 +196,7 @@ Task<> ProcessGroup::awaitWithLeaderAlive(std::function<bool()> done) {
     }
     // A leader that has finished sleeps, and one of the others is the one that we wait for.
     const auto late = std::ranges::find(m_processes, false, &Process::finished);
-    if (late != m_processes.end()) throw Error(frozenFailure(late->job.agent().node, isMpi()));
+    if (late != m_processes.end()) throw Error(frozenFailure(late->job.agent().node));
 }
 
 Task<std::vector<std::optional<Snapshot>>> ProcessGroup::takeSnapshots(bool withCounters) {
@@ -301,91 +235,22 @@ std::vector<EndFacts> ProcessGroup::facts() const {
         if (end < m_before.size() && end < m_after.size() && m_before[end] && m_after[end])
             addChanges(all[end], *m_before[end], *m_after[end]);
     }
-    if (m_helpers.empty()) return all;
-    all.front().granted.merge(reportedPath(m_helpers.front().output));
-    // Without a list to include, the TCP BTL prints those that it excludes in the same words.
-    if (m_step.mpiPath != "tcp") all.front().granted.erase("interfaces");
+    if (m_manager) m_manager->manager().addReportedPath(m_manager->output(), all.front().granted);
     return all;
-}
-
-Task<Failure> ProcessGroup::rootCause(Failure first) {
-    // mpirun takes a moment to say why a rank died. A snapshot's round trip brings in all other news.
-    const auto mpirunEnded = [this] {
-        const auto& mpirun = m_helpers.front();
-        const auto isExit = [](const Message& message) { return std::holds_alternative<JobExited>(message); };
-        return mpirun.agent().lost || std::ranges::any_of(mpirun.agent().mail.at(mpirun.id()), isExit);
-    };
-    if (!m_helpers.empty() && remoteness(first) == 2 && first.code == 0)
-        co_await m_context.loop.until(mpirunEnded, m_context.loop.after(Seconds(4)));
-    else if (!m_processes.empty() && remoteness(first) > 0)
-        co_await m_context.loop.sleep(Seconds(0.05));
-    co_await readCounters();
-
-    for (const auto& failure : otherFailures())
-        if (remoteness(failure) < remoteness(first) || (first.code == 0 && failure.code.value_or(0) != 0))
-            first = failure;
-    if (const auto killed = killedRankFailure(); killed && remoteness(first) > 0) co_return *killed;
-    if (const auto frozen = frozenProcess(); frozen && remoteness(first) > 2) co_return *frozen;
-    co_return first;
-}
-
-// Reads all the mail that is left. Throws ConnectionLost, since any failure may be the echo of that.
-std::vector<Failure> ProcessGroup::otherFailures() {
-    std::vector<Failure> failures;
-    const auto readAll = [&](Job& job, const std::function<void(Message)>& hearOne) {
-        while (job.hasMail()) {
-            try {
-                auto message = *job.take();
-                if (!std::holds_alternative<Launch>(message)) hearOne(std::move(message));
-            } catch (const Error& error) {
-                failures.push_back(error.failure());
-            }
-        }
-    };
-    for (auto& process : m_processes)
-        readAll(process.job, [&](Message message) { hear(process, std::move(message)); });
-    for (auto& helper : m_helpers)
-        readAll(helper, [&](const Message& message) { hearHelper(helper, message); });
-    for (const auto& agent : m_agents) {
-        if (agent->connectionLost) throw ConnectionLost(*agent->lost);
-        if (agent->lost) failures.push_back(*agent->lost);
-    }
-    return failures;
-}
-
-std::optional<Failure> ProcessGroup::frozenProcess() const {
-    for (std::size_t end = 0; end < m_after.size(); ++end)
-        if (m_after[end] && std::ranges::any_of(m_after[end]->loads, &ProcessLoad::stopped))
-            return frozenFailure(m_step.ends[end].node, isMpi());
-    return std::nullopt;
-}
-
-// mpirun ends with its rank's status, so by that alone it would seem to have been killed itself.
-std::optional<Failure> ProcessGroup::killedRankFailure() const {
-    const auto killed = m_helpers.empty() ? std::nullopt : killedRank(m_helpers.front().output);
-    if (!killed || killed->first >= m_processes.size()) return std::nullopt;
-    const auto& process = *std::next(m_processes.begin(), static_cast<std::ptrdiff_t>(killed->first));
-    return Failure{process.connected ? FailureKind::NodeLost : FailureKind::MpiEnvironment,
-                   process.job.agent().node, fmt::format("An MPI rank was killed by {}.", killed->second),
-                   "Look at the run's log and the node's dmesg, then run again."};
 }
 
 Task<> ProcessGroup::close() {
     m_processes.clear();
-    if (m_helpers.empty()) co_return;
-    auto& mpirun = m_helpers.front();
-    for (const auto deadline = m_context.loop.after(Seconds(5)); !mpirun.agent().lost;) {
-        const bool heard = co_await m_context.loop.until([&] { return mpirun.hasNews(); }, deadline);
-        if (!heard || mpirun.agent().lost || std::holds_alternative<JobExited>(*mpirun.take())) break;
-    }
+    if (m_manager) co_await m_manager->awaitExit(m_context.loop, Seconds(5));
 }
 
-SeriesStarted ProcessGroup::launchFacts(std::size_t series) const {
-    SeriesStarted started{.series = series, .launchCommand = m_command};
-    if (!isMpi()) return started;
-    auto parameters = mpiParametersOf(m_step, m_nodes);
-    started.mpiParameters = std::move(parameters.mca);
-    started.mpiParameters.merge(parameters.env.front());
+SeriesStarted ProcessGroup::launchFacts(SeriesId series) const {
+    SeriesStarted started{.series = series};
+    if (!m_manager) return started;
+    auto options = m_manager->manager().options();
+    started.launchCommand = m_manager->commandLine();
+    started.mpiParameters = std::move(options.shared);
+    started.mpiParameters.merge(options.environment.front());
     return started;
 }
 

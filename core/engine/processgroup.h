@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/engine/fleet.h"
+#include "core/engine/runningmanager.h"
 #include "core/model/event.h"
-#include "core/planning/openmpi/mpipath.h"
 
 #include <list>
 
@@ -14,7 +14,7 @@ namespace rdmascope {
 struct ProcessContext {
     Loop& loop;
     Fleet& fleet;
-    std::function<void(const std::string& node, std::string_view text)> log;
+    LogFunction log;
     bool stopping = false; // the user has asked for that
 };
 
@@ -43,13 +43,13 @@ public:
     std::vector<EndFacts> facts() const;
     Task<> readCounters();
 
-    // One end's failure is often only the echo of the other's. Gives the likeliest cause.
+    // One end's failure is often only an effect of the other's. Gives the likeliest cause.
     Task<Failure> rootCause(Failure first);
 
     // Lets MPI finalise, so that it leaves no files behind.
     Task<> close();
 
-    SeriesStarted launchFacts(std::size_t series) const;
+    SeriesStarted launchFacts(SeriesId series) const;
 
 private:
     struct Process {
@@ -64,29 +64,25 @@ private:
     };
 
     Task<> launch();
-    void launchMpi();
-    void startDaemon(const Launch& request);
-    void startHelper(Job& job, std::size_t end, const std::vector<std::string>& command) const;
     Task<bool> hearUntil(std::function<bool()> done, Seconds timeLimit);
     Failure notReadyFailure(Seconds timeLimit) const;
     void hear(Process& process, Message message);
     void hearQuiet(Failure stall) const;
-    void hearHelper(Job& job, const Message& message);
     Task<std::vector<std::optional<Snapshot>>> takeSnapshots(bool withCounters = true);
     Task<> awaitWithLeaderAlive(std::function<bool()> done);
     std::vector<Failure> otherFailures();
     std::optional<Failure> frozenProcess() const;
-    std::optional<Failure> killedRankFailure() const;
-    bool isMpi() const { return !m_step.mpiPath.empty(); }
+    std::optional<Failure> killedProcess() const;
+    Failure frozenFailure(const std::string& node) const;
+    std::string_view processName() const;
+    bool leaderConnected() const { return !m_processes.empty() && m_processes.front().connected; }
 
     const ProcessContext& m_context;
     NodeViews m_nodes;
     Step m_step;
-    RoundSpec m_roundSpec;
     Agents m_agents;
     std::list<Process> m_processes; // the leader first
-    std::list<Job> m_helpers;       // mpirun, then its daemons
-    std::string m_command;
+    std::optional<RunningManager> m_manager;
     std::function<void(Visit)> m_visited;
     LeaderStart m_leaderStart;
     Deadline m_lastMoving; // when a rank last said so

@@ -11,7 +11,7 @@ ProgressMeter::ProgressMeter(Session& session, Seconds estimate)
       m_planned(session.recorder.run().series.size()),
       m_total(static_cast<double>(session.pending.size())) {}
 
-void ProgressMeter::operator()(std::size_t index, double done, int pass) {
+void ProgressMeter::operator()(SeriesId index, double done, int pass) {
     const auto& step = m_session.series(index).step;
     if (index < m_planned && done > m_done[index]) {
         m_sum += done - m_done[index];

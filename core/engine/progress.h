@@ -10,7 +10,7 @@ public:
     // For the series that are pending now.
     ProgressMeter(Session& session, Seconds estimate);
 
-    void operator()(std::size_t index, double done, int pass);
+    void operator()(SeriesId index, double done, int pass);
 
 private:
     Session& m_session;
@@ -19,7 +19,7 @@ private:
     std::size_t m_planned; // later series are retests
     double m_total;
     double m_sum = 0;
-    std::map<std::size_t, double> m_done;
+    std::map<SeriesId, double> m_done;
 };
 
 } // namespace rdmascope

@@ -1,6 +1,7 @@
 #include "core/engine/remaining.h"
 
 #include "core/analysis/figures.h"
+#include "core/transport/transport.h"
 
 #include <algorithm>
 
@@ -12,9 +13,8 @@ constexpr int mostPlannedPasses = 1000; // the agent adds more where its visits 
 constexpr Seconds usualVisit{0.25};
 
 std::uint64_t samplesOfOneIteration(const Step& step) {
-    const auto& test = *findTest(step.test);
-    const bool rankPairs = test.family == Family::Mpi && !test.isCollective();
-    const std::uint64_t pairs = rankPairs ? step.settings[key::ranks] : 1;
+    const auto& test = *step.spec();
+    const std::uint64_t pairs = test.isCollective() ? 1 : transportOf(step).processesPerEnd(step);
     return pairs * (test.metric == Metric::TwoWayBandwidth ? 2 : 1);
 }
 

@@ -2,6 +2,7 @@
 // a resumed run alike.
 #pragma once
 
+#include "core/model/run.h"
 #include "core/wire/message.h"
 
 namespace rdmascope {

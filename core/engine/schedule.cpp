@@ -18,29 +18,39 @@ struct Group {
     enum class Kind { InTurn, Incast, UnderLoad };
 
     Kind kind = Kind::InTurn;
-    std::vector<std::size_t> series;
+    std::vector<SeriesId> series;
 };
 
-std::vector<Group> groupsOf(const Session& session, const std::string& pattern) {
+Group::Kind kindOf(const Step& step, Pattern pattern) {
+    if (step.purpose == Purpose::UnderLoad) return Group::Kind::UnderLoad;
+    return pattern == Pattern::Incast && !step.spec()->isCollective() ? Group::Kind::Incast
+                                                                      : Group::Kind::InTurn;
+}
+
+// Each of many pairs stays by itself, so that pairs can run at once.
+bool mayShareGroup(const Step& step, Pattern pattern) {
+    if (step.purpose == Purpose::UnderLoad) return false;
+    return pattern == Pattern::First || pattern == Pattern::Incast || step.spec()->isCollective();
+}
+
+std::vector<Group> groupsOf(const Session& session, Pattern pattern) {
     std::vector<Group> groups;
     for (const auto index : session.pending) {
         const auto& step = session.series(index).step;
         if (step.purpose == Purpose::Load || step.purpose == Purpose::Retest) continue;
-        if (step.purpose == Purpose::UnderLoad) {
-            groups.push_back({Group::Kind::UnderLoad, {index}});
-            continue;
-        }
-        const auto kind = pattern == "incast" && !findTest(step.test)->isCollective() ? Group::Kind::Incast
-                                                                                      : Group::Kind::InTurn;
+        const auto kind = kindOf(step, pattern);
         const auto takesIt = [&](const Group& group) {
+            if (group.kind != kind) return false;
             const auto& first = session.series(group.series.front()).step;
-            return group.kind == kind &&
-                   (kind == Group::Kind::Incast ? first.test == step.test && first.variant == step.variant
-                                                : launchAlike(first, step, session.nodesOfSeries[index]));
+            if (kind == Group::Kind::Incast) return first.test == step.test && first.variant == step.variant;
+            return launchAlike(first, step, session.nodesOfSeries[index]);
         };
-        const bool shares = pattern == "first" || pattern == "incast" || findTest(step.test)->isCollective();
-        const auto group = shares ? std::ranges::find_if(groups, takesIt) : groups.end();
-        (group == groups.end() ? groups.emplace_back(Group{kind}) : *group).series.push_back(index);
+        const auto shared =
+            mayShareGroup(step, pattern) ? std::ranges::find_if(groups, takesIt) : groups.end();
+        if (shared == groups.end())
+            groups.push_back({kind, {index}});
+        else
+            shared->series.push_back(index);
     }
     return groups;
 }
@@ -53,7 +63,7 @@ Task<> measureOnce(Session& session, const Group& group, Round round) {
 
 // After a lost connection, the next try logs in again or fails for good.
 Task<> measureGroup(Session& session, const Group& group, Round round) {
-    round.brief = round.brief && !findTest(session.series(group.series[0]).step.test)->isCollective();
+    round.brief = round.brief && !session.series(group.series[0]).step.spec()->isCollective();
     for (;;) {
         try {
             co_return co_await measureOnce(session, group, round);
@@ -83,7 +93,7 @@ bool fitsBeside(const Session& session, const Group& group, const std::list<Runn
                 otherStep.test != step.test || otherStep.variant != step.variant)
                 return false;
             for (std::size_t k = 0; k < otherNodes.size(); ++k) {
-                if (otherNodes[k]->bootId != nodes[i]->bootId) continue;
+                if (!sameMachine(*otherNodes[k], *nodes[i])) continue;
                 const auto& cpus = otherStep.ends[k].cpus;
                 if (otherNodes[k]->hostname == nodes[i]->hostname ||
                     ++spinning > allowedCpuCount(*nodes[i]) ||
@@ -137,12 +147,13 @@ Task<> measurePlanned(Session& session, const Plan& plan) {
             for (const auto& group : groups) lots.emplace(labelOf(group), random());
             std::ranges::stable_sort(groups, {}, [&](const Group& group) { return lots.at(labelOf(group)); });
         }
-        co_await measureRound(session, groups, round, pattern == "first" ? 1 : plan.settings[key::parallel]);
+        co_await measureRound(session, groups, round,
+                              pattern == Pattern::First ? 1 : plan.settings[key::parallel]);
     }
 }
 
 Task<> retestSuspects(Session& session) {
-    if (session.recorder.run().plan.settings[key::pairs] == "incast") co_return;
+    if (session.recorder.run().plan.isIncast()) co_return;
     const std::function findMatrices = [&](const std::stop_token&) {
         return matricesOf(session.recorder.run());
     };

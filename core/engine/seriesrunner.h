@@ -10,7 +10,7 @@ namespace rdmascope {
 // NodesCutOff are thrown, and leave the series pending.
 class SeriesRunner {
 public:
-    SeriesRunner(Session& session, std::size_t series, std::optional<ProcessGroup>& processes)
+    SeriesRunner(Session& session, SeriesId series, std::optional<ProcessGroup>& processes)
         : m_session(session), m_series(series), m_processes(processes) {}
 
     // While this holds, measuring goes on and visits are kept.
@@ -35,7 +35,7 @@ private:
     Task<> guard(Task<> task);
 
     Session& m_session;
-    std::size_t m_series;
+    SeriesId m_series;
     std::optional<ProcessGroup>& m_processes;
     bool m_failed = false;
 };

@@ -13,18 +13,18 @@ struct Session {
     Recorder& recorder;
     std::list<std::vector<Inventory>> inventories; // one probe for each set of surroundings
     std::vector<NodeViews> nodesOfSeries;          // empty where a node was not reached
-    std::set<std::size_t> pending;                 // the series that are still to be measured
-    std::map<std::size_t, std::size_t> loadOf;     // by the series that is measured under it
+    std::set<SeriesId> pending;                    // the series that are still to be measured
+    std::map<SeriesId, SeriesId> loadOf;           // by the series that is measured under it
     int measuring = 0;                             // how many series have a visit in progress
 
     // Called with each visit and at the end of each round, with the share of that series which is done.
-    std::function<void(std::size_t series, double done, int pass)> advanced = [](std::size_t, double, int) {};
+    std::function<void(SeriesId series, double done, int pass)> advanced = [](SeriesId, double, int) {};
 
-    const Series& series(std::size_t index) const { return recorder.run().series[index]; }
+    const Series& series(SeriesId index) const { return recorder.run().series[index]; }
 
-    // Records a new series, or a new attempt at one, and gives its number.
-    std::size_t plan(Step step, NodeViews nodes, std::optional<std::size_t> replaces = {}) {
-        const auto index = replaces.value_or(recorder.run().series.size());
+    // Records a new series, or a new attempt at one, and gives its id.
+    SeriesId plan(Step step, NodeViews nodes, std::optional<SeriesId> replaces = {}) {
+        const auto index = replaces.value_or(SeriesId(recorder.run().series.size()));
         if (replaces)
             recorder.record(SeriesPlanned{
                 .step = std::move(step), .replaces = index, .attempt = series(index).attempt + 1});
@@ -36,7 +36,7 @@ struct Session {
         return index;
     }
 
-    void end(std::size_t index, std::optional<Failure> failure = {}) {
+    void end(SeriesId index, std::optional<Failure> failure = {}) {
         recorder.record(SeriesEnded{index, std::move(failure)});
         if (pending.erase(index) != 0) advanced(index, 1, -1);
     }

@@ -75,9 +75,10 @@ void settle(PrintedTable& table) {
                                          quotation(table.interruption)),
                     .nextStep = "Run the same test with rdmascope, which narrows down a hang."};
     }
-    series.status = series.points.empty() ? Status::Failed
-                    : series.failure      ? Status::Partial
-                                          : Status::Complete;
+    if (series.points.empty())
+        series.status = Status::Failed;
+    else
+        series.status = series.failure ? Status::Partial : Status::Complete;
 }
 
 void numberRepeats(std::vector<Series>& all) {

@@ -133,9 +133,7 @@ private:
         if (m_title.name.empty()) return untitledSeries("OSU", isLatency());
         const bool twoWay = contains(m_title.name, "directional");
         return reportedSeries(tool, "osu_" + join(split(m_title.name, " /-"), "_"),
-                              isLatency() ? Definition::WholeOperation
-                              : twoWay    ? Definition::BothWays
-                                          : Definition::OneWay);
+                              isLatency() ? Definition::WholeOperation : bandwidthDefinition(twoWay));
     }
 
     PrintedTable& open(PrintedTables& tables) {

@@ -82,7 +82,8 @@ public:
 private:
     bool isLatency() const { return !m_columns.indexOf("bwaverage"); }
     std::string_view headline() const {
-        return !isLatency() ? "bwaverage" : m_columns.indexOf("t_typical") ? "t_typical" : "t_avg";
+        if (!isLatency()) return "bwaverage";
+        return m_columns.indexOf("t_typical") ? "t_typical" : "t_avg";
     }
     std::size_t headlineIndex() const { return m_columns.indexOf(headline()).value_or(0); }
 
@@ -158,10 +159,10 @@ Series perftestSeries(std::string_view title, bool latency) {
     if (verb == verbs.end() || contains(title, "lat") != latency) return untitledSeries("perftest", latency);
     const bool twoWay = contains(title, "bidirectional");
     const bool pingPong = *verb == "send" || *verb == "write";
-    const auto test = fmt::format("verbs.{}.{}", *verb, latency ? "lat" : twoWay ? "bibw" : "bw");
+    const auto* stream = twoWay ? "bibw" : "bw";
+    const auto test = fmt::format("verbs.{}.{}", *verb, latency ? "lat" : stream);
     return reportedSeries("perftest", findTest(test) ? test : "ib_atomic_bw",
-                          latency ? (pingPong ? Definition::HalfRoundTrip : Definition::WholeOperation)
-                                  : (twoWay ? Definition::BothWays : Definition::OneWay));
+                          latency ? latencyDefinition(pingPong) : bandwidthDefinition(twoWay));
 }
 
 void notePerftestSetting(std::map<std::string, std::string>& settings, std::string_view key,

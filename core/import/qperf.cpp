@@ -18,12 +18,12 @@ std::optional<Series> qperfSeries(const std::string& name) {
     if (!latency && parts.back() != "bw" && parts.back() != "mr") return std::nullopt;
     const bool twoWay = contains(name, "_bi_");
     const bool verbs = parts.front().size() == 2 || parts.front() == "xrc";
-    const std::string verb = contains(name, "write") ? "write" : contains(name, "read") ? "read" : "send";
+    std::string verb = "send";
+    if (contains(name, "read")) verb = "read";
+    if (contains(name, "write")) verb = "write";
     const auto ours = (verbs ? "verbs." + verb : parts.front()) + "." + (twoWay ? "bibw" : parts.back());
-    auto series =
-        reportedSeries("qperf", findTest(ours) ? ours : "qperf." + name,
-                       latency ? (verb == "read" ? Definition::WholeOperation : Definition::HalfRoundTrip)
-                               : (twoWay ? Definition::BothWays : Definition::OneWay));
+    auto series = reportedSeries("qperf", findTest(ours) ? ours : "qperf." + name,
+                                 latency ? latencyDefinition(verb != "read") : bandwidthDefinition(twoWay));
     series.toolSettings["program"] = name;
     if (verbs) series.toolSettings["qp"] = parts.front();
     return series;
@@ -63,7 +63,9 @@ std::optional<std::uint64_t> commandedSize(const EchoedCommand& command, std::si
 
 std::optional<Rate> qperfRate(const std::string& number, const std::string& unit) {
     const auto amount = unit.substr(0, unit.find('/'));
-    return parseRate(number + (amount == "bytes" ? "B" : amount == "bits" ? "b" : amount) + "/s");
+    if (amount == "bytes") return parseRate(number + "B/s");
+    if (amount == "bits") return parseRate(number + "b/s");
+    return parseRate(number + amount + "/s");
 }
 
 class QperfReader : public Reader {

@@ -128,6 +128,14 @@ PrintedTable* PrintedTables::openedBy(const Reader& reader) {
     return m_owner == &reader ? &m_tables.back() : nullptr;
 }
 
+Definition latencyDefinition(bool pingPong) {
+    return pingPong ? Definition::HalfRoundTrip : Definition::WholeOperation;
+}
+
+Definition bandwidthDefinition(bool twoWay) {
+    return twoWay ? Definition::BothWays : Definition::OneWay;
+}
+
 Series reportedSeries(std::string tool, std::string test, Definition definition) {
     return {.step = {.test = std::move(test), .definition = definition}, .tool = std::move(tool)};
 }

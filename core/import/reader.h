@@ -86,6 +86,10 @@ public:
                       PrintedTables& tables) = 0; // throws Error for a figure that is ambiguous
 };
 
+// Of the latency of a ping-pong or of one operation, and of a stream one way or both.
+Definition latencyDefinition(bool pingPong);
+Definition bandwidthDefinition(bool twoWay);
+
 // A series of one of our tests, or of a tool's own.
 Series reportedSeries(std::string tool, std::string test, Definition definition);
 

@@ -68,11 +68,9 @@ private:
                            (contains(m_test, "_bw") || contains(m_test, "_mr") || contains(m_test, "rate")));
         const bool pingPong =
             m_test.ends_with("_lat") || (m_test.ends_with("latency") && !contains(m_test, "get"));
+        const auto definition = streams ? Definition::OneWay : latencyDefinition(pingPong);
         auto series = m_test.empty() ? untitledSeries("ucx_perftest", !streams)
-                                     : reportedSeries("ucx_perftest", "ucx." + m_test,
-                                                      streams    ? Definition::OneWay
-                                                      : pingPong ? Definition::HalfRoundTrip
-                                                                 : Definition::WholeOperation);
+                                     : reportedSeries("ucx_perftest", "ucx." + m_test, definition);
         series.launchCommand = m_command.text;
         m_stage.clear();
         return tables.open(*this, std::move(series));

@@ -2,9 +2,7 @@
 
 #include "core/async/process.h"
 #include "core/launch/deploy.h"
-#include "core/launch/slurm/slurmlauncher.h"
-#include "core/launch/ssh/libsshlauncher.h"
-#include "core/launch/ssh/opensshlauncher.h"
+#include "core/launch/shell.h"
 #include "core/model/plan.h"
 
 #include <sys/resource.h>
@@ -24,37 +22,26 @@ void raiseDescriptorLimit() {
 
 class LaunchingConnector : public Connector {
 public:
-    LaunchingConnector(Loop& loop, Prompter& prompter, const Settings& site) : m_loop(loop) {
+    LaunchingConnector(Loop& loop, Prompter& prompter, const Settings& site)
+        : m_loop(loop), m_launcher(makeLauncher(loop, prompter, site)) {
         raiseDescriptorLimit();
-        if (const auto name = site[key::launcher]; name == "slurm") {
-            auto slurm = std::make_unique<SlurmLauncher>(loop, prompter, site);
-            m_slurm = slurm.get();
-            m_launcher = std::move(slurm);
-        } else if (name == "ssh") {
-            m_launcher = makeOpensshLauncher(loop, prompter, site[key::jump]);
-        } else {
-            m_launcher = makeLibsshLauncher(loop, prompter, site[key::jump], false);
-        }
     }
 
     Task<Result<std::vector<std::string>>> prepare(NodeRequest request) override {
         const auto nodes = request.nodes;
         std::erase_if(request.nodes, isLocalNode);
-        if (m_slurm == nullptr) co_return nodes;
         try {
             auto activity = std::make_unique<Activity>(*this);
-            const auto granted = co_await m_slurm->prepare(request);
+            const auto granted = co_await m_launcher->prepare(request);
             m_prepared = std::move(activity);
-            co_return request.nodes.empty() ? granted : nodes;
+            co_return nodes.empty() ? granted : nodes;
         } catch (const Error& error) {
             co_return tl::unexpected(error.failure());
         }
     }
 
-    bool holdsNodesFor(Seconds duration) const override {
-        return !m_slurm || m_slurm->holdsNodesFor(duration);
-    }
-    std::string ownAllocation() const override { return m_slurm ? m_slurm->ownAllocation() : ""; }
+    bool holdsNodesFor(Seconds duration) const override { return m_launcher->holdsNodesFor(duration); }
+    std::string ownAllocation() const override { return m_launcher->ownAllocation(); }
 
     Task<Result<std::unique_ptr<Link>>> open(std::string node) override {
         try {
@@ -75,7 +62,7 @@ private:
         Activity(const Activity&) = delete;
         ~Activity() {
             if (--m_connector.m_active > 0) return;
-            m_connector.m_launcher->rest();
+            m_connector.m_launcher->forgetLogins();
             m_connector.m_agents.clear();
         }
 
@@ -106,7 +93,6 @@ private:
 
     Loop& m_loop;
     std::unique_ptr<Launcher> m_launcher;
-    SlurmLauncher* m_slurm = nullptr;
     std::map<std::filesystem::path, AgentFiles> m_agents;
     Gate m_uploads{m_loop, 16};
     int m_active = 0;

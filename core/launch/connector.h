@@ -4,8 +4,7 @@
 #include "core/async/link.h"
 #include "core/async/loop.h"
 #include "core/async/task.h"
-#include "core/launch/prompter.h"
-#include "core/launch/slurm/slurmjob.h"
+#include "core/launch/launcher.h"
 #include "core/model/settings.h"
 
 #include <memory>
@@ -18,12 +17,10 @@ class Connector {
 public:
     virtual ~Connector() = default;
 
-    // Once, before open(): under Slurm it finds the job, or allocates one. Gives the nodes to use, which are
-    // the job's where none are asked for.
+    // These three are as the launcher's, and allow for local nodes.
     virtual Task<Result<std::vector<std::string>>> prepare(NodeRequest request) = 0;
-    // Whether the nodes are still ours, and will be for work of that duration.
     virtual bool holdsNodesFor(Seconds duration) const = 0;
-    virtual std::string ownAllocation() const = 0; // the Slurm job that it made; empty if there is none
+    virtual std::string ownAllocation() const = 0;
 
     // A link to "rdmascope-agent serve", on which all output so far is the agent's own. The MPI agent lies in
     // the same folder. Any number of calls may run at once; each ends within its own deadlines.

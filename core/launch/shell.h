@@ -29,16 +29,4 @@ Task<> awaitShell(Loop& loop, Link& link);
 // The last lines of a program's complaint, as one printable sentence.
 std::string lastWords(std::string_view errors);
 
-// A way to reach a shell on a node.
-class Launcher {
-public:
-    virtual ~Launcher() = default;
-
-    // A link to a shell whose reply to the greeting has arrived. Throws Error.
-    virtual Task<std::unique_ptr<Link>> openShell(std::string node) = 0;
-
-    // No login is in progress any more: forget secrets and failures.
-    virtual void rest() = 0;
-};
-
 } // namespace rdmascope

@@ -26,8 +26,7 @@ PassFigures figuresOf(const Visit& visit) {
 
 void settleUnfinished(Run& run, Status status) {
     for (auto& series : run.series)
-        if (series.status <= Status::Running)
-            series.status = series.points.empty() ? status : Status::Partial;
+        if (!hasEnded(series.status)) series.status = series.points.empty() ? status : Status::Partial;
 }
 
 void startAgain(Series& series, Step step, int attempt) {
@@ -86,7 +85,7 @@ struct Reducer {
     }
 
     void operator()(SeriesPlanned& event) const {
-        const auto index = event.replaces.value_or(event.number.value_or(run.series.size()));
+        const auto index = event.replaces.value_or(event.number.value_or(SeriesId(run.series.size())));
         if (!event.replaces && index == run.series.size()) run.series.emplace_back();
         startAgain(seriesAt(index), std::move(event.step), event.attempt);
     }
@@ -128,8 +127,7 @@ struct Reducer {
         event.facts.resize(series.step.ends.size());
         for (std::size_t end = 0; end < series.facts.size(); ++end) {
             event.facts[end].countersRead |= series.facts[end].countersRead;
-            for (const auto& [source, counters] : series.facts[end].counters)
-                for (const auto& [name, change] : counters) event.facts[end].counters[source][name] += change;
+            event.facts[end].counters.add(series.facts[end].counters);
         }
         series.facts = std::move(event.facts);
     }
@@ -139,9 +137,10 @@ struct Reducer {
         if (series.failure && series.failure != event.failure && !series.points.empty())
             series.interruptions.push_back(*series.failure);
         series.failure = std::move(event.failure);
-        series.status = !series.failure         ? Status::Complete
-                        : series.points.empty() ? Status::Failed
-                                                : Status::Partial;
+        if (!series.failure)
+            series.status = Status::Complete;
+        else
+            series.status = series.points.empty() ? Status::Failed : Status::Partial;
     }
     void operator()(RunFailure& event) const { run.failures.push_back(std::move(event.failure)); }
     void operator()(Tried& event) const {

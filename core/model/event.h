@@ -36,9 +36,9 @@ struct SeriesPlanned {
     static constexpr std::string_view tag = "series";
     Step step;
     // On resuming: that series starts again, and keeps its earlier attempt.
-    std::optional<std::size_t> replaces;
+    std::optional<SeriesId> replaces;
     // Of a new series, so that a damaged line shifts no other. Not in format 1.
-    std::optional<std::size_t> number;
+    std::optional<SeriesId> number;
     // Counted from 0. Later events repeat it, so that a damaged line never adds two attempts together.
     int attempt = 0;
 };
@@ -46,7 +46,7 @@ struct SeriesPlanned {
 // A round of the series has connected. A series that had ended goes on.
 struct SeriesStarted {
     static constexpr std::string_view tag = "started";
-    std::size_t series = 0;
+    SeriesId series;
     std::string launchCommand;
     std::map<std::string, std::string> mpiParameters;
     int attempt = 0;
@@ -54,7 +54,7 @@ struct SeriesStarted {
 
 struct Visited {
     static constexpr std::string_view tag = "visit";
-    std::size_t series = 0;
+    SeriesId series;
     Visit visit;
     int attempt = 0;
 };
@@ -62,20 +62,20 @@ struct Visited {
 // The connection to one of its nodes was lost while it was measured. It goes on after a new login.
 struct SeriesInterrupted {
     static constexpr std::string_view tag = "interrupted";
-    std::size_t series = 0;
+    SeriesId series;
     Failure failure;
 };
 
 // What is known of the ends so far. Counters add to those of earlier events; the rest replaces.
 struct Observed {
     static constexpr std::string_view tag = "observed";
-    std::size_t series = 0;
+    SeriesId series;
     std::vector<EndFacts> facts;
 };
 
 struct SeriesEnded {
     static constexpr std::string_view tag = "ended";
-    std::size_t series = 0;
+    SeriesId series;
     std::optional<Failure> failure;
 };
 

@@ -45,9 +45,9 @@ const Device* Inventory::device(std::string_view name) const {
     return findBy(devices, name, &Device::name);
 }
 
-const Port* Inventory::port(std::string_view deviceName, int number) const {
-    const auto* found = device(deviceName);
-    return found ? findBy(found->ports, number, &Port::number) : nullptr;
+const Port* Inventory::port(const PortId& id) const {
+    const auto* found = device(id.device);
+    return found ? findBy(found->ports, id.number, &Port::number) : nullptr;
 }
 
 std::pair<const Device*, const Port*> Inventory::fastestPort() const {
@@ -63,12 +63,20 @@ std::pair<const Device*, const Port*> Inventory::fastestPort() const {
     return best;
 }
 
-std::string portName(std::string_view device, int port) {
-    return fmt::format("{}:{}", device, port);
+bool sameMachine(const Inventory& one, const Inventory& other) {
+    return one.bootId == other.bootId;
+}
+
+bool sameHost(const Inventory& one, const Inventory& other) {
+    return sameMachine(one, other) && one.hostname == other.hostname;
+}
+
+bool onOneHost(const NodeViews& nodes) {
+    return std::ranges::all_of(nodes, [&](const Inventory* node) { return sameHost(*node, *nodes.front()); });
 }
 
 std::string describe(const Device& device, const Port& port) {
-    std::vector parts{portName(device.name, port.number), port.state};
+    std::vector parts{idOf(device, port).text(), port.state};
     if (device.software)
         parts.emplace_back(device.iwarp ? "Soft-iWARP" : "Soft-RoCE");
     else if (port.rate)
@@ -93,10 +101,17 @@ std::string describe(const Interface& interface) {
 }
 
 std::string describe(RdmaSupport support) {
-    constexpr std::array sentences{"RDMA is available.", "The RDMA library (libibverbs) is not installed.",
-                                   "The kernel has no RDMA support (ib_uverbs is not loaded).",
-                                   "There is no RDMA device."};
-    return sentences.at(static_cast<std::size_t>(support));
+    switch (support) {
+    case RdmaSupport::NoLibrary:
+        return "The RDMA library (libibverbs) is not installed.";
+    case RdmaSupport::NoKernelSupport:
+        return "The kernel has no RDMA support (ib_uverbs is not loaded).";
+    case RdmaSupport::NoDevice:
+        return "There is no RDMA device.";
+    case RdmaSupport::Present:
+        break;
+    }
+    return "RDMA is available.";
 }
 
 std::string describeCpus(std::vector<int> ids) {

@@ -4,6 +4,7 @@
 #include "core/base/names.h"
 #include "core/base/subnet.h"
 #include "core/base/units.h"
+#include "core/model/portid.h"
 
 #include <map>
 #include <vector>
@@ -167,7 +168,7 @@ struct Inventory {
     const Cpu* cpu(int id) const;
     const Interface* interface(std::string_view name) const;
     const Device* device(std::string_view name) const;
-    const Port* port(std::string_view deviceName, int number) const;
+    const Port* port(const PortId& id) const;
     std::optional<Subnet> subnetOf(const Gid& gid) const; // as the GID's interface has it
 
     // Of the active ports: hardware before software, then by rate, then InfiniBand. Nulls where there is
@@ -181,7 +182,17 @@ constexpr int partitionOf(int pkey) {
     return pkey & (fullMemberBit - 1);
 }
 
-std::string portName(std::string_view device, int port); // "mlx5_0:1"
+// The inventory of each of a step's ends.
+using NodeViews = std::vector<const Inventory*>;
+
+// Containers on one machine share its kernel and CPUs. They are one host only if they share its name too.
+bool sameMachine(const Inventory& one, const Inventory& other);
+bool sameHost(const Inventory& one, const Inventory& other);
+bool onOneHost(const NodeViews& nodes);
+
+inline PortId idOf(const Device& device, const Port& port) {
+    return {device.name, port.number};
+}
 
 // In the words that pickers, tables and messages share.
 std::string describe(const Device& device, const Port& port); // "mlx5_0:1 · Active · 100 Gb/s · NUMA 0"

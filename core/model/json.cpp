@@ -20,6 +20,16 @@ void from_json(const Json& json, Rate& value) {
     json.get_to(value.bytesPerSecond);
 }
 
+void to_json(Json& json, const SeriesId& value) {
+    json = static_cast<std::size_t>(value);
+}
+
+void from_json(const Json& json, SeriesId& value) {
+    std::size_t index = 0;
+    readValue(json, index);
+    value = SeriesId(index);
+}
+
 // Bins are most of a run file, and one text of numbers is read several times as fast as an array of them.
 // Each has two: the step from the previous index, then the count.
 void to_json(Json& json, const Histogram& value) {
@@ -48,6 +58,29 @@ void from_json(const Json& json, Histogram& value) {
         value.bins.push_back({index, takeBelow(UINT64_MAX)});
         value.count += value.bins.back().count;
     }
+}
+
+// The keys are as in "rdma/mlx5_0:1" and "net/eth1".
+void to_json(Json& json, const Counters& value) {
+    json = Json::object();
+    for (const auto& [port, values] : value.ports) json["rdma/" + port.text()] = values;
+    for (const auto& [name, values] : value.interfaces) json["net/" + name] = values;
+}
+
+void from_json(const Json& json, Counters& value) {
+    for (const auto& [source, values] : json.get_ref<const Json::object_t&>()) {
+        const auto name = source.substr(source.find('/') + 1);
+        readValue(values,
+                  source.starts_with("rdma/") ? value.ports[PortId::parse(name)] : value.interfaces[name]);
+    }
+}
+
+void to_json(Json& json, const Granted& value) {
+    json = value.byName();
+}
+
+void from_json(const Json& json, Granted& value) {
+    value = Granted::fromNames(json.get<NamedTexts>());
 }
 
 RDMASCOPE_JSON(Failure, kind, node, cause, nextStep, call, code, bytes, jumpHost)

@@ -103,8 +103,8 @@ void getField(const Json& json, const char* key, T& value) {
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
-RDMASCOPE_EACH(RDMASCOPE_DECLARE_JSON, Bytes, Rate, Failure, Settings, Variant, Plan, Inventory, Gid, End,
-               Step, Visit, ProcessFacts, EndFacts, Trial, Annotation)
+RDMASCOPE_EACH(RDMASCOPE_DECLARE_JSON, Bytes, Rate, SeriesId, Failure, Settings, Variant, Plan, Inventory,
+               Gid, End, Step, Visit, Counters, Granted, ProcessFacts, EndFacts, Trial, Annotation)
 
 // A variant of structs with tags is an object whose "type" is the tag.
 template <class... Types>

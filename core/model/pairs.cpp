@@ -17,31 +17,37 @@ std::vector<NodePair> everyPair(std::size_t nodes) {
 
 } // namespace
 
-std::string patternOf(const Variant& variant) {
-    return variant.settings.has(key::pairs) ? variant.settings[key::pairs]
-           : variant.nodes.size() > 2       ? "all"
-                                            : "first";
+Pattern patternOf(const Variant& variant) {
+    return variant.settings[key::pairs].value_or(variant.nodes.size() > 2 ? Pattern::All : Pattern::First);
 }
 
-std::vector<NodePair> pairsOf(std::string_view pattern, std::size_t nodes, bool bothDirections) {
-    if (nodes < 2) return {};
-    if (pattern == "first") return {{0, 1}};
+std::vector<NodePair> pairsOf(Pattern pattern, std::size_t nodes, bool bothDirections) {
     std::vector<NodePair> pairs;
-    if (pattern == "all") {
+    if (nodes < 2) return pairs;
+    switch (pattern) {
+    case Pattern::First:
+        pairs.emplace_back(0, 1);
+        break;
+    case Pattern::All:
         pairs = everyPair(nodes);
         for (std::size_t i = 0, count = bothDirections ? pairs.size() : 0; i < count; ++i)
             pairs.push_back({pairs[i].second, pairs[i].first});
-        return pairs;
+        break;
+    case Pattern::Ring:
+        for (std::size_t node = 0; node < nodes; ++node) pairs.emplace_back(node, (node + 1) % nodes);
+        break;
+    case Pattern::OneToAll:
+        for (std::size_t node = 1; node < nodes; ++node) pairs.emplace_back(0, node);
+        break;
+    case Pattern::Incast:
+        for (std::size_t node = 1; node < nodes; ++node) pairs.emplace_back(node, 0);
+        break;
     }
-    for (std::size_t node = pattern == "ring" ? 0 : 1; node < nodes; ++node)
-        pairs.push_back(pattern == "ring"     ? NodePair(node, (node + 1) % nodes)
-                        : pattern == "incast" ? NodePair(node, 0)
-                                              : NodePair(0, node));
     return pairs;
 }
 
-std::size_t pairCountOf(std::string_view pattern, std::size_t nodes, bool bothDirections) {
-    if (pattern == "all") return nodes * (nodes - 1) / (bothDirections ? 1 : 2);
+std::size_t pairCountOf(Pattern pattern, std::size_t nodes, bool bothDirections) {
+    if (pattern == Pattern::All) return nodes * (nodes - 1) / (bothDirections ? 1 : 2);
     return pairsOf(pattern, nodes, bothDirections).size();
 }
 

@@ -12,13 +12,6 @@
 namespace rdmascope {
 namespace {
 
-// Such as "mtl=^ofi", which a bisection tries. It can load nothing that would not load anyway.
-bool onlyExcludesComponents(const std::string& mcaEntry) {
-    const auto [name, value] = splitAssignment(mcaEntry);
-    return (name == "pml" || name == "mtl" || name == "btl" || name == "osc") && value.starts_with('^') &&
-           value.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_,", 1) == std::string::npos;
-}
-
 std::vector<std::string> withBothEnds(const std::vector<std::string>& nodes) {
     if (nodes.empty() || nodes == std::vector<std::string>{"local"})
         return {localNodes.begin(), localNodes.end()};
@@ -29,7 +22,7 @@ Variant onTopOf(const Plan& plan, Variant variant) {
     variant.nodes = withBothEnds(variant.nodes.empty() ? plan.nodes : variant.nodes);
     for (auto [node, settings] : plan.perNode) {
         for (const auto& [name, values] : variant.settings.values())
-            if (findSetting(name)->type != SettingType::List) settings.erase(name);
+            if (specOf(name).type != SettingType::List) settings.erase(name);
         variant.perNode[node] = settings.with(variant.perNode[node]);
     }
     variant.settings = plan.settings.with(variant.settings);
@@ -66,9 +59,9 @@ Result<void> Plan::setOnNode(std::string_view assignment) {
     if (colon == std::string::npos || colon == 0 || !contains(assignment, "="))
         return fail(FailureKind::Usage, fmt::format("--on: \"{}\" is not NODE:NAME=VALUE.", assignment));
     Settings added;
-    if (auto stored = added.set(target.substr(colon + 1), value); !stored) return stored;
+    if (auto stored = added.setAsTyped(target.substr(colon + 1), value); !stored) return stored;
     const auto& name = added.values().begin()->first;
-    if (!findSetting(name)->has(SettingSpec::PerNode))
+    if (!specOf(name).has(SettingSpec::PerNode))
         return fail(FailureKind::Usage, fmt::format("--on: {} must be the same on every node.", name),
                     fmt::format("Use --{}.", name));
     auto& own = perNode[target.substr(0, colon)];
@@ -78,16 +71,18 @@ Result<void> Plan::setOnNode(std::string_view assignment) {
 
 Result<void> Plan::addVaried(std::string_view assignment) {
     const auto [given, values] = splitAssignment(assignment);
-    Varied varied{lowerCase(trim(given)), {}};
+    const auto name = lowerCase(trim(given));
+    std::vector<std::string> spelled;
     for (const auto& value : split(values, contains(values, "|") ? "|" : ",")) {
         Settings checked;
-        if (auto stored = checked.set(varied.name, value); !stored) return stored;
-        varied.values.push_back(checked.text(varied.name));
+        if (auto stored = checked.setAsTyped(name, value); !stored) return stored;
+        spelled.push_back(checked.text(findSetting(name)->name));
     }
-    if (varied.values.size() < 2)
+    if (spelled.size() < 2)
         return fail(FailureKind::Usage, fmt::format("--vary: \"{}\" is not NAME=A,B.", assignment),
                     "Give at least two values.");
-    if (findSetting(varied.name)->has(SettingSpec::WholeRun))
+    Varied varied{findSetting(name)->name, std::move(spelled)};
+    if (specOf(varied.name).has(SettingSpec::WholeRun))
         return fail(FailureKind::Usage, fmt::format("--vary: {} holds for a whole run.", varied.name),
                     "Make one run for each value, and compare them.");
     auto combinations = std::max<std::size_t>(variants.size(), 1) * varied.values.size();
@@ -109,7 +104,7 @@ std::vector<Variant> variantsOf(const Plan& plan) {
             for (auto value = varied.values.begin(); value != varied.values.end(); ++value) {
                 auto& combined = product.emplace_back(variant);
                 const auto repeats = std::count(varied.values.begin(), value, *value);
-                combined.label[varied.name] =
+                combined.label[std::string(varied.name)] =
                     repeats == 0 ? *value : fmt::format("{} ({})", *value, repeats + 1);
                 valueOrThrow(combined.settings.set(varied.name, *value));
             }
@@ -128,8 +123,8 @@ std::vector<std::string> nodesOf(const Plan& plan) {
     return nodes;
 }
 
-bool everyVariantSets(const Plan& plan, std::string_view name) {
-    if (findSetting(name)->type == SettingType::List) return false; // their entries add up
+bool everyVariantSets(const Plan& plan, SettingName name) {
+    if (specOf(name).type == SettingType::List) return false; // their entries add up
     return std::ranges::count(plan.vary, name, &Varied::name) != 0 ||
            (!plan.variants.empty() && std::ranges::all_of(plan.variants, [&](const Variant& variant) {
                return variant.settings.has(name);
@@ -139,8 +134,7 @@ bool everyVariantSets(const Plan& plan, std::string_view name) {
 std::string commandLine(const Plan& plan) {
     if (!plan.variants.empty()) return shellCommand({"rdmascope", "run", "--plan", encodePlan(plan, false)});
     std::vector<std::string> words{"rdmascope", "run"};
-    if (!plan.nodes.empty() || plan.settings[key::launcher] != "slurm") // whose default is the job's nodes
-        words.push_back(plan.nodes.empty() ? "local" : join(plan.nodes, ","));
+    if (!plan.takesNodesFromJob()) words.push_back(plan.nodes.empty() ? "local" : join(plan.nodes, ","));
     for (const auto& spec : settingTable())
         for (const auto& value : plan.settings.list(spec.name)) {
             if (everyVariantSets(plan, spec.name)) continue;
@@ -176,27 +170,6 @@ bool mayHoldSecrets(const Plan& plan) {
     };
     return anyHolds(plan) || std::ranges::any_of(plan.variants, anyHolds) ||
            std::ranges::any_of(variantsOf(plan), anyHolds);
-}
-
-// A value that every variant overrides counts too, since a preset or an edit can take the variants away.
-std::vector<std::string> codeToApprove(const Plan& plan) {
-    std::set<std::string> lines;
-    const auto collectValues = [&](const std::string& name, const std::vector<std::string>& values) {
-        const auto& spec = *findSetting(name);
-        if (!spec.has(SettingSpec::RunsCode) && !spec.has(SettingSpec::OfSite)) return;
-        for (const auto& value : values)
-            if (name != key::mca || !onlyExcludesComponents(value))
-                lines.insert(fmt::format("--{} {}", name, shellWord(value)));
-    };
-    const auto collect = [&](const auto& setUp) {
-        for (const auto& [name, values] : setUp.settings.values()) collectValues(name, values);
-        for (const auto& [node, own] : setUp.perNode)
-            for (const auto& [name, values] : own.values()) collectValues(name, values);
-    };
-    collect(plan);
-    for (const auto& variant : plan.variants) collect(variant);
-    for (const auto& varied : plan.vary) collectValues(varied.name, varied.values);
-    return {lines.begin(), lines.end()};
 }
 
 } // namespace rdmascope

@@ -29,7 +29,7 @@ struct Variant {
 };
 
 struct Varied {
-    std::string name;
+    SettingName name;
     std::vector<std::string> values;
     bool operator==(const Varied&) const = default;
 };
@@ -40,6 +40,10 @@ struct Plan {
     std::map<std::string, Settings> perNode;
     std::vector<Varied> vary;      // every combination becomes a variant
     std::vector<Variant> variants; // set-ups that differ in several things
+
+    // It names no nodes, and its launcher will.
+    bool takesNodesFromJob() const { return nodes.empty() && allocatesNodes(settings[key::launcher]); }
+    bool isIncast() const { return settings[key::pairs] == Pattern::Incast; }
 
     Result<void> setOnNode(std::string_view assignment); // "NODE:NAME=VALUE"
     Result<void> addVaried(std::string_view assignment); // "NAME=A,B", or "NAME=A|B" where values hold commas
@@ -57,13 +61,10 @@ std::vector<std::string> nodesOf(const Plan& plan);
 std::string commandLine(const Plan& plan);
 
 // Whether every variant has a value of its own for the setting, so that the plan's has no effect.
-bool everyVariantSets(const Plan& plan, std::string_view name);
+bool everyVariantSets(const Plan& plan, SettingName name);
 
 // Whether it holds commands, variables or launcher options, which may be secrets. A file with such a plan is
 // readable by its owner alone.
 bool mayHoldSecrets(const Plan& plan);
-
-// The settings that run something which the plan names, as "--setup 'module load x'", for approval.
-std::vector<std::string> codeToApprove(const Plan& plan);
 
 } // namespace rdmascope

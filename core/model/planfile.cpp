@@ -59,14 +59,15 @@ Settings settingWith(std::string_view name, std::span<const std::string> values)
         return first.with(settingWith(name, values.subspan(half)));
     }
     Settings settings;
-    if (!values.empty()) valueOrThrow(settings.set(name, values.front()));
+    if (!values.empty()) valueOrThrow(settings.setAsTyped(name, values.front()));
     return settings;
 }
 
 void to_json(Json& json, const Settings& value) {
     json = Json::object();
     for (const auto& [name, values] : value.values())
-        json[name] = findSetting(name)->type == SettingType::List ? Json(values) : Json(values.front());
+        json[std::string(name)] =
+            specOf(name).type == SettingType::List ? Json(values) : Json(values.front());
 }
 
 void from_json(const Json& json, Settings& value) {
@@ -93,7 +94,7 @@ void to_json(Json& json, const Plan& value) {
     json = {{"format", planFormat}};
     RDMASCOPE_EACH(RDMASCOPE_PUT, nodes, settings, perNode, variants)
     for (const auto& varied : value.vary)
-        json["vary"].push_back({{"name", varied.name}, {"values", varied.values}});
+        json["vary"].push_back({{"name", std::string(varied.name)}, {"values", varied.values}});
 }
 
 void from_json(const Json& json, Plan& value) {

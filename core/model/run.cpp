@@ -67,6 +67,13 @@ std::string Series::definitionText() const {
     return std::string(definitionStated() ? nameOf(step.definition) : "definition not stated");
 }
 
+std::vector<SeriesId> Run::seriesIds() const {
+    std::vector<SeriesId> ids;
+    ids.reserve(series.size());
+    for (std::size_t index = 0; index < series.size(); ++index) ids.emplace_back(index);
+    return ids;
+}
+
 const Inventory* Run::inventory(std::string_view node) const {
     const auto found = std::ranges::find(nodes, node, &Inventory::node);
     return found == nodes.end() ? nullptr : &*found;

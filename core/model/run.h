@@ -1,9 +1,11 @@
 // A run: everything that was measured and recorded, live, stored, or read from another tool's file.
 #pragma once
 
-#include "core/base/histogram.h"
+#include "core/model/facts.h"
+#include "core/model/seriesid.h"
 #include "core/model/step.h"
 #include "core/model/values.h"
+#include "core/model/visit.h"
 
 namespace rdmascope {
 
@@ -13,21 +15,14 @@ constexpr auto namesOf(Status) {
     return std::array{"planned", "running", "complete", "partial", "failed", "cancelled"};
 }
 
-// One pass's timed stay at one size.
-struct Visit {
-    Bytes bytes;
-    int round = 0; // which connection of the series; each round is a fresh one
-    int pass = 0;
-    Seconds at{};               // when it ended, from the start of the run
-    Seconds elapsed{};          // timed
-    std::uint64_t messages = 0; // known to have arrived, in both directions if it is two-way; or round trips
-    std::uint64_t lost = 0;
-    int window = 0;    // messages in flight, after the cap for slow paths
-    Histogram latency; // as the step's definition says, so already halved
-    // Only in format 1, whose collectives have the mean of the ranks in `latency`: each call's slowest rank.
-    Histogram slowest;
-    Seconds osuTime{}; // of these messages or calls as OSU counts it, where that differs from our definition
-};
+constexpr bool hasEnded(Status status) {
+    return status != Status::Planned && status != Status::Running;
+}
+
+// It has ended, and is not complete.
+constexpr bool isCutShort(Status status) {
+    return hasEnded(status) && status != Status::Complete;
+}
 
 // What is kept of a visit once its samples are merged: for error bars, comparisons and the timeline.
 struct PassFigures {
@@ -75,34 +70,10 @@ struct Point {
     std::optional<Nanoseconds> osuLatency() const;
     std::optional<Rate> osuRate() const;
     bool hasFewSamples() const { return !reported && samples < enoughSamples; }
+    std::optional<std::uint64_t> fewSamples() const {
+        return hasFewSamples() ? std::optional(samples) : std::nullopt;
+    }
     bool sizeKnown() const { return !reported || reported->sizeKnown; }
-};
-
-// Counters by source and name. Sources are "rdma/mlx5_0:1" and "net/eth1"; the latter has rx_bytes,
-// tx_bytes, rx_packets, tx_packets, rx_errors, tx_errors, rx_dropped, tx_dropped and ethtool's pause counts.
-using Counters = std::map<std::string, std::map<std::string, std::uint64_t>>;
-
-// What one measuring process, or MPI rank, said of itself and was seen to do.
-struct ProcessFacts {
-    std::string hostname;
-    std::vector<int> cpus; // its affinity mask, read back
-    std::optional<int> numa;
-    std::optional<double> runQueueShare; // of the time that it wanted a CPU, the part that it waited
-    std::optional<double> megahertzBefore;
-    std::optional<double> megahertzAfter;
-};
-
-struct EndFacts {
-    std::vector<ProcessFacts> processes;
-    Counters counters; // their change during the series; only those that moved
-    bool countersRead = false;
-
-    // What the device, socket or library says that it gave, mostly under the names of settings.
-    //   verbs: qp, device, port, gid, gid-index, netdev, vlan, mtu, sl, tclass, pkey, inline, window, qps…
-    //   TCP:   address, netdev, tclass, mss, congestion
-    //   MPI:   library, pml, mtl, btl, osc, provider (OFI's), domain (OFI's device), interfaces (the TCP
-    //          BTL's), lanes (UCX's, as "rc_verbs/rxe0:1 tcp/eth1"). Lists are separated by spaces.
-    std::map<std::string, std::string> granted;
 };
 
 struct Series {
@@ -114,23 +85,22 @@ struct Series {
     std::vector<Failure> interruptions;  // earlier failures, after which it went on and kept its samples
     std::vector<Series> earlierAttempts; // what it had each time that resuming started it again, oldest first
     int attempt = 0;                     // how often it was started again
-    int resumesBefore =
-        0; // of the run, at its last visit. Series that differ in it were not measured together
+    // Of the run, at its last visit. Series that differ in it were not measured together.
+    int resumesBefore = 0;
     std::string launchCommand;                        // the exact mpirun line
     std::map<std::string, std::string> mpiParameters; // the MCA parameters and variables that we set
     std::string tool; // the other tool and version that measured it, if one did
     std::map<std::string, std::string> toolSettings; // from that tool's banner
 
     const Point* pointAt(Bytes bytes) const;
-    bool definitionStated() const {
-        return !toolSettings.contains("definition");
-    } // an untitled table's is not
+    // That of another tool's table without a title is not.
+    bool definitionStated() const { return !toolSettings.contains("definition"); }
     std::string definitionText() const;
 };
 
 // One short attempt to get a message through, made to explain a series that hung.
 struct Trial {
-    std::size_t series = 0;
+    SeriesId series;
     std::string test;
     Bytes bytes;
     std::vector<End> ends;
@@ -171,6 +141,9 @@ struct Run {
 
     std::vector<std::size_t> damagedLines; // of its file, counted from 1; they were left out
 
+    std::vector<SeriesId> seriesIds() const;                                          // all of them, in order
+    SeriesId idOf(const Series& one) const { return SeriesId(&one - series.data()); } // it must be among them
+    bool isImported() const { return !series.empty() && !series.front().tool.empty(); }
     const Inventory* inventory(std::string_view node) const;
     const Inventory* inventory(std::string_view node,
                                const VariantLabel& variant) const; // as it saw the node

@@ -16,9 +16,9 @@ bool isSendOrWrite(const SettingContext& context) {
 // relaxed ordering it may land first.
 bool alwaysHasImmediate(const SettingContext& context) {
     const auto& settings = context.settings;
-    if (settings[key::qp] != "rc" || settings[key::verify]) return true;
+    if (settings[key::qp] != QpType::Rc || settings[key::verify]) return true;
     if (context.test.operation != Operation::Write || context.test.metric != Metric::Latency) return false;
-    return settings[key::wait] == "events" || settings[key::relaxedOrdering] == "on";
+    return settings[key::wait] == WaitMode::Events || settings[key::relaxedOrdering] == RelaxedOrdering::On;
 }
 
 bool postsReceives(const SettingContext& context) {
@@ -30,11 +30,16 @@ bool honoursImmediate(const SettingContext& context) {
     return isSendOrWrite(context) && (context.settings[key::immediate] || !alwaysHasImmediate(context));
 }
 
+bool canBeLoaded(const SettingContext& context) {
+    const auto& test = context.test;
+    return test.metric == Metric::Latency && !test.isCollective() &&
+           usualTest(test.transport, Metric::Bandwidth, context.settings);
+}
+
 // Pairs run at once only on different nodes.
 bool hasDisjointPairs(const SettingContext& context) {
-    const auto pattern = context.settings[key::pairs];
-    if (context.test.isCollective() || (!pattern.empty() && pattern != "all" && pattern != "ring"))
-        return false;
+    const auto pattern = context.settings[key::pairs].value_or(Pattern::All);
+    if (context.test.isCollective() || (pattern != Pattern::All && pattern != Pattern::Ring)) return false;
     return context.nodes.empty() || context.nodes.size() >= 4;
 }
 
@@ -43,7 +48,7 @@ bool hasRemoteNode(const SettingContext& context) {
 }
 
 bool usesSlurm(const SettingContext& context) {
-    return context.settings[key::launcher] == "slurm" && hasRemoteNode(context);
+    return context.settings[key::launcher] == LauncherId::Slurm && hasRemoteNode(context);
 }
 
 } // namespace
@@ -61,7 +66,7 @@ constexpr SettingCondition bandwidthTest{
 
 // The reader of a TCP stream always sleeps.
 constexpr SettingCondition polling{[](const SettingContext& context) {
-                                       return context.test.family == Family::Verbs ||
+                                       return context.test.transport != TransportId::Tcp ||
                                               context.test.metric == Metric::Latency;
                                    },
                                    "a verbs test, or tcp.lat"};
@@ -84,12 +89,7 @@ constexpr SettingCondition pairTest{
     [](const SettingContext& context) { return !context.test.isCollective(); },
     "a test other than a collective"};
 
-constexpr SettingCondition pairLatencyTest{[](const SettingContext& context) {
-                                               return context.test.metric == Metric::Latency &&
-                                                      !context.test.isCollective();
-                                           },
-                                           "a latency test other than a collective"};
-
+constexpr SettingCondition pairLatencyTest{canBeLoaded, "a latency test other than a collective"};
 constexpr SettingCondition disjointPairs{hasDisjointPairs, "all pairs or a ring, of four nodes or more"};
 
 constexpr SettingCondition remoteNode{hasRemoteNode, "a node other than local"};

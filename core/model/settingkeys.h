@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/units.h"
+#include "core/model/settingvalues.h"
 
 #include <optional>
 #include <string>
@@ -10,10 +11,16 @@
 
 namespace rdmascope {
 
-// It is also the name that flags and files use.
+// The name of a setting that exists, as flags and files spell it. Only the keys below make one, so a misspelt
+// name does not compile. findSetting() looks up a name that someone typed.
+class SettingName : public std::string_view {
+protected:
+    consteval explicit SettingName(const char* name) : std::string_view(name) {}
+};
+
 template <class Value>
-struct SettingKey : std::string_view {
-    consteval explicit SettingKey(const char* name) : std::string_view(name) {}
+struct SettingKey : SettingName {
+    consteval explicit SettingKey(const char* name) : SettingName(name) {}
 };
 
 using FlagKey = SettingKey<bool>;
@@ -23,7 +30,12 @@ using DurationKey = SettingKey<Seconds>;
 using TextKey = SettingKey<std::string>;
 using ListKey = SettingKey<std::vector<std::string>>;
 
-using SettingNames = std::initializer_list<std::string_view>; // keys of any type
+template <NamedEnum Choice>
+using ChoiceKey = SettingKey<Choice>;
+template <NamedEnum Choice>
+using OptionalChoiceKey = SettingKey<std::optional<Choice>>;
+
+using SettingNames = std::initializer_list<SettingName>; // keys of any type
 
 namespace key {
 
@@ -45,13 +57,13 @@ inline constexpr TextKey iface{"iface"};
 inline constexpr OptionalIntegerKey sl{"sl"};
 inline constexpr OptionalIntegerKey tclass{"tclass"};
 inline constexpr TextKey cpu{"cpu"};
-inline constexpr TextKey wait{"wait"};
+inline constexpr ChoiceKey<WaitMode> wait{"wait"};
 inline constexpr OptionalIntegerKey memoryNode{"memory-node"};
 inline constexpr FlagKey hugePages{"huge-pages"};
 
-inline constexpr TextKey qp{"qp"};
-inline constexpr TextKey connect{"connect"};
-inline constexpr TextKey mtu{"mtu"};
+inline constexpr ChoiceKey<QpType> qp{"qp"};
+inline constexpr OptionalChoiceKey<ConnectMode> connect{"connect"};
+inline constexpr OptionalIntegerKey mtu{"mtu"};
 inline constexpr OptionalIntegerKey pkey{"pkey"};
 inline constexpr IntegerKey qps{"qps"};
 inline constexpr OptionalIntegerKey inlineSize{"inline"};
@@ -59,27 +71,30 @@ inline constexpr OptionalIntegerKey cqMod{"cq-mod"};
 inline constexpr IntegerKey postList{"post-list"};
 inline constexpr FlagKey srq{"srq"};
 inline constexpr FlagKey immediate{"immediate"};
-inline constexpr TextKey atomic{"atomic"};
+inline constexpr ChoiceKey<AtomicOperation> atomic{"atomic"};
 inline constexpr IntegerKey qpTimeout{"qp-timeout"};
 inline constexpr IntegerKey retries{"retries"};
-inline constexpr TextKey relaxedOrdering{"relaxed-ordering"};
+inline constexpr OptionalChoiceKey<RelaxedOrdering> relaxedOrdering{"relaxed-ordering"};
 
-inline constexpr TextKey mpiPath{"mpi-path"};
-inline constexpr TextKey sync{"sync"};
+inline constexpr ChoiceKey<MpiPath> mpiPath{"mpi-path"};
+inline constexpr ChoiceKey<SyncMode> sync{"sync"};
 inline constexpr IntegerKey ranks{"ranks"};
 inline constexpr TextKey mpiPrefix{"mpi-prefix"};
 inline constexpr ListKey mca{"mca"};
 
-inline constexpr TextKey pairs{"pairs"};
+inline constexpr OptionalChoiceKey<Pattern> pairs{"pairs"};
 inline constexpr IntegerKey parallel{"parallel"};
 inline constexpr FlagKey load{"load"};
 
 inline constexpr ListKey env{"env"};
 inline constexpr TextKey setup{"setup"};
-inline constexpr TextKey launcher{"launcher"};
+inline constexpr ChoiceKey<LauncherId> launcher{"launcher"};
 inline constexpr TextKey jump{"jump"};
 inline constexpr OptionalIntegerKey slurmJob{"slurm-job"};
 inline constexpr TextKey slurmOptions{"slurm-options"};
+
+// Those that choose the port or interface.
+inline constexpr std::array<SettingName, 4> ofPath{device, port, gid, iface};
 
 } // namespace key
 } // namespace rdmascope

@@ -10,11 +10,6 @@
 namespace rdmascope {
 namespace {
 
-const SettingSpec& knownSetting(std::string_view name) {
-    if (const auto* spec = findSetting(name)) return *spec;
-    throw std::logic_error(fmt::format("no setting is named {}", name));
-}
-
 Result<std::string> usualSpelling(const SettingSpec& spec, std::string_view value) {
     const auto lower = lowerCase(value);
     const auto expected = [&](const std::string& what) {
@@ -66,8 +61,17 @@ void storeValues(const SettingSpec& spec, std::vector<std::string>& entries,
 
 } // namespace
 
+bool SettingSpec::isFor(TransportId transport) const {
+    return std::ranges::count(transports, transport) != 0;
+}
+
 bool SettingSpec::affects(const SettingContext& context) const {
-    return appliesTo(context.test.family) && (!condition.holds || condition.holds(context));
+    return isFor(context.test.transport) && (!condition.holds || condition.holds(context));
+}
+
+const SettingSpec& specOf(SettingName name) {
+    if (const auto* spec = findSetting(name)) return *spec;
+    throw std::logic_error(fmt::format("The key {} has no row in the table of settings.", name));
 }
 
 const SettingSpec* findSetting(std::string_view name) {
@@ -76,29 +80,27 @@ const SettingSpec* findSetting(std::string_view name) {
     return found == table.end() ? nullptr : &*found;
 }
 
-Result<void> Settings::set(std::string_view name, std::string_view value) {
-    const auto* spec = findSetting(lowerCase(trim(name)));
-    if (!spec)
-        return fail(FailureKind::Usage, fmt::format("There is no setting \"{}\".", name),
-                    "\"rdmascope run --help\" lists them.");
-    const auto spelled = usualSpelling(*spec, trim(value));
+Result<void> Settings::set(SettingName name, std::string_view value) {
+    const auto& spec = specOf(name);
+    const auto spelled = usualSpelling(spec, trim(value));
     if (!spelled)
-        return fail(FailureKind::Usage, fmt::format("--{}: {}", spec->name, spelled.error().cause),
+        return fail(FailureKind::Usage, fmt::format("--{}: {}", name, spelled.error().cause),
                     spelled.error().nextStep);
-    storeValues(*spec, m_values[std::string(spec->name)], {*spelled});
+    storeValues(spec, m_values[name], {*spelled});
     return {};
 }
 
-void Settings::erase(std::string_view name) {
-    m_values.erase(std::string(name));
+Result<void> Settings::setAsTyped(std::string_view name, std::string_view value) {
+    if (const auto* spec = findSetting(lowerCase(trim(name)))) return set(spec->name, value);
+    return fail(FailureKind::Usage, fmt::format("There is no setting \"{}\".", name),
+                "\"rdmascope run --help\" lists them.");
 }
 
-bool Settings::hasEffect(std::string_view name, const TestSpec& test,
-                         std::span<const std::string> nodes) const {
-    const auto& spec = knownSetting(name);
+bool Settings::hasEffect(SettingName name, const TestSpec& test, std::span<const std::string> nodes) const {
+    const auto& spec = specOf(name);
     if (spec.affects({test, *this, nodes})) return true;
-    const bool loaded = (*this)[key::load] && knownSetting(key::load).affects({test, *this, nodes});
-    return loaded && spec.affects({loadTestFor(test, *this), *this, nodes});
+    const bool loaded = (*this)[key::load] && specOf(key::load).affects({test, *this, nodes});
+    return loaded && spec.affects({*usualTest(test.transport, Metric::Bandwidth, *this), *this, nodes});
 }
 
 Settings Settings::forTest(const TestSpec& test, std::span<const std::string> nodes) const {
@@ -110,21 +112,21 @@ Settings Settings::forTest(const TestSpec& test, std::span<const std::string> no
 Settings Settings::with(const Settings& other) const {
     Settings both = *this;
     for (const auto& [name, entries] : other.m_values)
-        storeValues(knownSetting(name), both.m_values[name], entries);
+        storeValues(specOf(name), both.m_values[name], entries);
     return both;
 }
 
-std::string Settings::text(std::string_view name) const {
+std::string Settings::text(SettingName name) const {
     const auto found = m_values.find(name);
-    return found == m_values.end() ? std::string(knownSetting(name).fallback) : join(found->second, " ");
+    return found == m_values.end() ? std::string(specOf(name).fallback) : join(found->second, " ");
 }
 
-std::vector<std::string> Settings::list(std::string_view name) const {
+std::vector<std::string> Settings::list(SettingName name) const {
     const auto found = m_values.find(name);
     return found == m_values.end() ? std::vector<std::string>{} : found->second;
 }
 
-std::optional<int> Settings::integer(std::string_view name) const {
+std::optional<int> Settings::integer(SettingName name) const {
     const auto number = parseInteger(text(name));
     return number ? std::optional(static_cast<int>(*number)) : std::nullopt;
 }
@@ -137,16 +139,25 @@ Seconds Settings::operator[](DurationKey name) const {
     return Seconds(parseReal(text(name)).value_or(0));
 }
 
-const TestSpec& loadTestFor(const TestSpec& test, const Settings& settings) {
-    if (test.family == Family::Tcp) return *findTest("tcp.bw");
-    if (test.family == Family::Mpi) return *findTest("mpi.bw");
-    return *findTest(settings[key::qp] == "ud" ? "verbs.send.bw" : "verbs.write.bw");
+std::vector<const TestSpec*> namedTests(const Settings& settings) {
+    std::vector<const TestSpec*> tests;
+    for (const auto& name : split(settings[key::test], ",")) tests.push_back(findTest(name));
+    return tests;
 }
 
-std::pair<std::string, std::string> splitAssignment(std::string_view entry) {
-    const auto equals = entry.find('=');
-    if (equals == std::string_view::npos) return {std::string(entry), {}};
-    return {std::string(entry.substr(0, equals)), std::string(entry.substr(equals + 1))};
+const TestSpec* usualTest(TransportId transport, Metric metric, const Settings& settings) {
+    // As is usual with perftest, verbs bandwidth is that of writes. UD has none.
+    const bool writes =
+        transport == TransportId::Verbs && metric != Metric::Latency && settings[key::qp] != QpType::Ud;
+    return findTest(transport, writes ? Operation::Write : Operation::Send, metric);
+}
+
+bool choosesPath(const Settings& settings) {
+    return std::ranges::any_of(key::ofPath, [&](SettingName name) { return settings.has(name); });
+}
+
+bool choosesEveryRail(const Settings& settings) {
+    return settings.has(key::device) && settings[key::device] == "all";
 }
 
 } // namespace rdmascope

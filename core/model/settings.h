@@ -30,7 +30,7 @@ struct SettingContext {
     std::span<const std::string> nodes; // empty where they are not known
 };
 
-// What a setting needs to have an effect, beside a test of one of its families.
+// What a setting needs to have an effect, beside a test of one of its transports.
 struct SettingCondition {
     bool (*holds)(const SettingContext&) = nullptr; // null where it needs nothing more
     std::string_view needs;                         // "a bandwidth test, or --load"
@@ -38,21 +38,18 @@ struct SettingCondition {
 
 struct SettingSpec {
     enum Trait : unsigned {
-        ForVerbs = 1,
-        ForTcp = 2,
-        ForMpi = 4,
-        ForAll = ForVerbs | ForTcp | ForMpi,
-        PerNode = 8,   // may differ between nodes
-        WholeRun = 16, // cannot differ between the variants of a run
-        RunsCode = 32, // makes a node or this machine run something that the plan names
-        OfTests = 64,  // goes with the choice of tests, so a preset replaces it
-        OfSite = 128,  // says how to reach the nodes or set them up, so a probe needs it too
+        PerNode = 1,  // may differ between nodes
+        WholeRun = 2, // cannot differ between the variants of a run
+        RunsCode = 4, // makes a node or this machine run something that the plan names
+        OfTests = 8,  // goes with the choice of tests, so a preset replaces it
+        OfSite = 16,  // says how to reach the nodes or set them up, so a probe needs it too
 
     };
 
-    std::string_view name;
+    SettingName name;
     std::string_view group; // its heading in help, the form and the reference page
     SettingType type = SettingType::Text;
+    std::vector<TransportId> transports; // whose tests it is for
     unsigned traits = 0;
     std::string_view fallback; // the default; empty where it is chosen at each run, as `help` says
     std::string_view help;
@@ -63,28 +60,40 @@ struct SettingSpec {
     SettingCondition condition;
 
     bool has(Trait trait) const { return (traits & trait) != 0; }
-    bool appliesTo(Family family) const { return (traits & (1U << static_cast<unsigned>(family))) != 0; }
+    bool isFor(TransportId transport) const;
+    bool isOnlyFor(TransportId transport) const { return transports == std::vector{transport}; }
+    bool isForAll() const { return transports.size() == everyValueOf<TransportId>().size(); }
     bool affects(const SettingContext& context) const;
 };
 
 std::span<const SettingSpec> settingTable();
-const SettingSpec* findSetting(std::string_view name);
+const SettingSpec& specOf(SettingName name);
+const SettingSpec* findSetting(std::string_view name); // null if there is none
 
 // The settings that someone chose. Reading one that nobody chose gives its default.
 class Settings {
 public:
-    using Values = std::map<std::string, std::vector<std::string>, std::less<>>;
+    using Values = std::map<SettingName, std::vector<std::string>>;
 
     // Checks and stores a value. A List gains an entry, which replaces one with the same KEY=.
-    Result<void> set(std::string_view name, std::string_view value);
-    void erase(std::string_view name);
+    Result<void> set(SettingName name, std::string_view value);
+    Result<void> setAsTyped(std::string_view name, std::string_view value); // the name is checked too
+    void erase(SettingName name) { m_values.erase(name); }
+
+    template <NamedEnum Choice>
+    void choose(ChoiceKey<Choice> name, Choice value) {
+        m_values[name] = {std::string(nameOf(value))};
+    }
+    template <NamedEnum Choice>
+    void choose(OptionalChoiceKey<Choice> name, Choice value) {
+        m_values[name] = {std::string(nameOf(value))};
+    }
 
     // These settings, with the other's on top.
     Settings with(const Settings& other) const;
 
     // Whether the setting has an effect on the test between these nodes, or on the load beside it.
-    bool hasEffect(std::string_view name, const TestSpec& test,
-                   std::span<const std::string> nodes = {}) const;
+    bool hasEffect(SettingName name, const TestSpec& test, std::span<const std::string> nodes = {}) const;
 
     // These settings, without those that have no such effect.
     Settings forTest(const TestSpec& test, std::span<const std::string> nodes = {}) const;
@@ -96,11 +105,20 @@ public:
     std::string operator[](TextKey name) const { return text(name); }
     std::vector<std::string> operator[](ListKey name) const { return list(name); }
 
-    // These take any name, for code that walks the table.
-    bool has(std::string_view name) const { return m_values.contains(name); }
-    std::string text(std::string_view name) const; // a List's entries are joined by spaces
-    std::vector<std::string> list(std::string_view name) const;
-    std::optional<int> integer(std::string_view name) const;
+    template <NamedEnum Choice>
+    Choice operator[](ChoiceKey<Choice> name) const {
+        return enumNamed<Choice>(text(name)).value();
+    }
+    template <NamedEnum Choice>
+    std::optional<Choice> operator[](OptionalChoiceKey<Choice> name) const {
+        return has(name) ? enumNamed<Choice>(text(name)) : std::nullopt;
+    }
+
+    // These take a key of any type, for code that walks the table.
+    bool has(SettingName name) const { return m_values.contains(name); }
+    std::string text(SettingName name) const; // a List's entries are joined by spaces
+    std::vector<std::string> list(SettingName name) const;
+    std::optional<int> integer(SettingName name) const;
 
     const Values& values() const { return m_values; }
     bool empty() const { return m_values.empty(); }
@@ -110,10 +128,13 @@ private:
     Values m_values;
 };
 
-// The bandwidth test that --load runs beside a latency test.
-const TestSpec& loadTestFor(const TestSpec& test, const Settings& settings);
+// Those that --test names.
+std::vector<const TestSpec*> namedTests(const Settings& settings);
 
-// Splits "KEY=VALUE" at its first equals sign.
-std::pair<std::string, std::string> splitAssignment(std::string_view entry);
+// The test that stands for a transport's latency or bandwidth. --load runs the latter. Null if it has none.
+const TestSpec* usualTest(TransportId transport, Metric metric, const Settings& settings);
+
+bool choosesPath(const Settings& settings);      // a device, port, GID or interface
+bool choosesEveryRail(const Settings& settings); // --device all
 
 } // namespace rdmascope

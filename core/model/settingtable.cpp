@@ -37,10 +37,10 @@ Result<std::string> checkTests(std::string_view text) {
 }
 
 Result<std::string> checkCpu(std::string_view text) {
-    const auto lower = lowerCase(text);
-    if (lower == "near" || lower == "far" || lower == "none") return lower;
-    if (const auto cpu = parseInteger(text); cpu && *cpu >= 0 && *cpu < 65536) return std::to_string(*cpu);
-    return fail(FailureKind::Usage, fmt::format("\"{}\" is not near, far, none or a CPU number.", text));
+    return parseCpuChoice(text).map([](const CpuChoice& choice) {
+        const auto* number = std::get_if<int>(&choice);
+        return number ? std::to_string(*number) : std::string(nameOf(std::get<Binding>(choice)));
+    });
 }
 
 Result<std::string> checkAssignment(std::string_view text) {
@@ -51,165 +51,200 @@ Result<std::string> checkAssignment(std::string_view text) {
     return fail(FailureKind::Usage, fmt::format("\"{}\" is not NAME=VALUE.", text));
 }
 
+// Whose tests a setting is for, and its traits.
+struct Scope {
+    std::vector<TransportId> transports;
+    unsigned traits = 0;
+};
+
+using Check = decltype(SettingSpec::check);
+
+SettingSpec textSetting(TextKey name, std::string_view group, const Scope& scope, std::string_view fallback,
+                        std::string_view help, Check check = nullptr) {
+    return {name, group, SettingType::Text, scope.transports, scope.traits, fallback, help, {}, 0, 0, check};
+}
+
+SettingSpec listSetting(ListKey name, std::string_view group, const Scope& scope, std::string_view help,
+                        Check check) {
+    return {name, group, SettingType::List, scope.transports, scope.traits, "", help, {}, 0, 0, check};
+}
+
+SettingSpec flagSetting(FlagKey name, std::string_view group, const Scope& scope, std::string_view fallback,
+                        std::string_view help) {
+    return {name, group, SettingType::Flag, scope.transports, scope.traits, fallback, help};
+}
+
+SettingSpec integerSetting(SettingName name, std::string_view group, const Scope& scope,
+                           std::string_view fallback, double least, double most, std::string_view help) {
+    return {name,  group, SettingType::Integer, scope.transports, scope.traits, fallback, help, {},
+            least, most};
+}
+
+SettingSpec durationSetting(DurationKey name, std::string_view group, const Scope& scope,
+                            std::string_view fallback, double least, double most, std::string_view help) {
+    return {name,  group, SettingType::Duration, scope.transports, scope.traits, fallback, help, {},
+            least, most};
+}
+
+SettingSpec listedChoiceSetting(SettingName name, std::string_view group, const Scope& scope,
+                                std::vector<std::string> choices, std::string_view help) {
+    return {name, group, SettingType::Choice, scope.transports, scope.traits, "", help, std::move(choices)};
+}
+
+template <NamedEnum Choice>
+SettingSpec choiceSetting(OptionalChoiceKey<Choice> name, std::string_view group, const Scope& scope,
+                          std::string_view help) {
+    const auto names = namesOf(Choice{});
+    return listedChoiceSetting(name, group, scope, {names.begin(), names.end()}, help);
+}
+
+template <NamedEnum Choice>
+SettingSpec choiceSetting(ChoiceKey<Choice> name, std::string_view group, const Scope& scope, Choice fallback,
+                          std::string_view help) {
+    const auto names = namesOf(Choice{});
+    auto spec = listedChoiceSetting(name, group, scope, {names.begin(), names.end()}, help);
+    spec.fallback = nameOf(fallback);
+    return spec;
+}
+
+SettingSpec with(SettingCondition condition, SettingSpec spec) {
+    spec.condition = condition;
+    return spec;
+}
+
 std::vector<SettingSpec> makeSettingTable() {
-    using enum SettingType;
     using enum SettingSpec::Trait;
-    using Words = std::string_view;
-    const auto text = [](TextKey name, Words group, unsigned traits, Words fallback, Words help,
-                         decltype(SettingSpec::check) check = nullptr) {
-        return SettingSpec{name, group, Text, traits, fallback, help, {}, 0, 0, check};
-    };
-    const auto list = [](ListKey name, Words group, unsigned traits, Words help,
-                         decltype(SettingSpec::check) check) {
-        return SettingSpec{name, group, List, traits, "", help, {}, 0, 0, check};
-    };
-    const auto flag = [](FlagKey name, Words group, unsigned traits, Words fallback, Words help) {
-        return SettingSpec{name, group, Flag, traits, fallback, help};
-    };
-    const auto choice = [](TextKey name, Words group, unsigned traits, Words fallback, Words choices,
-                           Words help) {
-        return SettingSpec{name, group, Choice, traits, fallback, help, split(choices)};
-    };
-    const auto integer = [](Words name, Words group, unsigned traits, Words fallback, double least,
-                            double most, Words help) {
-        return SettingSpec{name, group, Integer, traits, fallback, help, {}, least, most};
-    };
-    const auto duration = [](DurationKey name, Words group, Words fallback, double least, double most,
-                             Words help) {
-        return SettingSpec{name, group, Duration, ForAll, fallback, help, {}, least, most};
-    };
-    const auto with = [](SettingCondition condition, SettingSpec spec) {
-        spec.condition = condition;
-        return spec;
-    };
-    const Words sweep = "Sweep", path = "Path", verbs = "Verbs", mpi = "MPI", cluster = "Cluster",
-                site = "Site";
+    using enum TransportId;
+    const auto every = everyValueOf<TransportId>();
+    const std::vector<TransportId> all(every.begin(), every.end());
+    const std::string_view sweep = "Sweep", path = "Path", verbs = "Verbs", mpi = "MPI", cluster = "Cluster",
+                           site = "Site";
+
     return {
-        text(key::test, sweep, ForAll | OfTests, "",
-             "Tests, separated by commas. Default: verbs.send.lat,verbs.write.bw where all nodes have RDMA, "
-             "else tcp.lat,tcp.bw; on local, TCP and MPI",
-             checkTests),
+        textSetting(key::test, sweep, {all, OfTests}, "",
+                    "Tests, separated by commas. Default: verbs.send.lat,verbs.write.bw where all nodes have "
+                    "RDMA, else tcp.lat,tcp.bw; on local, TCP and MPI",
+                    checkTests),
         with(needs::payload,
-             text(key::sizes, sweep, ForAll, "",
-                  "Message sizes: 8,4K, or a range in powers of two. Default: 1..4M, or as far as the test "
-                  "allows; 1..1M for collectives; "
-                  "with many pairs, 8 for latency and 1M for bandwidth",
-                  parsesWith<parseSizes>)),
+             textSetting(
+                 key::sizes, sweep, {all}, "",
+                 "Message sizes: 8,4K, or a range in powers of two. Default: 1..4M, or as far as the test "
+                 "allows; 1..1M for collectives; with many pairs, 8 for latency and 1M for bandwidth",
+                 parsesWith<parseSizes>)),
         with(needs::noIterations,
-             duration(key::time, sweep, "", 0.001, 604800,
-                      "Seconds for each series. Default: 2; with many pairs in turn, 0.2")),
-        integer(key::iters, sweep, ForAll, "", 1, 2e9,
-                "Exactly this many timed round trips or messages for each size"),
-        duration(key::timeout, sweep, "5", 0.1, 3600, "Seconds without progress before a size is given up"),
-        with(needs::bandwidthTest, integer(key::window, sweep, ForVerbs | ForMpi, "", 1, 8192,
-                                           "Messages in flight, for each queue pair. Default: 128 for verbs, "
-                                           "64 for MPI, and fewer where "
-                                           "the path needs over 0.25 s for them")),
-        flag(key::verify, sweep, ForVerbs | ForTcp, "off",
-             "Check every byte that arrives; the check is part of the time"),
-        flag(key::diagnose, sweep, ForAll | WholeRun, "on",
-             "After a hang, try other GID pairs, sizes and transports to find its cause"),
-        integer(key::rounds, sweep, ForAll | WholeRun | OfTests, "", 1, 100,
-                "How often each series starts on a fresh connection. Default: 1; 6 with variants"),
-        list(key::require, sweep, ForAll | WholeRun, "A pass mark: median<2us, p99<5us, bw>90% or bw>190Gb/s",
-             parsesWith<parseRequirement>),
-
-        text(key::device, path, ForAll | PerNode, "",
-             "RDMA device, or all for every rail. Default: the fastest active one that reaches the peer"),
-        integer(key::port, path, ForAll | PerNode, "", 1, 255, "Port of the RDMA device"),
-        text(key::gid, path, ForAll | PerNode, "",
-             "GID: an index, a subnet (10.1.0.0/16) or vlan:100. TCP uses its address. Default: RoCE v2 on a "
-             "subnet that both ends share; none on InfiniBand",
-             checkGid),
-        text(key::iface, path, ForAll | PerNode, "",
-             "Network interface. Default: that of the chosen port or GID, else the fastest that shares a "
-             "subnet "
-             "with the peer"),
-        integer(key::sl, path, ForVerbs | ForMpi, "", 0, 15, "Service level. Default: 0"),
-        integer(
-            key::tclass, path, ForAll, "", 0, 255,
-            "Traffic class, or TCP's TOS: the whole byte, four times the DSCP. Default: the transport's own"),
-        text(key::cpu, path, ForAll | PerNode, "near",
-             "Binding: near the NIC, far from it, none, or a CPU number", checkCpu),
-        with(needs::polling, choice(key::wait, path, ForVerbs | ForTcp, "poll", "poll events",
-                                    "Busy polling, or sleeping until an event")),
-        with(needs::payload, integer(key::memoryNode, path, ForAll | PerNode, "", 0, 1023,
-                                     "NUMA node of the buffers. Default: that of the measuring CPU")),
-        with(needs::payload,
-             flag(key::hugePages, path, ForAll | PerNode, "off", "Put the buffers in reserved huge pages")),
-
-        choice(key::qp, verbs, ForVerbs | OfTests, "rc", "rc uc ud", "Queue pair type"),
-        choice(key::connect, verbs, ForVerbs, "", "manual cm",
-               "Connect by hand, or through librdmacm. Default: manual; cm on iWARP"),
-        choice(key::mtu, verbs, ForVerbs, "", "256 512 1024 2048 4096",
-               "Path MTU in bytes. Default: the smaller of the two ports'"),
-        integer(key::pkey, verbs, ForVerbs | ForMpi, "", 1, 0xffff,
-                "Partition key, such as 0x8001. Default: that of the chosen IPoIB interface, else the first "
-                "that the ports can share"),
-        with(needs::bandwidthTest, integer(key::qps, verbs, ForVerbs | OfTests, "1", 1, 256,
-                                           "Queue pairs that share a bandwidth test")),
-        with(needs::sendOrWrite,
-             integer(
-                 key::inlineSize, verbs, ForVerbs | OfTests, "", 0, 4096,
-                 "Largest message sent inline. Default: perftest's for latency, as the device allows; 0 for "
-                 "bandwidth")),
+             durationSetting(key::time, sweep, {all}, "", 0.001, 604800,
+                             "Seconds for each series. Default: 2; with many pairs in turn, 0.2")),
+        integerSetting(key::iters, sweep, {all}, "", 1, 2e9,
+                       "Exactly this many timed round trips or messages for each size"),
+        durationSetting(key::timeout, sweep, {all}, "5", 0.1, 3600,
+                        "Seconds without progress before a size is given up"),
         with(needs::bandwidthTest,
-             integer(
-                 key::cqMod, verbs, ForVerbs | OfTests, "", 1, 1024,
-                 "Ask for a completion every this many messages. Default: half the window, and at most 1 MiB "
-                 "apart")),
-        with(needs::bandwidthTest, integer(key::postList, verbs, ForVerbs | OfTests, "1", 1, 1024,
-                                           "Work requests handed over in one call")),
-        with(needs::receiveQueue,
-             flag(key::srq, verbs, ForVerbs | OfTests, "off", "Receive through a shared receive queue")),
-        with(needs::optionalImmediate, flag(key::immediate, verbs, ForVerbs | OfTests, "off",
-                                            "Write with immediate data; UC writes always do")),
-        with(needs::atomicTest, choice(key::atomic, verbs, ForVerbs | OfTests, "fetch-add",
-                                       "fetch-add compare-swap", "The atomic operation")),
-        // These two affect UC and UD tests too, whose control queue pair is RC.
-        integer(key::qpTimeout, verbs, ForVerbs, "18", 0, 31,
-                "ACK timeout: 4.096 µs times two to this power"),
-        integer(key::retries, verbs, ForVerbs, "7", 0, 7, "Retransmissions before a completion error"),
-        choice(key::relaxedOrdering, verbs, ForVerbs | OfTests, "", "on off",
-               "Register the buffers with PCIe relaxed ordering. Default: on for bandwidth, as in perftest; "
-               "off for latency"),
+             integerSetting(key::window, sweep, {{Verbs, Mpi}}, "", 1, 8192,
+                            "Messages in flight, for each queue pair. Default: 128 for verbs, 64 for MPI, "
+                            "and fewer where the path needs over 0.25 s for them")),
+        flagSetting(key::verify, sweep, {{Verbs, Tcp}}, "off",
+                    "Check every byte that arrives; the check is part of the time"),
+        flagSetting(key::diagnose, sweep, {all, WholeRun}, "on",
+                    "After a hang, try other GID pairs, sizes and transports to find its cause"),
+        integerSetting(key::rounds, sweep, {all, WholeRun | OfTests}, "", 1, 100,
+                       "How often each series starts on a fresh connection. Default: 1; 6 with variants"),
+        listSetting(key::require, sweep, {all, WholeRun},
+                    "A pass mark: median<2us, p99<5us, bw>90% or bw>190Gb/s", parsesWith<parseRequirement>),
 
-        choice(
-            key::mpiPath, mpi, ForMpi | OfTests, "auto", "auto ucx ofi openib tcp shm",
+        textSetting(
+            key::device, path, {all, PerNode}, "",
+            "RDMA device, or all for every rail. Default: the fastest active one that reaches the peer"),
+        integerSetting(key::port, path, {all, PerNode}, "", 1, 255, "Port of the RDMA device"),
+        textSetting(key::gid, path, {all, PerNode}, "",
+                    "GID: an index, a subnet (10.1.0.0/16) or vlan:100. TCP uses its address. Default: RoCE "
+                    "v2 on a subnet that both ends share; none on InfiniBand",
+                    checkGid),
+        textSetting(key::iface, path, {all, PerNode}, "",
+                    "Network interface. Default: that of the chosen port or GID, else the fastest that "
+                    "shares a subnet with the peer"),
+        integerSetting(key::sl, path, {{Verbs, Mpi}}, "", 0, 15, "Service level. Default: 0"),
+        integerSetting(
+            key::tclass, path, {all}, "", 0, 255,
+            "Traffic class, or TCP's TOS: the whole byte, four times the DSCP. Default: the transport's own"),
+        textSetting(key::cpu, path, {all, PerNode}, "near",
+                    "Binding: near the NIC, far from it, none, or a CPU number", checkCpu),
+        with(needs::polling, choiceSetting(key::wait, path, {{Verbs, Tcp}}, WaitMode::Poll,
+                                           "Busy polling, or sleeping until an event")),
+        with(needs::payload, integerSetting(key::memoryNode, path, {all, PerNode}, "", 0, 1023,
+                                            "NUMA node of the buffers. Default: that of the measuring CPU")),
+        with(needs::payload, flagSetting(key::hugePages, path, {all, PerNode}, "off",
+                                         "Put the buffers in reserved huge pages")),
+
+        choiceSetting(key::qp, verbs, {{Verbs}, OfTests}, QpType::Rc, "Queue pair type"),
+        choiceSetting(key::connect, verbs, {{Verbs}},
+                      "Connect by hand, or through librdmacm. Default: manual; cm on iWARP"),
+        listedChoiceSetting(key::mtu, verbs, {{Verbs}}, {"256", "512", "1024", "2048", "4096"},
+                            "Path MTU in bytes. Default: the smaller of the two ports'"),
+        integerSetting(key::pkey, verbs, {{Verbs, Mpi}}, "", 1, 0xffff,
+                       "Partition key, such as 0x8001. Default: that of the chosen IPoIB interface, else the "
+                       "first that the ports can share"),
+        with(needs::bandwidthTest, integerSetting(key::qps, verbs, {{Verbs}, OfTests}, "1", 1, 256,
+                                                  "Queue pairs that share a bandwidth test")),
+        with(needs::sendOrWrite, integerSetting(key::inlineSize, verbs, {{Verbs}, OfTests}, "", 0, 4096,
+                                                "Largest message sent inline. Default: perftest's for "
+                                                "latency, as the device allows; 0 for bandwidth")),
+        with(needs::bandwidthTest, integerSetting(key::cqMod, verbs, {{Verbs}, OfTests}, "", 1, 1024,
+                                                  "Ask for a completion every this many messages. Default: "
+                                                  "half the window, and at most 1 MiB apart")),
+        with(needs::bandwidthTest, integerSetting(key::postList, verbs, {{Verbs}, OfTests}, "1", 1, 1024,
+                                                  "Work requests handed over in one call")),
+        with(needs::receiveQueue, flagSetting(key::srq, verbs, {{Verbs}, OfTests}, "off",
+                                              "Receive through a shared receive queue")),
+        with(needs::optionalImmediate, flagSetting(key::immediate, verbs, {{Verbs}, OfTests}, "off",
+                                                   "Write with immediate data; UC writes always do")),
+        with(needs::atomicTest, choiceSetting(key::atomic, verbs, {{Verbs}, OfTests},
+                                              AtomicOperation::FetchAdd, "The atomic operation")),
+        // These two affect UC and UD tests too, whose control queue pair is RC.
+        integerSetting(key::qpTimeout, verbs, {{Verbs}}, "18", 0, 31,
+                       "ACK timeout: 4.096 µs times two to this power"),
+        integerSetting(key::retries, verbs, {{Verbs}}, "7", 0, 7,
+                       "Retransmissions before a completion error"),
+        choiceSetting(key::relaxedOrdering, verbs, {{Verbs}, OfTests},
+                      "Register the buffers with PCIe relaxed ordering. Default: on for bandwidth, as in "
+                      "perftest; off for latency"),
+
+        choiceSetting(
+            key::mpiPath, mpi, {{Mpi}, OfTests}, MpiPath::Auto,
             "MPI's transport. With no port, GID or interface chosen, auto leaves the site's defaults alone"),
-        with(needs::oneSidedTest, choice(key::sync, mpi, ForMpi | OfTests, "flush", "flush fence pscw",
-                                         "Synchronisation of put and get")),
-        integer(key::ranks, mpi, ForMpi, "1", 1, 1024,
-                "Ranks on each node: several pairs at once, or a larger collective"),
-        text(key::mpiPrefix, mpi, ForMpi | OfSite | PerNode | RunsCode, "",
-             "Folder of the Open MPI installation. Default: that of mpirun on PATH"),
-        list(key::mca, mpi, ForMpi | RunsCode, "An MCA parameter, as NAME=VALUE", checkAssignment),
+        with(needs::oneSidedTest, choiceSetting(key::sync, mpi, {{Mpi}, OfTests}, SyncMode::Flush,
+                                                "Synchronisation of put and get")),
+        integerSetting(key::ranks, mpi, {{Mpi}}, "1", 1, 1024,
+                       "Ranks on each node: several pairs at once, or a larger collective"),
+        textSetting(key::mpiPrefix, mpi, {{Mpi}, OfSite | PerNode | RunsCode}, "",
+                    "Folder of the Open MPI installation. Default: that of mpirun on PATH"),
+        listSetting(key::mca, mpi, {{Mpi}, RunsCode}, "An MCA parameter, as NAME=VALUE", checkAssignment),
 
         with(needs::pairTest,
-             choice(key::pairs, cluster, ForAll | WholeRun, "", "first all ring one-to-all incast",
-                    "Which nodes talk. Default: first with two nodes, all with more")),
-        with(needs::disjointPairs,
-             integer(key::parallel, cluster, ForAll | WholeRun, "8", 1, 2048, "Most pairs that run at once")),
+             choiceSetting(key::pairs, cluster, {all, WholeRun},
+                           "Which nodes talk. Default: first with two nodes, all with more")),
+        with(needs::disjointPairs, integerSetting(key::parallel, cluster, {all, WholeRun}, "8", 1, 2048,
+                                                  "Most pairs that run at once")),
         with(needs::pairLatencyTest,
-             flag(key::load, cluster, ForAll | WholeRun, "off",
-                  "Measure each latency again beside bulk traffic between the same ports")),
+             flagSetting(key::load, cluster, {all, WholeRun}, "off",
+                         "Measure each latency again beside bulk traffic between the same ports")),
 
-        list(key::env, site, ForAll | OfSite | PerNode | RunsCode,
-             "A variable for every measuring process and rank, as NAME=VALUE", checkAssignment),
-        text(key::setup, site, ForAll | OfSite | PerNode | RunsCode, "",
-             "Commands that a login bash runs before each of them, such as: module load openmpi"),
+        listSetting(key::env, site, {all, OfSite | PerNode | RunsCode},
+                    "A variable for every measuring process and rank, as NAME=VALUE", checkAssignment),
+        textSetting(key::setup, site, {all, OfSite | PerNode | RunsCode}, "",
+                    "Commands that a login bash runs before each of them, such as: module load openmpi"),
         with(needs::remoteNode,
-             choice(key::launcher, site, ForAll | OfSite | WholeRun | RunsCode, "libssh", "libssh ssh slurm",
-                    "How agents are started: built-in SSH, the system's OpenSSH, or srun")),
+             choiceSetting(key::launcher, site, {all, OfSite | WholeRun | RunsCode}, LauncherId::Libssh,
+                           "How agents are started: built-in SSH, the system's OpenSSH, or srun")),
         with(needs::remoteNode,
-             text(key::jump, site, ForAll | OfSite | WholeRun, "",
-                  "Jump host, as for ssh -J; with Slurm, the login node. Default: as ~/.ssh/config says")),
-        with(needs::slurm, integer(key::slurmJob, site, ForAll | OfSite | WholeRun, "", 1, 2e9,
-                                   "Job to run in. Default: the surrounding job, else a new allocation that "
-                                   "is released afterwards")),
+             textSetting(
+                 key::jump, site, {all, OfSite | WholeRun}, "",
+                 "Jump host, as for ssh -J; with Slurm, the login node. Default: as ~/.ssh/config says")),
+        with(needs::slurm, integerSetting(key::slurmJob, site, {all, OfSite | WholeRun}, "", 1, 2e9,
+                                          "Job to run in. Default: the surrounding job, else a new "
+                                          "allocation that is released afterwards")),
         with(needs::newAllocation,
-             text(key::slurmOptions, site, ForAll | OfSite | WholeRun | RunsCode, "",
-                  "Options for a new allocation, such as: --partition=debug --time=30")),
+             textSetting(key::slurmOptions, site, {all, OfSite | WholeRun | RunsCode}, "",
+                         "Options for a new allocation, such as: --partition=debug --time=30")),
     };
 }
 

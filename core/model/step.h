@@ -16,7 +16,15 @@ struct End {
     std::vector<int> cpus;                      // one for each process on this end; empty when unbound
     Settings own;                               // this node's settings, where they differ from the step's
     std::map<std::string, std::string> reasons; // for each automatic choice, by setting name
+
+    PortId portId() const { return {device, port}; }
+
+    void explain(SettingName choice, std::string reason) { reasons[std::string(choice)] = std::move(reason); }
+    std::string reasonFor(SettingName choice) const; // empty unless the choice was automatic
 };
+
+// Among an end's reasons, why its locked-memory limit ends the sweep early.
+inline constexpr const char* memlockReason = "memlock";
 
 // Why a step is in the run.
 enum class Purpose {
@@ -30,6 +38,25 @@ constexpr auto namesOf(Purpose) {
     return std::array{"measure", "retest", "under-load", "load"};
 }
 
+// Whether our own bulk traffic shares the path.
+constexpr bool involvesLoad(Purpose purpose) {
+    return purpose == Purpose::UnderLoad || purpose == Purpose::Load;
+}
+
+struct Step;
+
+// What a series has in common with its retest, and with its twin under load.
+struct SeriesKey {
+    std::string test;
+    VariantLabel variant;
+    std::string from;
+    std::string to;
+
+    bool matches(const Step& step) const;
+    std::string text() const;
+    auto operator<=>(const SeriesKey&) const = default; // NOLINT(modernize-use-nullptr): a false alarm
+};
+
 struct Step {
     std::string test; // a catalogue name; another tool's test keeps its own where we have no equal
     Definition definition = Definition::HalfRoundTrip;
@@ -39,20 +66,16 @@ struct Step {
     Settings settings;     // those that someone chose
     std::vector<Bytes> sizes;
     Seconds budget{};
-    std::string mpiPath; // what MPI is held to: ucx, ofi, openib, tcp or shm; auto where the site decides
-    int mtu = 0;         // verbs: the path MTU to use
+    std::optional<MpiPath> mpiPath; // MPI: what it is held to
+    int mtu = 0;                    // verbs: the path MTU to use
 
     bool isLatency() const { return definition != Definition::OneWay && definition != Definition::BothWays; }
-    // Without it, some processors' PCIe roots hold a stream to a fraction of the link.
-    bool relaxesOrdering() const {
-        return settings.has(key::relaxedOrdering) ? settings[key::relaxedOrdering] == "on" : !isLatency();
-    }
+    const TestSpec* spec() const { return findTest(test); } // null for a test that we do not have
+    bool isOf(TransportId transport) const { return spec() && spec()->transport == transport; }
+    SeriesKey seriesKey() const { return {test, variant, from(), to()}; }
     std::string from() const { return ends.empty() ? "" : ends.front().node; }
     std::string to() const { return ends.empty() ? "" : ends.back().node; }
     Settings settingsOf(const End& end) const { return settings.with(end.own); }
 };
-
-// The perftest, qperf or OSU command that measures the same; empty where there is none.
-std::string peerCommand(const Step& step);
 
 } // namespace rdmascope

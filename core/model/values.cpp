@@ -41,6 +41,12 @@ Result<GidChoice> parseGidChoice(std::string_view text) {
                 "Give an index up to 255, a subnet such as 10.1.0.0/16, or vlan:100.");
 }
 
+Result<CpuChoice> parseCpuChoice(std::string_view text) {
+    if (const auto binding = enumNamed<Binding>(lowerCase(text))) return *binding;
+    if (const auto cpu = parseInteger(text); cpu && *cpu >= 0 && *cpu < 65536) return static_cast<int>(*cpu);
+    return fail(FailureKind::Usage, fmt::format("\"{}\" is not near, far, none or a CPU number.", text));
+}
+
 Result<Requirement> parseRequirement(std::string_view text) {
     if (const auto sign = text.find_first_of("<>"); sign != std::string_view::npos) {
         const auto figure = lowerCase(trim(text.substr(0, sign)));

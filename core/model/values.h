@@ -23,6 +23,17 @@ using GidChoice = std::variant<GidIndex, Subnet, Vlan>;
 // "3", "10.1.0.0/16" or "vlan:100".
 Result<GidChoice> parseGidChoice(std::string_view text);
 
+enum class Binding { Near, Far, None };
+
+constexpr auto namesOf(Binding) {
+    return std::array{"near", "far", "none"};
+}
+
+using CpuChoice = std::variant<Binding, int>;
+
+// A binding, or a CPU's number.
+Result<CpuChoice> parseCpuChoice(std::string_view text);
+
 enum class Statistic { Min, Median, Mean, P90, P99, P999, Max };
 
 constexpr auto namesOf(Statistic) {

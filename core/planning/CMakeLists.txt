@@ -1,2 +1,1 @@
-rdmascope_library(planning model wire)
-rdmascope_subfolders(planning openmpi)
+rdmascope_library(planning transport)

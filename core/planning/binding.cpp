@@ -1,7 +1,7 @@
 #include "core/planning/binding.h"
 
 #include "core/base/text.h"
-#include "core/planning/paths.h"
+#include "core/transport/transport.h"
 
 #include <fmt/format.h>
 
@@ -23,6 +23,14 @@ std::vector<const Cpu*> allowedCpus(const Inventory& node) {
     for (const auto& cpu : node.cpus)
         if (cpu.allowed) cpus.push_back(&cpu);
     return cpus;
+}
+
+std::string bindingReason(std::optional<int> nicNuma, int cpuNuma, bool far) {
+    if (!nicNuma)
+        return far ? "on another NUMA node than near's; the NIC's own is not known"
+                   : "a free core; the NIC belongs to no NUMA node";
+    if (cpuNuma == nicNuma) return fmt::format("on the NIC's NUMA node, {}", *nicNuma);
+    return fmt::format("{} on the NIC's NUMA node, {}", far ? "not" : "none is free", *nicNuma);
 }
 
 // An isolated CPU is outside the agent's affinity mask, yet anyone may ask for it. The node refuses one that
@@ -47,12 +55,15 @@ std::vector<int> cpusFrom(const Inventory& node, int first, std::size_t count) {
 
 } // namespace
 
+CpuChoice cpuChoiceOf(const Settings& settings) {
+    return valueOrThrow(parseCpuChoice(settings[key::cpu]));
+}
+
 std::size_t allowedCpuCount(const Inventory& node) {
     return std::ranges::count_if(node.cpus, &Cpu::allowed);
 }
 
-std::vector<int> CpuPool::take(End& end, const Inventory& node, const std::string& choice,
-                               std::size_t count) {
+std::vector<int> CpuPool::take(End& end, const Inventory& node, bool far, std::size_t count) {
     auto& taken = m_taken[node.bootId];
     auto cpus = allowedCpus(node);
     if (cpus.empty()) return {};
@@ -61,7 +72,6 @@ std::vector<int> CpuPool::take(End& end, const Inventory& node, const std::strin
                 cpus.end());
     const auto nic = numaOfNic(node, end);
     const int home = nic.value_or(cpus.front()->numa.value_or(0));
-    const bool far = choice == "far";
     if (far) std::erase_if(cpus, [&](const Cpu* cpu) { return cpu->numa.value_or(0) == home; });
     if (cpus.empty())
         refuse(FailureKind::Unavailable, node.node,
@@ -87,44 +97,36 @@ std::vector<int> CpuPool::take(End& end, const Inventory& node, const std::strin
         });
         taken.insert(chosen.emplace_back(best->id));
     }
-    const bool atHome = node.cpu(chosen.front())->numa.value_or(0) == home;
-    if (nic)
-        end.reasons["cpu"] = fmt::format("{} the NIC's NUMA node, {}",
-                                         atHome ? "on"
-                                         : far  ? "not on"
-                                                : "none is free on",
-                                         home);
-    else
-        end.reasons["cpu"] = far ? "on another NUMA node than near's; the NIC's own is not known"
-                                 : "a free core; the NIC belongs to no NUMA node";
+    end.explain(key::cpu, bindingReason(nic, node.cpu(chosen.front())->numa.value_or(0), far));
     return chosen;
 }
 
-void CpuPool::bind(Step& step, const std::vector<const Inventory*>& nodes) {
-    const auto family = findTest(step.test)->family;
-    const std::size_t count = family == Family::Mpi ? step.settings[key::ranks] : 1;
+void CpuPool::bind(Step& step, const NodeViews& nodes) {
+    const std::size_t count = transportOf(step).processesPerEnd(step);
     std::vector<std::size_t> automatic;
     for (std::size_t i = 0; i < nodes.size(); ++i) {
         auto& end = step.ends[i];
-        const auto choice = step.settingsOf(end)[key::cpu];
-        if (const auto number = parseInteger(choice)) {
-            end.cpus = cpusFrom(*nodes[i], static_cast<int>(*number), count);
+        const auto choice = cpuChoiceOf(step.settingsOf(end));
+        if (const auto* number = std::get_if<int>(&choice)) {
+            end.cpus = cpusFrom(*nodes[i], *number, count);
             m_taken[nodes[i]->bootId].insert(end.cpus.begin(), end.cpus.end());
-        } else if (choice != "none") {
+        } else if (choice != CpuChoice(Binding::None)) {
             automatic.push_back(i);
         }
     }
     std::set<std::string> crowded;
     for (const auto i : automatic) {
-        step.ends[i].cpus = take(step.ends[i], *nodes[i], step.settingsOf(step.ends[i])[key::cpu], count);
-        if (step.ends[i].cpus.empty()) crowded.insert(nodes[i]->bootId);
+        auto& end = step.ends[i];
+        const bool far = cpuChoiceOf(step.settingsOf(end)) == CpuChoice(Binding::Far);
+        end.cpus = take(end, *nodes[i], far, count);
+        if (end.cpus.empty()) crowded.insert(nodes[i]->bootId);
     }
     for (const auto i : automatic) {
         if (!crowded.contains(nodes[i]->bootId)) continue;
         auto& end = step.ends[i];
         end.cpus.clear();
-        end.reasons["cpu"] = "unbound, since the machine has fewer CPUs than ends";
-        if (!step.settings.has(key::wait)) valueOrThrow(end.own.set(key::wait, "events"));
+        end.explain(key::cpu, "unbound, since the machine has fewer CPUs than ends");
+        if (!step.settings.has(key::wait)) end.own.choose(key::wait, WaitMode::Events);
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/step.h"
+#include "core/model/values.h"
 
 #include <set>
 
@@ -14,15 +15,16 @@ public:
 
     // Gives each end one CPU for each of its processes. Where a machine has too few, the ends that were not
     // told a number stay unbound and sleep or yield, since two that spin on one CPU measure the scheduler.
-    void bind(Step& step, const std::vector<const Inventory*>& nodes);
+    void bind(Step& step, const NodeViews& nodes);
 
 private:
-    std::vector<int> take(End& end, const Inventory& node, const std::string& choice, std::size_t count);
+    std::vector<int> take(End& end, const Inventory& node, bool far, std::size_t count);
 
     std::size_t m_offset;
     std::map<std::string, std::set<int>> m_taken; // by boot id
 };
 
+CpuChoice cpuChoiceOf(const Settings& settings);
 std::size_t allowedCpuCount(const Inventory& node);
 
 } // namespace rdmascope

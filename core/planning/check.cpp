@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/planning/pattern.h"
 #include "core/planning/resolve.h"
+#include "core/transport/transport.h"
 
 #include <fmt/format.h>
 
@@ -15,8 +16,8 @@ namespace {
 
 constexpr std::size_t mostSeries = 600'000;
 
-std::set<std::string> chosenSettings(const Variant& variant) {
-    std::set<std::string> names;
+std::set<SettingName> chosenSettings(const Variant& variant) {
+    std::set<SettingName> names;
     for (const auto& [name, values] : variant.settings.values()) names.insert(name);
     for (const auto& [node, settings] : variant.perNode)
         for (const auto& [name, values] : settings.values()) names.insert(name);
@@ -26,69 +27,59 @@ std::set<std::string> chosenSettings(const Variant& variant) {
 template <class Holds>
 bool anyChosen(const Variant& variant, Holds holds) {
     return std::ranges::any_of(chosenSettings(variant),
-                               [&](const std::string& name) { return holds(*findSetting(name)); });
+                               [&](SettingName name) { return holds(specOf(name)); });
 }
 
 bool asksForMpi(const Variant& variant) {
-    return anyChosen(variant, [](const SettingSpec& spec) {
-        return (spec.traits & SettingSpec::ForAll) == SettingSpec::ForMpi;
-    });
+    return anyChosen(variant, [](const SettingSpec& spec) { return spec.isOnlyFor(TransportId::Mpi); });
 }
 
 bool isLocal(const Variant& variant) {
     return std::ranges::all_of(variant.nodes, isLocalNode);
 }
 
+// The settings that were given say which transports are meant. Without any, it is verbs where all nodes have
+// RDMA, else TCP; on this machine MPI is measured too.
+std::vector<TransportId> defaultTransports(const Variant& variant, const std::vector<Inventory>& nodes) {
+    using enum TransportId;
+    const bool mpiIsMeant = asksForMpi(variant);
+    const auto other = mpiIsMeant ? Mpi : Tcp;
+    const bool verbsAreMeant =
+        anyChosen(variant, [&](const SettingSpec& spec) { return spec.isFor(Verbs) && !spec.isFor(other); });
+    if (verbsAreMeant && mpiIsMeant) return {Verbs, Mpi};
+    if (verbsAreMeant) return {Verbs};
+    if (mpiIsMeant) return {Mpi};
+
+    const auto hasRdma = [](const Inventory& node) { return node.rdma == RdmaSupport::Present; };
+    const auto mayHaveMpi = [](const Inventory& node) { return !node.mpi || !node.mpi->version.empty(); };
+    if (!isLocal(variant)) return {std::ranges::all_of(nodes, hasRdma) ? Verbs : Tcp};
+    if (std::ranges::all_of(nodes, mayHaveMpi)) return {Tcp, Mpi};
+    return {Tcp};
+}
+
 [[noreturn]] void reject(std::string cause, std::string nextStep = {}) {
     throw Error(FailureKind::Usage, std::move(cause), std::move(nextStep));
 }
 
-void checkVerbs(const TestSpec& test, const Settings& settings) {
-    const auto qp = settings[key::qp];
-    if (qp != "rc" && test.operation >= Operation::Read)
-        reject(fmt::format("{} cannot run on {}: reads and atomics need RC.", test.name,
-                           qp == "ud" ? "UD" : "UC"),
-               "Use --qp rc.");
-    if (qp == "ud" && test.operation == Operation::Write)
-        reject(fmt::format("{} cannot run on UD, which only sends.", test.name),
-               "Use a verbs.send test, or --qp rc or uc.");
-    if (settings[key::connect] == "cm")
-        for (const auto name : SettingNames{key::sl, key::mtu, key::pkey})
-            if (settings.has(name))
-                reject(fmt::format("--{} cannot be set through rdma_cm, which takes it from the address and "
-                                   "the traffic class.",
-                                   name),
-                       "Use --connect manual.");
-    if (test.metric == Metric::Latency) return;
-    const auto window = settings[key::window].value_or(128);
-    for (const auto name : SettingNames{key::cqMod, key::postList})
-        if (settings.integer(name).value_or(1) > window)
-            reject(fmt::format("--{} {} is more than the window of {} messages.", name, settings.text(name),
-                               window),
-                   "Raise --window.");
-    if (settings[key::verify] && settings[key::qps] > 1)
-        reject("--verify follows one queue pair only.", "Leave out --qps.");
-}
-
 void checkVariant(const Variant& variant, const std::vector<const TestSpec*>& tests) {
     const auto pattern = patternOf(variant);
-    if (pattern == "incast" && variant.settings.has(key::iters))
+    if (pattern == Pattern::Incast && variant.settings.has(key::iters))
         reject("An incast keeps all senders going for the same time, so it cannot count --iters.",
                "Use --time.");
     if (variant.settings[key::load] &&
-        (pattern == "incast" || std::ranges::count(tests, Metric::Latency, &TestSpec::metric) == 0))
+        (pattern == Pattern::Incast || std::ranges::count(tests, Metric::Latency, &TestSpec::metric) == 0))
         reject("--load needs a latency test between pairs of nodes.");
-    for (const auto* test : tests)
-        if (test->family == Family::Verbs) checkVerbs(*test, variant.settings);
+    for (const auto* test : tests) transportOf(test->transport).check(*test, variant.settings);
 }
 
-[[noreturn]] void rejectIneffective(const std::string& given, std::string_view name) {
-    const auto& spec = *findSetting(name);
-    std::vector<std::string> families;
-    for (const auto family : {Family::Verbs, Family::Tcp, Family::Mpi})
-        if (spec.appliesTo(family)) families.emplace_back(nameOf(family));
+[[noreturn]] void rejectIneffective(const std::string& given, SettingName name) {
+    const auto& spec = specOf(name);
+    std::vector<std::string> transports;
+    transports.reserve(spec.transports.size());
+    for (const auto transport : spec.transports) transports.emplace_back(nameOf(transport));
+
     std::string nextStep;
-    if (families.size() < 3) nextStep = fmt::format("It is for {} tests. ", join(families, " and "));
+    if (!spec.isForAll()) nextStep = fmt::format("It is for {} tests. ", join(transports, " and "));
     if (spec.condition.holds) nextStep += fmt::format("It needs {}. ", spec.condition.needs);
     reject(fmt::format("{} has no effect on any of the chosen tests.", given),
            nextStep + "Leave it out, or change the run so that it applies.");
@@ -97,15 +88,16 @@ void checkVariant(const Variant& variant, const std::vector<const TestSpec*>& te
 bool takesPart(const Variant& variant, const TestSpec& test, const std::string& node) {
     const auto place = std::ranges::find(variant.nodes, node) - variant.nodes.begin();
     if (place == std::ssize(variant.nodes)) return false;
-    return place < 2 || test.isCollective() || patternOf(variant) != "first";
+    return place < 2 || test.isCollective() || patternOf(variant) != Pattern::First;
 }
 
 // A setting must have an effect in some variant; so must each value of --vary, and each --on.
 void checkEffects(const Plan& plan) {
-    // Slurm names the nodes later, and the plan is then checked again.
-    const bool nodesKnown = !plan.nodes.empty() || plan.settings[key::launcher] != "slurm";
-    std::set<std::string> chosen, used, usedNodes;
-    std::set<std::pair<std::string, std::string>> usedValues;
+    // A batch system names the nodes later, and the plan is then checked again.
+    const bool nodesKnown = !plan.takesNodesFromJob();
+    std::set<SettingName> chosen, used;
+    std::set<std::string> usedNodes;
+    std::set<std::pair<SettingName, std::string>> usedValues;
     for (const auto& variant : variantsOf(plan)) {
         chosen.merge(chosenSettings(variant));
         for (const auto* test : testsOf(variant, {})) {
@@ -120,7 +112,7 @@ void checkEffects(const Plan& plan) {
         }
     }
     for (const auto& name : chosen)
-        if (!used.contains(name)) rejectIneffective("--" + name, name);
+        if (!used.contains(name)) rejectIneffective(fmt::format("--{}", name), name);
     for (const auto& varied : plan.vary)
         for (const auto& value : varied.values)
             if (!usedValues.contains({varied.name, value}))
@@ -173,35 +165,18 @@ void checkWholePlan(const Plan& plan) {
 } // namespace
 
 std::vector<const TestSpec*> testsOf(const Variant& variant, const std::vector<Inventory>& nodes) {
-    auto names = split(variant.settings[key::test], ",");
-    if (names.empty()) {
-        const bool mpi = asksForMpi(variant);
-        const bool verbsOnly = anyChosen(variant, [&](const SettingSpec& spec) {
-            return spec.appliesTo(Family::Verbs) &&
-                   !(mpi ? spec.appliesTo(Family::Mpi) : spec.appliesTo(Family::Tcp));
-        });
-        const bool rdma = !isLocal(variant) && std::ranges::all_of(nodes, [](const Inventory& node) {
-            return node.rdma == RdmaSupport::Present;
-        });
-        const bool hasMpi = std::ranges::all_of(
-            nodes, [](const Inventory& node) { return !node.mpi || !node.mpi->version.empty(); });
-        if (verbsOnly || (rdma && !mpi))
-            names = {"verbs.send.lat",
-                     variant.settings[key::qp] == "ud" ? "verbs.send.bw" : "verbs.write.bw"};
-        else if (!mpi)
-            names = {"tcp.lat", "tcp.bw"};
-        if (mpi || (isLocal(variant) && !verbsOnly && hasMpi))
-            names.insert(names.end(), {"mpi.lat", "mpi.bw"});
-        if (patternOf(variant) == "incast")
-            std::erase_if(names, [](const std::string& name) { return name.ends_with(".lat"); });
+    auto tests = namedTests(variant.settings);
+    if (!tests.empty()) return tests;
+    for (const auto transport : defaultTransports(variant, nodes)) {
+        if (patternOf(variant) != Pattern::Incast)
+            tests.push_back(usualTest(transport, Metric::Latency, variant.settings));
+        tests.push_back(usualTest(transport, Metric::Bandwidth, variant.settings));
     }
-    std::vector<const TestSpec*> tests(names.size());
-    std::ranges::transform(names, tests.begin(), findTest);
     return tests;
 }
 
 bool mayUseMpi(const Variant& variant) {
-    return std::ranges::count(testsOf(variant, {}), Family::Mpi, &TestSpec::family) != 0;
+    return std::ranges::count(testsOf(variant, {}), TransportId::Mpi, &TestSpec::transport) != 0;
 }
 
 Result<void> checkPlan(const Plan& plan) {

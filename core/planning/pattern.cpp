@@ -3,7 +3,7 @@
 namespace rdmascope {
 
 bool hasManyPairs(const Variant& variant) {
-    return variant.nodes.size() > 2 && patternOf(variant) != "first";
+    return variant.nodes.size() > 2 && patternOf(variant) != Pattern::First;
 }
 
 int roundsOf(const Plan& plan) {

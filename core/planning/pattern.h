@@ -5,6 +5,10 @@
 
 namespace rdmascope {
 
+// The default time for a series: of one pair, and of each of many in turn.
+inline constexpr Seconds usualBudget{2};
+inline constexpr Seconds briefBudget{0.2};
+
 // Whether the defaults are those for many pairs: one size and a short time.
 bool hasManyPairs(const Variant& variant);
 

@@ -2,6 +2,7 @@
 
 #include "core/base/subnet.h"
 #include "core/base/text.h"
+#include "core/transport/mpi/openmpi/installation.h"
 
 #include <fmt/format.h>
 
@@ -11,12 +12,12 @@
 namespace rdmascope {
 namespace {
 
-using Assignments = std::vector<std::pair<std::string_view, std::string>>;
+using Assignments = std::vector<std::pair<SettingName, std::string>>;
 using Inventories = std::vector<Inventory>;
 
 bool namesOnlyMpiTests(const Settings& settings) {
-    const auto tests = split(settings[key::test], ",");
-    const auto isMpi = [](const std::string& name) { return findTest(name)->family == Family::Mpi; };
+    const auto tests = namedTests(settings);
+    const auto isMpi = [](const TestSpec* test) { return test->transport == TransportId::Mpi; };
     return !tests.empty() && std::ranges::all_of(tests, isMpi);
 }
 
@@ -34,7 +35,7 @@ Plan measuring(Plan plan, const Assignments& assignments) {
     // How our own queue pairs are connected means nothing to MPI, which makes its own.
     if (namesOnlyMpiTests(plan.settings))
         for (const auto& spec : settingTable())
-            if ((spec.traits & SettingSpec::ForAll) == SettingSpec::ForVerbs) plan.settings.erase(spec.name);
+            if (spec.isOnlyFor(TransportId::Verbs)) plan.settings.erase(spec.name);
     return plan;
 }
 
@@ -50,8 +51,8 @@ bool allHaveRdma(const Inventories& nodes) {
 }
 
 std::string rdmaMpiPath(const Inventories& nodes) {
-    const auto mpi = nodes.empty() ? std::nullopt : nodes.front().mpi;
-    return !mpi || mpi->has("pml", "ucx") ? "ucx" : mpi->has("mtl", "ofi") ? "ofi" : "openib";
+    const bool known = !nodes.empty() && nodes.front().mpi;
+    return std::string(nameOf(known ? openmpi::rdmaPathOf(*nodes.front().mpi) : MpiPath::Ucx));
 }
 
 Result<Plan> healthCheck(Plan plan, const Inventories&) {
@@ -103,7 +104,7 @@ Result<Plan> wrongGid(Plan plan, const Inventories& nodes) {
                     "The nodes' GIDs share fewer than two subnets, so there is nothing to compare.",
                     "\"rdmascope probe\" shows their GID tables.");
     plan = measuring(std::move(plan), {{key::test, "verbs.send.lat,verbs.write.bw"}, {key::sizes, "8,1M"}});
-    for (const auto name : SettingNames{key::gid, key::iface, key::device, key::port}) {
+    for (const auto name : key::ofPath) {
         plan.settings.erase(name);
         for (auto& [node, settings] : plan.perNode) settings.erase(name);
     }

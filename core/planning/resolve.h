@@ -12,6 +12,7 @@ Result<void> checkPlan(const Plan& plan);
 struct ResolvedStep {
     Step step;
     std::optional<Failure> refusal;
+    std::optional<SeriesKey> loadFor; // of a load: the latency series that is measured under it
 };
 
 // `nodes` has the inventory of each of the variant's nodes that could be reached. A step with one of the
@@ -19,17 +20,16 @@ struct ResolvedStep {
 std::vector<ResolvedStep> resolve(const Variant& variant, const std::vector<Inventory>& nodes,
                                   const std::map<std::string, Failure>& unreached = {});
 
+// The same for only the first pairs of each test. Nodes that have no inventory are left out.
+std::vector<ResolvedStep> resolveFirstPairs(const Variant& variant, const std::vector<Inventory>& nodes,
+                                            std::size_t mostPairs);
+
 // The run as it would start, for showing choices, refusals and findings before Run. Of a matrix it has only
 // the first pairs.
 Run preview(const Plan& plan, const std::vector<Inventory>& nodes);
 
-// How long the whole plan should take.
-Seconds estimateDuration(const Plan& plan, const std::vector<Inventory>& nodes);
-
-// The same before anything is known of the nodes, and so on the long side.
-Seconds roughDuration(const Plan& plan);
-
-// Why these nodes cannot run MPI over that path, or nothing if they can.
-std::optional<Failure> mpiPathRefusal(std::string_view path, const std::vector<Inventory>& nodes);
+// The first reason why the set-up cannot run, or nothing. A setting without an effect is none here, and
+// neither is a node or an MPI that has not been probed yet.
+std::optional<Failure> firstRefusal(const Variant& variant, const std::vector<Inventory>& nodes);
 
 } // namespace rdmascope

@@ -11,22 +11,18 @@
 namespace rdmascope {
 namespace {
 
-// Two latency tests have a load each, and those are alike in all of this.
-using Identity = std::tuple<std::string, VariantLabel, Purpose, std::string, std::string>;
-
-Identity identityOf(const Step& step, Purpose purpose) {
-    return {step.test, step.variant, purpose, step.from(), step.to()};
-}
+// The loads of two latency tests have the same key and purpose, so they are matched in order.
+using Identity = std::pair<SeriesKey, Purpose>;
 
 std::vector<Assignment> matchSeries(const Run& run, std::vector<ResolvedStep> steps) {
-    std::multimap<Identity, std::size_t> unmatched;
-    for (std::size_t index = 0; index < run.series.size(); ++index) {
+    std::multimap<Identity, SeriesId> unmatched;
+    for (const auto index : run.seriesIds()) {
         const auto& step = run.series[index].step;
-        unmatched.emplace(identityOf(step, step.purpose), index);
+        unmatched.emplace(Identity(step.seriesKey(), step.purpose), index);
     }
-    const auto take = [&](const Step& step, Purpose purpose) -> std::optional<std::size_t> {
+    const auto take = [&](const Step& step, Purpose purpose) -> std::optional<SeriesId> {
         if (unmatched.empty()) return std::nullopt;
-        const auto [first, end] = unmatched.equal_range(identityOf(step, purpose));
+        const auto [first, end] = unmatched.equal_range({step.seriesKey(), purpose});
         if (first == end) return std::nullopt;
         return unmatched.extract(first).mapped();
     };
@@ -49,27 +45,26 @@ std::vector<Assignment> matchSeries(const Run& run, std::vector<ResolvedStep> st
 // Series whose figures mean something only side by side get the same key. One that stands alone gets none.
 std::vector<std::string> togetherKeys(const Plan& plan, const std::vector<Assignment>& assignments) {
     const auto variants = variantsOf(plan);
-    const bool incast = patternOf(variants.front()) == "incast";
+    const bool incast = patternOf(variants.front()) == Pattern::Incast;
     const bool takeTurns = roundsOf(plan) > 1;
     const bool sameNodes =
         std::ranges::count(variants, variants.front().nodes, &Variant::nodes) == std::ssize(variants);
+
+    // A load goes with the latency series that is measured under it.
+    const auto keyOf = [&](const ResolvedStep& resolved) -> std::string {
+        const auto& step = resolved.step;
+        const bool loaded = involvesLoad(step.purpose);
+        const auto pair = sameNodes && !incast ? step.from() + " " + step.to() : "";
+        if (takeTurns && !step.variant.empty())
+            return fmt::format("variants {} {} {}", loaded || step.isLatency(), loaded, pair);
+        if (loaded) return "load " + resolved.loadFor.value_or(step.seriesKey()).text();
+        if (incast && !step.spec()->isCollective())
+            return fmt::format("incast {} {}", step.test, describe(step.variant));
+        return {};
+    };
     std::vector<std::string> keys;
     keys.reserve(assignments.size());
-    for (const auto& assignment : assignments) {
-        const auto& step = assignment.resolved.step;
-        const bool underLoad = step.purpose == Purpose::UnderLoad;
-        const auto pair = sameNodes && !incast ? step.from() + " " + step.to() : "";
-        if (step.purpose == Purpose::Load)
-            keys.push_back(keys.back()); // that of its probe
-        else if (takeTurns && !step.variant.empty())
-            keys.push_back(fmt::format("variants {} {} {}", step.isLatency(), underLoad, pair));
-        else if (underLoad)
-            keys.push_back(fmt::format("load {}", keys.size()));
-        else if (incast && !findTest(step.test)->isCollective())
-            keys.push_back(fmt::format("incast {} {}", step.test, describe(step.variant)));
-        else
-            keys.emplace_back();
-    }
+    for (const auto& assignment : assignments) keys.push_back(keyOf(assignment.resolved));
     return keys;
 }
 
@@ -122,8 +117,9 @@ std::vector<Assignment> assignSteps(const Run& run, const Plan& plan, std::vecto
 
 Plan planToResume(const Run& run, const Settings& site) {
     auto plan = run.plan;
-    // Only Slurm has jobs and allocations.
-    if (site.has(key::launcher) && site[key::launcher] != "slurm") plan.settings.erase(key::slurmOptions);
+    // Only a batch system has jobs and allocations.
+    if (site.has(key::launcher) && !allocatesNodes(site[key::launcher]))
+        plan.settings.erase(key::slurmOptions);
     if (site.has(key::launcher) || site.has(key::slurmOptions)) plan.settings.erase(key::slurmJob);
     if (site.has(key::slurmJob)) plan.settings.erase(key::slurmOptions);
     plan.settings = plan.settings.with(site);
@@ -136,12 +132,11 @@ Plan planToResume(const Run& run, const Settings& site) {
         for (const auto& end : series.step.ends)
             if (seen.insert(end.node).second) nodes.push_back(end.node);
         const auto& step = series.step;
-        if (step.purpose == Purpose::Measure && findTest(step.test) &&
-            std::ranges::count(tests, step.test) == 0)
+        if (step.purpose == Purpose::Measure && step.spec() && std::ranges::count(tests, step.test) == 0)
             tests.push_back(step.test);
     }
     std::erase_if(nodes, isLocalNode); // no job has this machine, whatever the file says
-    if (plan.nodes.empty() && run.plan.settings[key::launcher] == "slurm") plan.nodes = nodes;
+    if (run.plan.takesNodesFromJob()) plan.nodes = nodes;
     // The default tests depend on which nodes answer. Until something is measured, they may not all be
     // planned.
     const bool measured =

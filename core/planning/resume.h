@@ -15,7 +15,7 @@ enum class Action {
 struct Assignment {
     ResolvedStep resolved;
     Action action = Action::Start;
-    std::optional<std::size_t> series; // in the run, if it has that step already
+    std::optional<SeriesId> series; // in the run, if it has that step already
 };
 
 // One for each step, in order, and then one for each retest that the run has. A series that was measured by

@@ -5,7 +5,7 @@
 
 namespace rdmascope {
 
-// A default sweep ends at the largest size that can work; sizes that someone chose are refused instead.
-void chooseSizes(Step& step, const std::vector<const Inventory*>& nodes, bool oneSize);
+// Those that were chosen, or else the defaults, as far as the operation allows them.
+void chooseSizes(Step& step, bool oneSize);
 
 } // namespace rdmascope

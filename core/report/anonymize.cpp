@@ -13,8 +13,6 @@
 namespace rdmascope {
 namespace {
 
-using NamedTexts = std::map<std::string, std::string>;
-
 bool isAmong(std::string_view name, std::initializer_list<std::string_view> names) {
     return std::ranges::count(names, name) != 0;
 }
@@ -81,8 +79,7 @@ public:
     }
 
     void clean(Run& run) {
-        const bool imported = !run.series.empty() && !run.series.front().tool.empty();
-        run.annotation = {.name = imported ? run.series.front().tool + " output" : ""};
+        run.annotation = {.name = run.isImported() ? run.series.front().tool + " output" : ""};
         run.log.clear();
         cleanAll(run.plan, run.nodes, run.series, run.failures, run.trials);
         decltype(run.variantNodes) variantNodes;
@@ -134,7 +131,7 @@ private:
         settings.erase(key::slurmJob); // which can only be a number
         Settings cleaned;
         for (auto [name, values] : settings.values()) {
-            for (auto& value : values) value = cleanedValue(*findSetting(name), value);
+            for (auto& value : values) value = cleanedValue(specOf(name), value);
             cleaned = cleaned.with(settingWith(name, values));
         }
         settings = std::move(cleaned);
@@ -145,7 +142,7 @@ private:
         for (const auto& [name, value] : label) {
             const auto* spec = findSetting(name);
             const bool ourName = spec || isAmong(name, {"name", "variant"});
-            const bool valid = spec && Settings().set(name, value.substr(0, repeatMarkIn(value)));
+            const bool valid = spec && Settings().set(spec->name, value.substr(0, repeatMarkIn(value)));
             const auto cleanName = ourName ? name : m_standIns.hidden(name);
             cleaned[cleanName] = valid ? cleanedValue(*spec, value) : m_standIns.keptIfHarmless(value);
         }
@@ -169,7 +166,7 @@ private:
     }
 
     void clean(Varied& varied) {
-        for (auto& value : varied.values) value = cleanedValue(*findSetting(varied.name), value);
+        for (auto& value : varied.values) value = cleanedValue(specOf(varied.name), value);
     }
 
     void clean(Plan& plan) {
@@ -244,7 +241,7 @@ private:
         end.address = m_standIns.address(end.address);
         cleanAll(end.gid, end.own);
         for (auto& [name, reason] : end.reasons)
-            reason = name == "memlock" ? "larger messages do not fit the limit" : "chosen automatically";
+            reason = name == memlockReason ? "larger messages do not fit the limit" : "chosen automatically";
     }
 
     // What a device, a library or another tool's banner said.
@@ -264,9 +261,15 @@ private:
 
     void clean(EndFacts& facts) {
         for (auto& process : facts.processes) process.hostname = m_standIns.node(process.hostname);
-        for (auto& [name, value] : facts.granted) value = cleanedFact(name, value);
+        auto granted = facts.granted.byName();
+        for (auto& [name, value] : granted) value = cleanedFact(name, value);
+        facts.granted = Granted::fromNames(std::move(granted));
+
         Counters counters;
-        for (auto& [source, values] : facts.counters) counters[m_standIns.nics(source)] = std::move(values);
+        for (auto& [name, values] : facts.counters.interfaces)
+            counters.interfaces[m_standIns.nics(name)] = std::move(values);
+        for (auto& [port, values] : facts.counters.ports)
+            counters.ports[{m_standIns.nics(port.device), port.number}] = std::move(values);
         facts.counters = std::move(counters);
     }
 

@@ -8,7 +8,8 @@ namespace rdmascope {
 namespace {
 
 std::string formatRatio(double ratio) {
-    return fmt::format("{:.{}f}", ratio, ratio < 0.1 ? 4 : ratio < 100 ? 2 : 0);
+    if (ratio < 0.1) return fmt::format("{:.4f}", ratio);
+    return fmt::format("{:.{}f}", ratio, ratio < 100 ? 2 : 0);
 }
 
 Json differencesJson(const Comparison& comparison) {
@@ -44,10 +45,9 @@ Json ratioJson(const Comparison& comparison, const Pairing& pairing, const Point
 
 block::Mark markOf(Verdict verdict) {
     using enum block::Mark;
-    return verdict == Verdict::Better  ? Good
-           : verdict == Verdict::Worse ? Bad
-           : verdict == Verdict::Same  ? Plain
-                                       : Muted;
+    if (verdict == Verdict::Better) return Good;
+    if (verdict == Verdict::Worse) return Bad;
+    return verdict == Verdict::Same ? Plain : Muted;
 }
 
 block::Mark markOf(const Comparison& comparison) {

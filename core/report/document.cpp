@@ -34,7 +34,8 @@ std::string usualTitle(const Report& report) {
         }
     for (const auto& run : report.runs)
         for (const auto& node : unreachedNodes(*run)) nodes.insert(node);
-    const auto what = latency == bandwidth ? "Latency and bandwidth" : latency ? "Latency" : "Bandwidth";
+    const auto* what = latency ? "Latency" : "Bandwidth";
+    if (latency == bandwidth) what = "Latency and bandwidth";
     if (nodes.empty()) return report.comparison ? fmt::format("{} compared", what) : what;
     if (nodes.size() != 2) return fmt::format("{} among {} nodes", what, nodes.size());
     return fmt::format("{} between {} and {}", what, *nodes.begin(), *nodes.rbegin());
@@ -60,9 +61,12 @@ void block::Table::dropEmptyColumns() {
             dropColumn(column);
 }
 
+std::string runLetter(const Report& report, const Run& run) {
+    return report.runs.size() == 1 ? "" : std::ranges::find(report.sides, &run, &ComparedSide::run)->name;
+}
+
 std::string runPrefix(const Report& report, const Run& run) {
-    return report.runs.size() == 1 ? ""
-                                   : std::ranges::find(report.sides, &run, &ComparedSide::run)->name + ": ";
+    return report.runs.size() == 1 ? "" : runLetter(report, run) + ": ";
 }
 
 std::string sidePrefix(const Report& report, const ComparedSide& side) {

@@ -60,9 +60,9 @@ struct Figure {
     enum class Kind { Latency, Bandwidth, Ratio, Distribution, HeatMap, Path, Fabric };
 
     Kind kind = Kind::Latency;
-    std::vector<std::vector<std::size_t>> series; // for each of the report's sides, those to draw
-    std::vector<std::size_t> pairings;            // of a ratio
-    Bytes size;                                   // of a distribution
+    std::vector<std::vector<SeriesId>> series; // for each of the report's sides, those to draw
+    std::vector<std::size_t> pairings;         // of a ratio
+    Bytes size;                                // of a distribution
     std::shared_ptr<const Matrix> matrix;
     std::string caption;
 };

@@ -4,10 +4,11 @@
 #include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/path.h"
-#include "core/analysis/peercommand.h"
+#include "core/analysis/wording.h"
 #include "core/base/text.h"
 #include "core/report/comparisontables.h"
 #include "core/report/pointrows.h"
+#include "core/transport/transport.h"
 
 #include <fmt/format.h>
 
@@ -26,13 +27,13 @@ void addParagraph(Report& report, std::string text, block::Mark mark = block::Ma
 
 block::Callout calloutOf(const Finding& finding, const std::string& prefix) {
     using enum block::Mark;
-    const auto mark = finding.severity == Severity::Error     ? Bad
-                      : finding.severity == Severity::Warning ? Warning
-                                                              : Plain;
-    block::Callout callout{
-        mark,
-        {prefix + finding.message},
-        {fmt::format("Evidence ({}, {}): {}", finding.id, nameOf(finding.severity), finding.evidence)}};
+    auto mark = Plain;
+    if (finding.severity == Severity::Warning) mark = Warning;
+    if (finding.severity == Severity::Error) mark = Bad;
+    block::Callout callout{mark,
+                           {prefix + finding.message},
+                           {fmt::format("Evidence ({}, {}): {}", nameOf(finding.id), nameOf(finding.severity),
+                                        finding.evidence)}};
     if (!finding.remedy.empty()) callout.lines.push_back("Remedy: " + finding.remedy);
     return callout;
 }
@@ -69,11 +70,13 @@ void addSeriesList(Report& report, const ComparedSide& side) {
         const auto& series = side.seriesAt(index);
         std::string result(nameOf(series.status));
         if (!series.points.empty() && table.rows.size() < mostTableRows)
-            result = headline(*side.run, series, report.unit);
+            result = headlineText(*side.run, series, report.unit);
         addRow(series.step, result, seriesNote(series));
-        for (std::size_t number = 1; const auto& attempt : series.earlierAttempts)
-            addRow(attempt.step, leadingFigure(attempt, report.unit),
+        for (std::size_t number = 1; const auto& attempt : series.earlierAttempts) {
+            const auto headline = headlineOf(attempt);
+            addRow(attempt.step, headline ? describe(*headline, report.unit) : "",
                    fmt::format("earlier attempt {}", number++));
+        }
     }
     addCapped(report, std::move(table), mostTableRows);
 }
@@ -91,7 +94,7 @@ void addPointTable(Report& report, const Run& run, const Series& series, const s
 
 void addSeriesTables(Report& report, const ComparedSide& side) {
     const bool oneSizeEach = std::ranges::all_of(
-        side.series, [&](std::size_t index) { return side.seriesAt(index).points.size() < 2; });
+        side.series, [&](SeriesId index) { return side.seriesAt(index).points.size() < 2; });
     if (side.series.size() > (oneSizeEach && !side.imported() ? 4 : mostSeriesInFull))
         return addSeriesList(report, side);
     for (const auto index : side.series) {
@@ -123,7 +126,7 @@ void addPeerCommands(Report& report) {
             if (const auto& series = side.seriesAt(index); series.tool.empty() &&
                                                            table.rows.size() < mostCommands &&
                                                            seen.emplace(side.name, series.step.test).second)
-                if (const auto command = peerCommand(series.step); !command.empty())
+                if (const auto command = referenceCommand(series.step); !command.empty())
                     table.add({sidePrefix(report, side) + series.step.test, command});
     addCapped(report, std::move(table), mostCommands);
 }
@@ -149,7 +152,7 @@ void addFindings(Report& report) {
         for (const auto& [notes, lead] : {std::pair(&diagnosis.passed, "Looked for, and not found"),
                                           {&diagnosis.unchecked, "Could not be looked for"}}) {
             std::vector<std::string> ids;
-            for (const auto& note : *notes) ids.push_back(note.id);
+            for (const auto& note : *notes) ids.emplace_back(nameOf(note.id));
             if (!ids.empty())
                 addParagraph(report, fmt::format("{}{}: {}.", prefix, lead, join(ids)), block::Mark::Muted);
         }
@@ -197,7 +200,7 @@ void addDefinitions(Report& report) {
                 tests[series.step.definition].insert(series.step.test);
             tools.insert(series.tool);
             if (const auto* point = leadingPoint(series); point && (point->osuLatency() || point->osuRate()))
-                osuPrograms.emplace(peerProgram(series.step), series.step.isLatency());
+                osuPrograms.emplace(referenceProgram(series.step), series.step.isLatency());
         }
     block::Table table{.header = {"Term", "Meaning"}};
     for (const auto& [definition, names] : tests)
@@ -245,7 +248,7 @@ void addDefinitions(Report& report) {
 void addCommands(Report& report) {
     report.blocks.emplace_back(block::Heading{"To reproduce"});
     for (const auto& run : report.runs) {
-        const bool imported = !run->series.empty() && !run->series.front().tool.empty();
+        const bool imported = run->isImported();
         const auto command = imported ? run->series.front().launchCommand : commandLine(run->plan);
         if (command.empty()) continue;
         if (report.runs.size() > 1) addParagraph(report, runPrefix(report, *run) + runTitle(*run));

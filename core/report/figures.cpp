@@ -3,6 +3,7 @@
 
 #include "core/analysis/coverage.h"
 #include "core/analysis/path.h"
+#include "core/analysis/wording.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
@@ -100,10 +101,10 @@ void addPaths(Report& report, std::size_t place) {
         const auto& series = side.seriesAt(index);
         const auto path = observedPath(*side.run, series);
         if (series.step.ends.empty() || series.step.sizes.empty() || drawn.size() == mostPaths ||
-            !drawn.insert(fmt::format("{} {} {}", nameOf(path.transport), path.device, path.netdev)).second)
+            !drawn.insert(fmt::format("{} {} {}", nameOf(path.protocol), path.device, path.netdev)).second)
             continue;
         block::Figure figure{.kind = Kind::Path,
-                             .series = std::vector<std::vector<std::size_t>>(report.sides.size())};
+                             .series = std::vector<std::vector<SeriesId>>(report.sides.size())};
         figure.series[place] = {index};
         figure.caption =
             fmt::format("{}{}. Asked: {}. Observed: {}.", sidePrefix(report, side), series.step.test,
@@ -184,7 +185,7 @@ void addTopology(Report& report) {
             side.series.empty() || !drawn.insert(side.run).second)
             continue;
         block::Figure figure{.kind = Kind::Fabric,
-                             .series = std::vector<std::vector<std::size_t>>(report.sides.size())};
+                             .series = std::vector<std::vector<SeriesId>>(report.sides.size())};
         figure.series[place] = {side.series.front()};
         report.blocks.emplace_back(std::move(figure));
     }

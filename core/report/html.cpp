@@ -40,14 +40,12 @@ figure svg { display: block; margin: auto; max-width: 100%; height: auto; }
 )";
 
 std::string htmlText(std::string_view text) {
+    static const std::map<char, const char*> entities{
+        {'<', "&lt;"}, {'>', "&gt;"}, {'&', "&amp;"}, {'"', "&quot;"}, {'\'', "&#39;"}};
     std::string escaped;
     for (const char c : text) {
-        if (contains("<>&\"'", {&c, 1}))
-            escaped += c == '<'   ? "&lt;"
-                       : c == '>' ? "&gt;"
-                       : c == '&' ? "&amp;"
-                       : c == '"' ? "&quot;"
-                                  : "&#39;";
+        if (entities.contains(c))
+            escaped += entities.at(c);
         else
             escaped += static_cast<unsigned char>(c) < ' ' && c != '\n' ? ' ' : c;
     }
@@ -92,11 +90,9 @@ struct HtmlWriter {
             body += "<tr>";
             for (std::size_t column = 0; column < row.size(); ++column) {
                 const auto& cell = row[column];
+                const auto* textClass = cell.text.size() <= shortText ? " short" : "";
                 body += fmt::format("<td class=\"{}{}\">{}</td>", nameOf(cell.mark),
-                                    column >= table.textColumns     ? " number"
-                                    : cell.text.size() <= shortText ? " short"
-                                                                    : "",
-                                    htmlText(cell.text));
+                                    column >= table.textColumns ? " number" : textClass, htmlText(cell.text));
             }
             body += "</tr>\n";
         }

@@ -1,6 +1,7 @@
 // A report as Markdown, for a ticket.
 #include "core/report/sections.h"
 
+#include "core/analysis/wording.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
@@ -27,8 +28,12 @@ std::string markdownText(std::string_view raw) {
                                 (at == firstNonDigit && contains(".)", c) && !isWordCharacter(at + 1));
         const bool emphasises = c == "_" && !(isWordCharacter(at - 1) && isWordCharacter(at + 1));
         const bool links = text.substr(at).starts_with("://");
-        if (contains("<>&", c))
-            escaped += c == "<" ? "&lt;" : c == ">" ? "&gt;" : "&amp;";
+        if (c == "<")
+            escaped += "&lt;";
+        else if (c == ">")
+            escaped += "&gt;";
+        else if (c == "&")
+            escaped += "&amp;";
         else if (startsList || emphasises || links || contains("\\`*[]|#~$", c))
             escaped.append("\\").append(c);
         else

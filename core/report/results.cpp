@@ -3,11 +3,12 @@
 #include "core/analysis/coverage.h"
 #include "core/analysis/findings.h"
 #include "core/analysis/path.h"
-#include "core/analysis/peercommand.h"
 #include "core/analysis/requirements.h"
+#include "core/analysis/wording.h"
 #include "core/base/printable.h"
 #include "core/base/text.h"
 #include "core/model/json.h"
+#include "core/transport/transport.h"
 
 #include <fmt/format.h>
 
@@ -27,7 +28,7 @@ double rounded(double value) {
 // Of our own ping-pongs, it is the size over the median time, with one message in flight.
 std::optional<double> bytesPerSecond(const Series& series, const Point& point) {
     if (const auto rate = point.rate()) return rounded(rate->bytesPerSecond);
-    const auto* test = findTest(series.step.test);
+    const auto* test = series.step.spec();
     const auto median = point.latency(Statistic::Median);
     if (point.reported || !test || test->isCollective() || !median || median->count() <= 0)
         return std::nullopt;
@@ -60,7 +61,7 @@ Json osuJson(const Series& series, const Point& point) {
     auto json = Json::object();
     if (const auto time = point.osuLatency()) json["latency_ns"] = rounded(time->count());
     if (const auto rate = point.osuRate()) json["bytes_per_s"] = rounded(rate->bytesPerSecond);
-    if (!json.empty()) json["program"] = peerProgram(series.step);
+    if (!json.empty()) json["program"] = referenceProgram(series.step);
     return json;
 }
 
@@ -99,14 +100,14 @@ Json failureJson(const Failure& failure) {
 Json observedJson(const Run& run, const Series& series) {
     const auto path = observedPath(run, series);
     auto json = Json::object();
-    if (path.transport != Transport::Unknown) {
-        json["transport"] = path.transport;
+    if (path.protocol != Protocol::Unknown) {
+        json["transport"] = path.protocol;
         json["confirmed"] = path.confirmed;
     }
     putField(json, "device", path.device);
     putField(json, "netdev", path.netdev);
     putField(json, "detail", path.detail);
-    putField(json, "carriers", path.carriers);
+    putField(json, "carriers", path.carriers());
     return json;
 }
 
@@ -140,7 +141,7 @@ Json seriesJson(const Run& run, const Series& series) {
     putField(json, "mpi_parameters", series.mpiParameters);
     if (series.tool.empty()) {
         putField(json, "asked", describeAsked(series));
-        putField(json, "peer_command", peerCommand(step));
+        putField(json, "peer_command", referenceCommand(step));
     }
     if (const auto ceiling = ceilingOf(run, series))
         json["ceiling_bytes_per_s"] = ceiling->rate.bytesPerSecond;
@@ -166,7 +167,7 @@ void addDiagnosis(Json& json, const Diagnosis& diagnosis) {
         json["passed"].push_back({{"id", note.id}, {"text", note.text}});
     for (const auto& note : diagnosis.unchecked)
         json["unchecked"].push_back({{"id", note.id}, {"text", note.text}});
-    putField(json, "verdict", diagnosis.verdict);
+    if (diagnosis.summary) json["verdict"] = describe(*diagnosis.summary);
 }
 
 Json runJson(const Run& run) {
@@ -217,7 +218,7 @@ std::string osuCells(const Series& series, const Point& point) {
     const auto time = point.osuLatency();
     const auto rate = point.osuRate();
     if (!time && !rate) return ",,";
-    return fmt::format("{},{},{}", peerProgram(series.step), csvTime(time),
+    return fmt::format("{},{},{}", referenceProgram(series.step), csvTime(time),
                        rate ? csvNumber(rate->bytesPerSecond) : "");
 }
 
@@ -229,7 +230,7 @@ std::string attemptRows(const Run& run, const Series& series, const std::string&
     const auto head = fmt::format("{}{},{},{},{},{},{},{},{},{}", lead, csvCell(step.test),
                                   csvCell(step.from()), csvCell(step.to()), csvCell(describe(step.variant)),
                                   hasDefinition(series) ? nameOf(step.definition) : "", nameOf(series.status),
-                                  path.transport == Transport::Unknown ? "" : nameOf(path.transport),
+                                  path.protocol == Protocol::Unknown ? "" : nameOf(path.protocol),
                                   csvCell(path.device), csvCell(path.netdev));
     std::string text;
     for (const auto& point : series.points) {

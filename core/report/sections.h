@@ -22,6 +22,7 @@ void addLogs(Report& report);
 
 // "B: ", or nothing where the report has only one run, or one side.
 std::string runPrefix(const Report& report, const Run& run);
+std::string runLetter(const Report& report, const Run& run); // the same without its colon
 std::string sidePrefix(const Report& report, const ComparedSide& side);
 
 // Keeps the first rows of a long table, and says how many more there are.

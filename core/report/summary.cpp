@@ -4,6 +4,7 @@
 #include "core/analysis/figures.h"
 #include "core/analysis/path.h"
 #include "core/analysis/requirements.h"
+#include "core/analysis/wording.h"
 #include "core/base/text.h"
 #include "core/report/comparisontables.h"
 
@@ -21,9 +22,9 @@ block::Cell passOrFail(bool met) {
 }
 
 block::Cell statusCell(Status status) {
-    return {std::string(nameOf(status)), status == Status::Complete ? Mark::Plain
-                                         : status == Status::Failed ? Mark::Bad
-                                                                    : Mark::Warning};
+    const std::string text(nameOf(status));
+    if (status == Status::Complete) return {text, Mark::Plain};
+    return {text, status == Status::Failed ? Mark::Bad : Mark::Warning};
 }
 
 block::Callout runVerdict(const Report& report, const Run& run) {
@@ -31,7 +32,9 @@ block::Callout runVerdict(const Report& report, const Run& run) {
     const auto& diagnosis = report.diagnoses.at(&run);
     const auto prefix = runPrefix(report, run);
     block::Callout callout{.mark = diagnosis.passed.empty() ? Mark::Plain : Mark::Good};
-    const auto worsen = [&](Mark mark) { callout.mark = std::max(callout.mark, mark); };
+    const auto worsen = [&](Mark mark) {
+        if (callout.mark != Mark::Bad) callout.mark = mark;
+    };
     if (const auto checks = checkRequirements(run); !checks.empty()) {
         callout.lead.push_back(prefix + describeOutcome(checks) + ".");
         if (!std::ranges::all_of(checks, &RequirementCheck::met)) worsen(Mark::Bad);
@@ -41,9 +44,11 @@ block::Callout runVerdict(const Report& report, const Run& run) {
             fmt::format("{}The run is not complete: its status is {}.", prefix, nameOf(run.status)));
         worsen(run.status == Status::Failed ? Mark::Bad : Mark::Warning);
     }
-    if (!diagnosis.verdict.empty())
-        (callout.lead.empty() && !report.comparison ? callout.lead : callout.lines)
-            .push_back(prefix + diagnosis.verdict);
+    if (diagnosis.summary) {
+        auto& place = callout.lead.empty() && !report.comparison ? callout.lead : callout.lines;
+        place.push_back(prefix + describe(*diagnosis.summary, report.unit));
+    }
+
     std::size_t told = 0;
     for (const auto& finding : diagnosis.findings) {
         if (finding.severity == Severity::Info) continue;
@@ -60,10 +65,8 @@ void addRunList(Report& report) {
     for (const auto& run : report.runs) {
         auto started = run->startedAt.substr(0, 19);
         std::ranges::replace(started, 'T', ' ');
-        const auto title = runTitle(*run);
-        const auto prefix = runPrefix(report, *run);
-        table.add({prefix.substr(0, prefix.find(':')),
-                   run->annotation.name.empty() ? title.substr(0, title.find(" · ")) : title, started,
+        table.add({runLetter(report, *run),
+                   run->annotation.name.empty() ? describeNodes(*run) : run->annotation.name, started,
                    join(run->annotation.tags)});
         table.rows.back().push_back(statusCell(run->status));
     }
@@ -151,8 +154,8 @@ void addVerdict(Report& report) {
     }
     for (const auto& run : report.runs) {
         auto callout = runVerdict(report, *run);
-        const bool worthSaying =
-            report.runs.size() == 1 || callout.mark > Mark::Good || !callout.lead.empty();
+        const bool troubled = callout.mark == Mark::Warning || callout.mark == Mark::Bad;
+        const bool worthSaying = report.runs.size() == 1 || troubled || !callout.lead.empty();
         if (worthSaying && callout.lead.size() + callout.lines.size() != 0)
             report.blocks.emplace_back(std::move(callout));
     }
@@ -165,7 +168,7 @@ void addHeadlines(Report& report) {
     for (const auto& run : report.runs) addMatrixSummaries(report, *run);
     for (const auto& side : report.sides) {
         const bool matrix = side.series.size() > 6 && !matricesOf(*side.run).empty();
-        for (const auto index : matrix ? std::vector<std::size_t>() : side.series) {
+        for (const auto index : matrix ? std::vector<SeriesId>() : side.series) {
             const auto& series = side.seriesAt(index);
             const auto& step = series.step;
             auto test = step.test;
@@ -173,7 +176,7 @@ void addHeadlines(Report& report) {
                 test += " · " + variant;
             if (step.purpose != Purpose::Measure) test += fmt::format(" ({})", nameOf(step.purpose));
             table.add({report.sides.size() == 1 ? "" : side.name, test, describeEnds(step),
-                       series.points.empty() ? "not measured" : headline(*side.run, series, report.unit),
+                       series.points.empty() ? "not measured" : headlineText(*side.run, series, report.unit),
                        series.tool.empty() ? describeObserved(*side.run, series)
                                            : "not recorded by " + series.tool});
             table.rows.back().push_back(series.status == Status::Complete ? block::Cell()

@@ -6,6 +6,7 @@
 #include "core/store/files.h"
 #include "core/store/journal.h"
 #include "core/store/sha256.h"
+#include "core/transport/mpi/openmpi/mca.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -87,10 +88,30 @@ std::optional<Approval> installationOn(const Inventory* node) {
 
 } // namespace
 
+// A value that every variant overrides counts too, since a preset or an edit can take the variants away.
+std::vector<std::string> codeToApprove(const Plan& plan) {
+    std::set<std::string> lines;
+    const auto collectValues = [&](SettingName name, const std::vector<std::string>& values) {
+        const auto& spec = specOf(name);
+        if (!spec.has(SettingSpec::RunsCode) && !spec.has(SettingSpec::OfSite)) return;
+        for (const auto& value : values)
+            if (name != key::mca || !openmpi::onlyExcludesComponents(value))
+                lines.insert(fmt::format("--{} {}", name, shellWord(value)));
+    };
+    const auto collect = [&](const auto& setUp) {
+        for (const auto& [name, values] : setUp.settings.values()) collectValues(name, values);
+        for (const auto& [node, own] : setUp.perNode)
+            for (const auto& [name, values] : own.values()) collectValues(name, values);
+    };
+    collect(plan);
+    for (const auto& variant : plan.variants) collect(variant);
+    for (const auto& varied : plan.vary) collectValues(varied.name, varied.values);
+    return {lines.begin(), lines.end()};
+}
+
 Approval approvalOf(const Plan& plan) {
     const auto namesNodes = [](const Variant& variant) { return !variant.nodes.empty(); };
-    const bool nodesOfAJob = plan.settings[key::launcher] == "slurm" && plan.nodes.empty() &&
-                             std::ranges::none_of(plan.variants, namesNodes);
+    const bool nodesOfAJob = plan.takesNodesFromJob() && std::ranges::none_of(plan.variants, namesNodes);
     Approval approval{.settings = codeToApprove(plan)};
     if (!nodesOfAJob) approval.nodes = nodesOf(plan);
     return approval;

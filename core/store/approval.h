@@ -11,6 +11,9 @@ struct Approval {
     std::vector<std::string> settings; // as codeToApprove gives them
 };
 
+// The settings that run something which the plan names, as "--setup 'module load x'".
+std::vector<std::string> codeToApprove(const Plan& plan);
+
 Approval approvalOf(const Plan& plan);
 
 // What a plan that is made from the run may take over: its plan, and the MPI installations that it recorded.

@@ -121,7 +121,9 @@ private:
             for (auto* device : systemDevices(function, type))
                 if (auto model = infoOf(device, "GPUModel"); !model.empty()) return model;
         const auto& pci = function->attr->pcidev;
-        const auto* maker = pci.vendor_id == 0x10de ? "NVIDIA" : pci.vendor_id == 0x1002 ? "AMD" : nullptr;
+        const char* maker = nullptr;
+        if (pci.vendor_id == 0x10de) maker = "NVIDIA";
+        if (pci.vendor_id == 0x1002) maker = "AMD";
         if (!maker || (pci.class_id >> 8U != 0x03 && pci.class_id != 0x1200)) return std::nullopt;
         const auto model = infoOf(function, "PCIDevice");
         return model.empty() ? fmt::format("{} {:04x}", maker, pci.device_id) : model;

@@ -14,6 +14,25 @@ template <class Bare>
 requires std::is_empty_v<Bare>
 void from_json(const Json&, Bare&) {}
 
+RDMASCOPE_JSON(VerbsParameters, qp, connect, mtu, serviceLevel, trafficClass, pkey, ackTimeout, retries,
+               queuePairs, sendDepth, postList, signalEvery, inlineSizes, atomic, sharedReceiveQueue,
+               relaxesOrdering, needsRelaxedOrdering, verifies, sendsImmediate, usesCredits)
+RDMASCOPE_JSON(TcpParameters, trafficClass, verifies)
+RDMASCOPE_JSON(MpiParameters, ranksPerEnd, sync)
+
+void to_json(Json& json, const TransportParameters& value) {
+    json = taggedJson(value);
+}
+
+void from_json(const Json& json, TransportParameters& value) {
+    readTagged(json, value);
+}
+
+RDMASCOPE_JSON(BufferPlacement, numaNode, hugePages)
+RDMASCOPE_JSON(WorkloadEnd, node, device, port, gid, iface, address, cpus, buffers, wait)
+RDMASCOPE_JSON(Window, messages, queues, batchIsWholeWindows)
+RDMASCOPE_JSON(Workload, test, definition, sizes, timeout, window, ends, parameters)
+
 RDMASCOPE_JSON(Hello, folder, scratch)
 RDMASCOPE_JSON(StartJob, command, env, setup, measuringCpus)
 RDMASCOPE_JSON(EndAgent, scratch)
@@ -26,7 +45,7 @@ RDMASCOPE_JSON(Launch, host, command)
 RDMASCOPE_JSON(ProbeMpi, prefix, withParameters)
 RDMASCOPE_JSON(Probed, inventory)
 RDMASCOPE_JSON(RoundSpec, round, firstPass, passes, budget, iterations, iterationsDone, incast)
-RDMASCOPE_JSON(Measure, step, end, token, roundSpec)
+RDMASCOPE_JSON(Measure, workload, end, token, roundSpec)
 RDMASCOPE_JSON(Address, port, lid, gid, queuePairs, remoteKey, sendArea, receiveArea, readsAtOnce)
 RDMASCOPE_JSON(Connected, pid, process, granted)
 RDMASCOPE_JSON(Quiet, failure)

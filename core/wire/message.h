@@ -2,7 +2,10 @@
 // Controller and agents always come from one build, so this is no stored format.
 #pragma once
 
-#include "core/model/run.h"
+#include "core/base/failure.h"
+#include "core/model/facts.h"
+#include "core/model/visit.h"
+#include "core/wire/workload.h"
 
 #include <variant>
 
@@ -121,10 +124,12 @@ struct RoundSpec {
 // Answered by Address (verbs and TCP, which then get their peer's), and then by Connected.
 struct Measure {
     static constexpr std::string_view tag = "measure";
-    Step step;
+    Workload workload;
     std::size_t end = 0; // the first end leads
     std::uint64_t token = 0;
     RoundSpec roundSpec;
+
+    const WorkloadEnd& ownEnd() const { return workload.ends.at(end); }
 };
 
 struct Address {
@@ -143,7 +148,7 @@ struct Connected {
     static constexpr std::string_view tag = "connected";
     int pid = 0;
     ProcessFacts process;
-    std::map<std::string, std::string> granted;
+    Granted granted;
 };
 
 struct Go {

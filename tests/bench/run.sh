@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
-# Runs rdmascope and its peers alternately, on the same lab nodes and CPUs, and prints the ratios.
+# Runs rdmascope and other tools alternately, on the same lab nodes and CPUs, and prints the ratios.
 # Usage, as root and after tests/run.sh: tests/bench/run.sh [loop|tcp|verbs|mpi|sweep|scale]...
-# REPEATS is the number of pairs of runs (default 11). OSU takes part where it is on PATH.
+# Each row takes pairs of runs until its ratio is known to within 3%, or for ROW_SECONDS (default 600).
+# OSU takes part where it is on PATH.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/../.."
-repeats=${REPEATS:-11}
+row_seconds=${ROW_SECONDS:-600}
 work=$(mktemp -d)
 export LAB=bench$$
 trap 'tests/lab/lab down; rm -rf "$work"' EXIT
-port=20000
+port=20000 # each pair of runs takes the next one
 
 on() { tests/lab/lab run ssh -o ControlMaster=auto -o "ControlPath=$work/ssh-%h" -o ControlPersist=1h "$@"; }
 install_on() { on "$1" "cat >${2##*/} && chmod +x ${2##*/}" <"$2"; }
@@ -24,7 +25,7 @@ ours() {
     { cat "$work/errors" >&2; return 1; }
 }
 
-# serving NODE SERVER CLIENT_NODE CLIENT: the client's output, while the server runs. A peer that hangs
+# serving NODE SERVER CLIENT_NODE CLIENT: the client's output, while the server runs. A tool that hangs
 # prints no figure, and its pair is left out.
 serving() {
   local server
@@ -33,45 +34,66 @@ serving() {
   on "$1" "kill $server 2>/dev/null || true"
 }
 
-quartiles() { sort -g | awk '{v[NR] = $1} END {print v[int((NR + 3) / 4)], v[int((NR + 1) / 2)], v[NR + 1 - int((NR + 3) / 4)]}'; }
-median() { quartiles | cut -d' ' -f2; }
+median() { sort -g | awk '{v[NR] = $1} END {print (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2}'; }
 
-# report TITLE TARGET FILE [OUR_COLUMN PEER_COLUMN]: each line of the file is one pair of neighbouring runs,
-# which are the likeliest to have met the machine at the same speed.
-report() {
-  local low middle high a=${4:-1} b=${5:-2}
-  awk -v last="$b" 'NF >= last' "$3" >"$work/pairs"
-  set -- "$1" "$2" "$work/pairs"
-  read -r low middle high < <(awk -v a="$a" -v b="$b" '{print $a / $b}' "$3" | quartiles)
-  printf '%-46s %10.4g %10.4g   %.3f (%.3f to %.3f)   %s, %d pairs\n' "$1" "$(cut -d' ' -f"$a" "$3" | median)" \
-    "$(cut -d' ' -f"$b" "$3" | median)" "$middle" "$low" "$high" "${2:-no target}" "$(wc -l <"$3")"
+# Of lines "OURS THEIRS": the median ratio, the ends of its 95% interval, and whether both lie within 3% of it.
+# The interval is that of the sign test, which assumes nothing about the noise and takes at least six pairs.
+ratio_interval() {
+  awk '{print $1 / $2}' | sort -g | awk '{v[NR] = $1} END {
+    middle = (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2
+    rank = int((NR + 1) / 2 - 0.98 * sqrt(NR))
+    if (rank < 1) rank = 1
+    low = v[rank]; high = v[NR + 1 - rank]
+    print middle, low, high, (NR >= 6 && low >= 0.97 * middle && high <= 1.03 * middle) ? "yes" : "no"}'
 }
 
-figure() { printf '%-46s %10.4g %37s %s\n' "$1" "$2" '' "$3"; }
+# row TITLE COMMAND...: the command runs both tools once, and prints "OURS THEIRS". Neighbouring runs are the
+# likeliest to meet the machine at the same speed.
+row() {
+  local pairs=$work/pairs end=$((SECONDS + row_seconds)) middle low high settled=no
+  : >"$pairs"
+  while [[ $settled == no ]] && ((SECONDS < end)); do
+    port=$((port + 1))
+    "${@:2}" | awk 'NF == 2' >>"$pairs"
+    [[ ! -s $pairs ]] || read -r middle low high settled < <(ratio_interval <"$pairs")
+  done
+  [[ -s $pairs ]] || { echo "$1: no pair of runs gave both figures" && return; }
+  printf '%-46s %10.4g %10.4g   %.3f (%.3f to %.3f) %5d%s\n' "$1" "$(cut -d' ' -f1 "$pairs" | median)" \
+    "$(cut -d' ' -f2 "$pairs" | median)" "$middle" "$low" "$high" "$(wc -l <"$pairs")" \
+    "$([[ $settled == yes ]] || echo '   not within 3%')"
+}
+
+figure() { printf '%-46s %10.4g\n' "$1" "$2"; }
 
 bench_loop() {
   figure 'timed loop, no transport, ns a sample' \
-    "$(build/tests/bench-loop --benchmark_format=csv 2>/dev/null | awk -F, '/timedLoop/ {print $3}')" 'at most 20'
+    "$(build/tests/bench-loop --benchmark_format=csv 2>/dev/null | awk -F, '/timedLoop/ {print $3}')"
+}
+
+our_tcp_latency() { ours "$1" host1,host2 --test tcp.lat --iface eth1 --sizes 16 --time 0.5; }
+
+beside_sockperf() {
+  local options="--tcp -i 10.77.1.12 -p $port --nonblocked"
+  echo "$(our_tcp_latency median_ns)" "$(serving host2 "sockperf sr $options" host1 "sockperf pp $options -m 16 -t 1" |
+    awk '/percentile 50.000/ {print $NF * 1000}')"
+}
+
+beside_bare_loop() {
+  echo "$(our_tcp_latency mean_ns)" \
+    "$(serving host2 "./bench-bare serve 10.77.1.12 $port" host1 "./bench-bare call 10.77.1.12 $port")"
+}
+
+beside_qperf() {
+  echo "$(ours bytes_per_s host1,host2 --test tcp.bw --iface eth1 --sizes 1M --time 1)" \
+    "$(serving host2 "qperf -lp $port" host1 "qperf 10.77.1.12 -lp $port -t 1 -m 1M -uu tcp_bw" | awk '/bw +=/ {print $3}')"
 }
 
 bench_tcp() {
   tests/lab/lab up 0 2
   for node in host1 host2; do install_on $node build/tests/bench-bare; done
-  local i bare own sockperf
-  for ((i = 0; i < repeats; i++)); do
-    port=$((port + 3))
-    bare=$(serving host2 "./bench-bare serve 10.77.1.12 $port" host1 "./bench-bare call 10.77.1.12 $port")
-    own=$(ours 'median_ns mean_ns' host1,host2 --test tcp.lat --iface eth1 --sizes 16 --time 0.5)
-    sockperf=$(serving host2 "sockperf sr --tcp -i 10.77.1.12 -p $((port + 1)) --nonblocked" \
-      host1 "sockperf pp --tcp -i 10.77.1.12 -p $((port + 1)) --nonblocked -m 16 -t 1" | awk '/percentile 50.000/ {print $NF * 1000}')
-    echo "$own $bare $sockperf" >>"$work/tcp.lat"
-    echo "$(ours bytes_per_s host1,host2 --test tcp.bw --iface eth1 --sizes 1M --time 1)" \
-      "$(serving host2 "qperf -lp $((port + 2))" host1 "qperf 10.77.1.12 -lp $((port + 2)) -t 1 -m 1M -uu tcp_bw" | awk '/bw +=/ {print $3}')" >>"$work/tcp.bw"
-  done
-  report 'tcp.lat 16 B median, ns / sockperf' 'at most 1.00' "$work/tcp.lat" 1 4
-  report 'tcp.lat 16 B median, ns / bare loop' 'at most 1.01' "$work/tcp.lat" 1 3
-  report 'tcp.lat 16 B mean, ns / bare loop' '' "$work/tcp.lat" 2 3
-  report 'tcp.bw 1 MiB, B/s / qperf' 'at least 1.00' "$work/tcp.bw"
+  row 'tcp.lat 16 B median, ns / sockperf' beside_sockperf
+  row 'tcp.lat 16 B mean, ns / bare loop' beside_bare_loop
+  row 'tcp.bw 1 MiB, B/s / qperf' beside_qperf
 }
 
 # An emulated CPU takes long to wake, and a minimum would tell mostly where Soft-RoCE's kernel work happened to run.
@@ -81,37 +103,37 @@ steer() {
     echo $2 >\$f; done 2>/dev/null; true"
 }
 
+# beside_perftest_latency send|write|read
+beside_perftest_latency() {
+  local command="ib_$1_lat -F -d rxe0 -x 1 -s 8 -n 1000 -p $port"
+  echo "$(ours min_ns rdma1,rdma2 --test "verbs.$1.lat" --sizes 8 --iters 1000)" \
+    "$(serving rdma2 "$command" rdma1 "$command rdma2 2>&1" | awk '$1 == 8 {print $3 * 1000}')"
+}
+
+beside_perftest_bandwidth() {
+  local command="ib_write_bw -F -d rxe0 -x 1 -s 65536 -n 600 -p $port"
+  echo "$(ours bytes_per_s rdma1,rdma2 --test verbs.write.bw --sizes 64K --iters 600)" \
+    "$(serving rdma2 "$command" rdma1 "$command rdma2 2>&1" | awk '$1 == 65536 {print $4 * 1048576}')"
+}
+
 bench_verbs() {
   tests/lab/lab up 2
-  local i operation command least
+  local operation
   local -x SERVER_START=1
   steer rdma1 2
   steer rdma2 1
-  for ((i = 0; i < repeats; i++)); do
-    ours 'test min_ns' rdma1,rdma2 --test verbs.send.lat,verbs.write.lat,verbs.read.lat --sizes 8 --iters 1000 >"$work/least"
-    for operation in send write read; do
-      command="ib_${operation}_lat -F -d rxe0 -x 1 -s 8 -n 1000 -p $((++port))"
-      least=$(awk -v test="verbs.$operation.lat" '$1 == test {print $2}' "$work/least")
-      echo "$least $(serving rdma2 "$command" rdma1 "$command rdma2 2>&1" | awk '$1 == 8 {print $3 * 1000}')" >>"$work/$operation.lat"
-    done
+  for operation in send write read; do
+    row "verbs.$operation.lat 8 B minimum, ns / perftest" beside_perftest_latency $operation
   done
   steer rdma1 3
   steer rdma2 3
-  for ((i = 0; i < repeats; i++)); do
-    command="ib_write_bw -F -d rxe0 -x 1 -s 65536 -n 600 -p $((++port))"
-    echo "$(ours bytes_per_s rdma1,rdma2 --test verbs.write.bw --sizes 64K --iters 600)" \
-      "$(serving rdma2 "$command" rdma1 "$command rdma2 2>&1" | awk '$1 == 65536 {print $4 * 1048576}')" >>"$work/write.bw"
-  done
-  for operation in send write read; do
-    report "verbs.$operation.lat 8 B minimum, ns / perftest" 'at most 1.05' "$work/$operation.lat"
-  done
-  report 'verbs.write.bw 64 KiB, B/s / perftest' 'at least 0.95' "$work/write.bw"
+  row 'verbs.write.bw 64 KiB, B/s / perftest' beside_perftest_bandwidth
 
   ours min_ns rdma1,rdma2 --test verbs.send.lat --sizes 8 --time 4 >/dev/null &
   sleep 3.5
   # shellcheck disable=SC2016
   figure 'agent, keeper and worker together, MB' "$(on rdma1 'for p in $(pgrep rdmascope-agent); do cat /proc/$p/status; done' |
-    awk '/VmHWM/ {total += $2} END {print total * 1.024 / 1000}')" 'under 16'
+    awk '/VmHWM/ {total += $2} END {print total * 1.024 / 1000}')"
   wait $!
 }
 
@@ -131,26 +153,40 @@ start_mpi_hosts() {
   done
 }
 
+# our_mpi tcp|shm COLUMN SETTING...: two names for one host let each end have its own CPU.
+our_mpi() {
+  if [[ $1 == tcp ]]; then
+    ours "$2" host1,host2 --mpi-path tcp --iface eth1 --time 0.5 "${@:3}"
+  else
+    ours "$2" host1,bench@host1 --mpi-path shm --time 0.5 "${@:3}"
+  fi
+}
+
+beside_netpipe() {
+  mpirun_with "$1" NPopenmpi -l 8 -u 8 -p 0 -n 10000 -o np.out >/dev/null
+  echo "$(our_mpi "$1" mean_ns --test mpi.lat --sizes 8)" "$(on host1 cat np.out | awk '{print 8 * 8 / $2 / 1.048576 * 1000}')"
+}
+
+beside_osu_latency() {
+  echo "$(our_mpi "$1" mean_ns --test mpi.lat --sizes 8)" \
+    "$(mpirun_with "$1" ./osu_latency -m 8:8 -i 30000 | awk '$1 == 8 {print $2 * 1000}')"
+}
+
+beside_osu_bw() {
+  echo "$(our_mpi "$1" bytes_per_s --test mpi.bw --sizes 1M)" \
+    "$(mpirun_with "$1" ./osu_bw -m 1048576:1048576 | awk '$1 == 1048576 {print $2 * 1e6}')"
+}
+
 bench_mpi() {
   start_mpi_hosts
-  local i path nodes settings osu
+  local path
   for path in tcp shm; do
-    # Two names for one host let each end have its own CPU.
-    nodes=host1,host2 settings=(--mpi-path tcp --iface eth1)
-    [[ $path == tcp ]] || nodes=host1,bench@host1 settings=(--mpi-path shm)
-    for ((i = 0; i < repeats; i++)); do
-      osu=
-      command -v osu_latency >/dev/null && osu=$(mpirun_with $path ./osu_latency -m 8:8 -i 30000 | awk '$1 == 8 {print $2 * 1000}')
-      echo "$(ours mean_ns $nodes --test mpi.lat "${settings[@]}" --sizes 8 --time 0.5)" \
-        "$(mpirun_with $path NPopenmpi -l 8 -u 8 -p 0 -n 10000 -o np.out >/dev/null && on host1 cat np.out | awk '{print 8 * 8 / $2 / 1.048576 * 1000}')" \
-        "$osu" >>"$work/mpi-$path.lat"
-      [[ -z $osu ]] || echo "$(ours bytes_per_s $nodes --test mpi.bw "${settings[@]}" --sizes 1M --time 0.5)" \
-        "$(mpirun_with $path ./osu_bw -m 1048576:1048576 | awk '$1 == 1048576 {print $2 * 1e6}')" >>"$work/mpi-$path.bw"
-    done
-    report "mpi.lat $path 8 B mean, ns / NetPIPE's best trial" '' "$work/mpi-$path.lat"
-    [[ -n $osu ]] || continue
-    report "mpi.lat $path 8 B mean, ns / OSU" "at most $([[ $path == tcp ]] && echo 1.00 || echo 1.03)" "$work/mpi-$path.lat" 1 3
-    report "mpi.bw $path 1 MiB, B/s / OSU" 'at least 1.00' "$work/mpi-$path.bw"
+    if command -v osu_latency >/dev/null; then
+      row "mpi.lat $path 8 B mean, ns / OSU" beside_osu_latency $path
+      row "mpi.bw $path 1 MiB, B/s / OSU" beside_osu_bw $path
+    else
+      row "mpi.lat $path 8 B mean, ns / NetPIPE's best trial" beside_netpipe $path
+    fi
   done
 }
 
@@ -159,23 +195,26 @@ variation() {
   awk '{n[$1]++; s[$1] += $2; q[$1] += $2 * $2} END {for (k in n) print 100 * sqrt(q[k] / n[k] - (s[k] / n[k]) ^ 2) / (s[k] / n[k])}' "$1" | median
 }
 
+# Prints how long each tool took, and keeps their figures.
+beside_osu_sweeps() {
+  local start=$EPOCHREALTIME own
+  ours 'test bytes mean_ns bytes_per_s' host1,host2 --test mpi.lat,mpi.bw --mpi-path tcp --iface eth1 |
+    awk -v to="$work/ours." '{print $2, $3 >>(to $1)}'
+  own=$(seconds_since "$start")
+  start=$EPOCHREALTIME
+  mpirun_with tcp ./osu_latency | grep '^[0-9]' >>"$work/osu.mpi.lat"
+  mpirun_with tcp ./osu_bw | grep '^[0-9]' >>"$work/osu.mpi.bw"
+  echo "$own $(seconds_since "$start")"
+}
+
 bench_sweep() {
   command -v osu_latency >/dev/null || { echo 'sweep: OSU is not on PATH' && return; }
   start_mpi_hosts
-  local i start own
-  for ((i = 0; i < (repeats + 1) / 2; i++)); do
-    start=$EPOCHREALTIME
-    ours 'test bytes mean_ns bytes_per_s' host1,host2 --test mpi.lat,mpi.bw --mpi-path tcp --iface eth1 |
-      awk -v to="$work/ours." '{print $2, $3 >>(to $1)}'
-    own=$(seconds_since "$start") start=$EPOCHREALTIME
-    mpirun_with tcp ./osu_latency | grep '^[0-9]' >>"$work/osu.mpi.lat"
-    mpirun_with tcp ./osu_bw | grep '^[0-9]' >>"$work/osu.mpi.bw"
-    echo "$own $(seconds_since "$start")" >>"$work/sweep"
-  done
-  report 'both MPI curves, launch included, s / OSU' 'at most 0.50' "$work/sweep"
-  for i in lat bw; do
-    echo "$(variation "$work/ours.mpi.$i") $(variation "$work/osu.mpi.$i")" >"$work/spread"
-    report "mpi.$i spread between runs, % / OSU" 'at most 1.00' "$work/spread"
+  local test
+  row 'both MPI curves, launch included, s / OSU' beside_osu_sweeps
+  for test in mpi.lat mpi.bw; do
+    printf '%-46s %10.4g %10.4g\n' "$test spread between runs, % / OSU" "$(variation "$work/ours.$test")" \
+      "$(variation "$work/osu.$test")"
   done
 }
 
@@ -184,14 +223,14 @@ bench_scale() {
   tests/lab/lab up 0 200
   tests/lab/lab run /usr/bin/time -o "$work/time" -f '%e %M' build/bin/rdmascope probe 'host[1-200]' >/dev/null
   read -r seconds kilobytes <"$work/time"
-  figure 'connect, deploy and probe 200 hosts, s' "$seconds" 'at most 30'
-  figure 'the same, MB' $((kilobytes * 1024 / 1000000)) 'at most 300'
+  figure 'connect, deploy and probe 200 hosts, s' "$seconds"
+  figure 'the same, MB' $((kilobytes * 1024 / 1000000))
   tests/lab/lab up 0 64
   tests/lab/lab run /usr/bin/time -o "$work/time" -f %e build/bin/rdmascope run 'host[1-64]' --test tcp.lat --iters 500 \
     -o "$work/matrix.rdmarun" >/dev/null
-  figure 'all 2,016 pairs of 64 hosts, from cold, s' "$(<"$work/time")" 'at most 60'
+  figure 'all 2,016 pairs of 64 hosts, from cold, s' "$(<"$work/time")"
 }
 
-printf '%-46s %10s %10s   %-24s %s\n' '' ours peer 'ratio (quartiles)' target
+printf '%-46s %10s %10s   %-22s %s\n' '' ours theirs 'ratio (95% interval)' pairs
 (($#)) || set -- loop tcp verbs mpi sweep scale
 for part; do "bench_$part"; done

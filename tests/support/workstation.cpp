@@ -7,9 +7,11 @@ std::string program(const std::string& name) {
 }
 
 Words Workstation::command(const Words& arguments) const {
+    // A local --setup must not run, and then be killed in, the login scripts of whoever runs the tests.
+    const auto home = m_lab != nullptr ? Words{} : Words{"HOME=" + scratch.file("")};
     const auto words = Words{"env", "-u", "SSH_ASKPASS", "XDG_DATA_HOME=" + scratch.file("data"),
                              "XDG_CONFIG_HOME=" + scratch.file("config")} +
-                       environment + Words{program()} + arguments;
+                       home + environment + Words{program()} + arguments;
     return m_lab != nullptr ? m_lab->command(words) : words;
 }
 

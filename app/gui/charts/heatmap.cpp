@@ -2,6 +2,7 @@
 
 #include "app/gui/charts/runplots.h"
 #include "app/gui/theme/plaintext.h"
+#include "core/analysis/wording.h"
 
 #include <QPainter>
 

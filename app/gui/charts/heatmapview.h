@@ -17,7 +17,7 @@ public:
     QRectF cellBox(int row, int column) const;
 
 signals:
-    void pairPicked(std::size_t series);
+    void pairPicked(SeriesId series);
 
 protected:
     bool event(QEvent* event) override;

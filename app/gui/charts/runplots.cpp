@@ -5,6 +5,7 @@
 #include "app/gui/theme/theme.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/path.h"
+#include "core/analysis/wording.h"
 
 #include <algorithm>
 #include <cmath>
@@ -77,7 +78,8 @@ void addSweeps(Plot& plot, const std::vector<Trace>& traces, bool latency, MakeS
             auto sample = makeSample(*trace.series, point);
             if (!sample) continue;
             sample->fewSamples = point.hasFewSamples();
-            if (sample->fewSamples && point.lost == 0) sample->note = qt(describeFewSamples(point));
+            if (sample->fewSamples && point.lost == 0)
+                sample->note = qt(describeFewSamples(point.fewSamples()));
             curve.samples.push_back(std::move(*sample));
         }
         definitions.push_back(trace.series->step.definition);
@@ -190,8 +192,9 @@ Plot bandwidthPlot(const std::vector<Trace>& traces, RateUnit unit) {
         const auto ceiling =
             trace.series->step.isLatency() ? std::nullopt : ceilingOf(*trace.run, *trace.series);
         if (ceiling && std::ranges::count(plot.levels, ceiling->rate.bytesPerSecond, &Level::y) == 0)
-            plot.levels.push_back({ceiling->rate.bytesPerSecond,
-                                   qt("ceiling " + formatRate(ceiling->rate, unit) + " · " + ceiling->hop)});
+            plot.levels.push_back(
+                {ceiling->rate.bytesPerSecond,
+                 qt("ceiling " + formatRate(ceiling->rate, unit) + " · " + ceiling->hop.name)});
     }
     return plot;
 }

@@ -21,7 +21,7 @@ struct RunToDraw {
     const Run* run = nullptr;
     QString name; // leads its labels where there are several runs
     int colour = 0;
-    std::vector<std::size_t> series;
+    std::vector<SeriesId> series;
 };
 
 // A run keeps its colour, and its series differ in their dashes. Those of a lone run differ in colour

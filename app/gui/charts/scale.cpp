@@ -63,9 +63,9 @@ double clockStep(double least) {
 std::vector<double> roundLogarithmicValues(Range range, int most) {
     const double decades = std::log10(range.high / range.low);
     if (decades < 0.8) return multiples(range, roundStep((range.high - range.low) / most));
-    const auto factors = decades * 3 <= most   ? std::vector{1.0, 2.0, 5.0}
-                         : decades * 2 <= most ? std::vector{1.0, 3.0}
-                                               : std::vector{1.0};
+    std::vector factors{1.0};
+    if (decades * 2 <= most) factors = {1, 3};
+    if (decades * 3 <= most) factors = {1, 2, 5};
     std::vector<double> values;
     for (const double exponent :
          multiples({std::log10(range.low) - 1, std::log10(range.high)}, std::ceil(decades / most)))

@@ -3,6 +3,7 @@
 
 #include "app/gui/theme/plaintext.h"
 #include "core/analysis/figures.h"
+#include "core/analysis/wording.h"
 
 #include <algorithm>
 #include <cmath>
@@ -68,7 +69,7 @@ Plot distributionPlot(const std::vector<Trace>& traces, Bytes size, Plot plot, F
     for (const auto& [trace, point] : all) {
         auto& curve = plot.curves.emplace_back(curveOf(*trace));
         curve.markers = false;
-        curve.label += qt(fewSamplesNote(*point));
+        curve.label += qt(fewSamplesNote(point->fewSamples()));
         fill(curve, point->histogram, binning);
         definitions.push_back(trace->series->step.definition);
     }
@@ -159,7 +160,7 @@ Plot latencyTimeline(const std::vector<Trace>& traces, Bytes size) {
     for (const auto& measured : all) {
         const auto add = [&](const char* name, Qt::PenStyle style, auto figure) {
             auto& curve = plot.curves.emplace_back(curveOf(*measured.trace));
-            curve.label = name + curve.label + qt(fewSamplesNote(*measured.point));
+            curve.label = name + curve.label + qt(fewSamplesNote(measured.point->fewSamples()));
             curve.style = style;
             curve.samples = worstOverTime(*measured.point, figure);
             definitions.push_back(measured.trace->series->step.definition);
@@ -178,7 +179,7 @@ Plot bandwidthTimeline(const std::vector<Trace>& traces, Bytes size, RateUnit un
     std::vector<Definition> definitions;
     for (const auto& [trace, point] : measuredAt(traces, size, false)) {
         auto& curve = plot.curves.emplace_back(curveOf(*trace));
-        curve.label += qt(fewSamplesNote(*point));
+        curve.label += qt(fewSamplesNote(point->fewSamples()));
         curve.samples = overTime(*point, [](std::span<const PassFigures> group) {
             const auto [slowest, fastest] = std::ranges::minmax(group, {}, &PassFigures::rate);
             double sum = 0;

@@ -6,6 +6,7 @@
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/topology/pathstrip.h"
 #include "core/analysis/path.h"
+#include "core/analysis/wording.h"
 #include "core/report/comparisontables.h"
 
 #include <QBoxLayout>
@@ -93,9 +94,9 @@ void ComparePages::setPairings(std::shared_ptr<const Compared> compared, std::ve
     showPage();
 }
 
-std::vector<std::vector<std::size_t>> ComparePages::shownSeries() const {
+std::vector<std::vector<SeriesId>> ComparePages::shownSeries() const {
     const auto& comparison = m_compared->comparison;
-    std::vector<std::vector<std::size_t>> series(comparison.sides.size());
+    std::vector<std::vector<SeriesId>> series(comparison.sides.size());
     for (const auto index : m_pairings) {
         const auto& pairing = comparison.pairings.at(index);
         if (std::ranges::count(series.front(), pairing.baselineSeries) == 0)

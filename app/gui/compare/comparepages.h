@@ -32,7 +32,7 @@ public:
                      RateUnit unit);
 
 private:
-    std::vector<std::vector<std::size_t>> shownSeries() const;
+    std::vector<std::vector<SeriesId>> shownSeries() const;
     void showPage();
     void showCurves();
     void showDistributions();

@@ -4,6 +4,7 @@
 #include "app/gui/theme/banner.h"
 #include "app/gui/theme/plaintext.h"
 #include "core/analysis/path.h"
+#include "core/analysis/wording.h"
 #include "core/base/text.h"
 #include "core/compare/confirm.h"
 #include "core/report/comparisontables.h"
@@ -26,9 +27,9 @@ std::vector<ComparedSide> seriesSides(const std::vector<const Run*>& runs, bool 
     constexpr std::size_t mostSeries = 16;
     std::vector<ComparedSide> sides;
     for (const auto* run : runs)
-        for (std::size_t index = 0; index < run->series.size() && sides.size() < mostSeries; ++index)
+        for (const auto index : run->seriesIds())
             if (const auto& series = run->series[index];
-                series.step.isLatency() == latency && !series.points.empty())
+                sides.size() < mostSeries && series.step.isLatency() == latency && !series.points.empty())
                 sides.push_back({letterName(sides.size()),
                                  (runs.size() == 1 ? "" : runTitle(*run) + " · ") + seriesLabel(*run, series),
                                  run,
@@ -226,10 +227,8 @@ void CompareView::present(std::shared_ptr<const Compared> result) {
         headings.removeDuplicates();
         m_test->addItems(m_mode->currentIndex() == 0 ? headings : QStringList{"All"});
         m_test->setCurrentIndex(std::max(m_test->findText(test), 0));
-        m_verdict->say(comparison.worse()                ? Tone::Warning
-                       : comparison.any(Verdict::Better) ? Tone::Good
-                                                         : Tone::Info,
-                       verdictText(comparison));
+        const auto unlessWorse = comparison.any(Verdict::Better) ? Tone::Good : Tone::Info;
+        m_verdict->say(comparison.worse() ? Tone::Warning : unlessWorse, verdictText(comparison));
         m_differences->parentWidget()->setVisible(!comparison.differences.empty());
         m_differencesTitle->setText(qt(join(legend, "\n")));
         m_differencesTitle->setVisible(!legend.empty());

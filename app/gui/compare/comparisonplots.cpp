@@ -29,7 +29,7 @@ void fitRatios(Plot& plot) {
 } // namespace
 
 std::vector<Trace> sideTraces(const std::vector<ComparedSide>& sides,
-                              const std::vector<std::vector<std::size_t>>& series,
+                              const std::vector<std::vector<SeriesId>>& series,
                               const std::vector<int>& colours) {
     std::vector<RunToDraw> runs;
     for (std::size_t place = 0; place < sides.size(); ++place) {
@@ -78,9 +78,8 @@ Plot ratioPlot(const Comparison& comparison, const std::vector<std::size_t>& pai
             if (pairing.ratio.points.size() == 1) sample.interval = sample.band; // a band needs two sizes
             bands |= point.interval.has_value();
         }
-        plot.subtitle = pairing.ratio.unlike      ? "not like with like"
-                        : pairing.ratio.isLatency ? "above 1 is slower"
-                                                  : "above 1 is faster";
+        plot.subtitle = pairing.ratio.isLatency ? "above 1 is slower" : "above 1 is faster";
+        if (pairing.ratio.unlike) plot.subtitle = "not like with like";
     }
     if (bands) plot.subtitle += ", the band is the interval";
     explainHollowMarkers(plot);

@@ -8,7 +8,7 @@ namespace rdmascope {
 
 // `series` and `colours` have an entry for each side. Without colours, each side has its place's.
 std::vector<Trace> sideTraces(const std::vector<ComparedSide>& sides,
-                              const std::vector<std::vector<std::size_t>>& series,
+                              const std::vector<std::vector<SeriesId>>& series,
                               const std::vector<int>& colours = {});
 
 // The median, unless some trace has only a mean: then all are drawn by their means.

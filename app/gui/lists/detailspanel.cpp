@@ -4,6 +4,7 @@
 #include "app/gui/theme/plaintext.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/path.h"
+#include "core/analysis/wording.h"
 #include "core/base/text.h"
 
 #include <QClipboard>
@@ -29,17 +30,19 @@ std::string listPairs(const std::map<std::string, std::string>& pairs, const cha
 
 std::string listCounters(const Counters& counters) {
     std::vector<std::string> lines;
-    for (const auto& [source, changes] : counters) {
-        std::map<std::string, std::string> words;
+    const auto add = [&](const std::string& source, const CounterValues& changes) {
+        NamedTexts words;
         for (const auto& [name, change] : changes) words[name] = formatCount(change);
         lines.push_back(source + ": " + listPairs(words, " +", " · "));
-    }
+    };
+    for (const auto& [name, changes] : counters.interfaces) add("net/" + name, changes);
+    for (const auto& [port, changes] : counters.ports) add("rdma/" + port.text(), changes);
     return join(lines, "\n");
 }
 
 void addLoadLines(DetailLines& lines, const Run& run, const Series& series, RateUnit unit) {
     if (const auto* idle = idleTwin(run, series))
-        lines.push_back({"Without the load", headline(run, *idle, unit)});
+        lines.push_back({"Without the load", headlineText(run, *idle, unit)});
     const auto* point = leadingPoint(series);
     if (!point || !point->rate() || !isIncast(run, series.step)) return;
     const auto senders = incastSenders(run, series);
@@ -59,7 +62,7 @@ DetailLines detailsOf(const Run& run, const Series& series, RateUnit unit) {
     if (step.ends.empty()) return lines;
     addLoadLines(lines, run, series, unit);
     lines.insert(lines.end(), {{"mpirun line", series.launchCommand, true},
-                               {"Equivalent command", peerCommand(step), true},
+                               {"Equivalent command", referenceCommand(step), true},
                                {"This run", commandLine(run.plan), true},
                                {"Asked", describeAsked(series)},
                                {"Observed", describeObserved(run, series)},
@@ -68,7 +71,7 @@ DetailLines detailsOf(const Run& run, const Series& series, RateUnit unit) {
         const auto& node = step.ends[end].node;
         lines.push_back({"Chosen on " + node, listPairs(step.ends[end].reasons, ": ", "\n")});
         if (end >= series.facts.size()) continue;
-        lines.push_back({"Granted on " + node, listPairs(series.facts[end].granted, " ", " · ")});
+        lines.push_back({"Granted on " + node, listPairs(series.facts[end].granted.byName(), " ", " · ")});
         lines.push_back({"Counters of " + node, listCounters(series.facts[end].counters)});
     }
     return lines;

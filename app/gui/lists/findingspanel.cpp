@@ -4,6 +4,7 @@
 #include "app/gui/theme/layouts.h"
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/theme/theme.h"
+#include "core/analysis/wording.h"
 
 #include <QCoreApplication>
 #include <QLabel>
@@ -20,7 +21,7 @@ namespace {
 constexpr std::size_t mostCards = 30;
 
 std::string wordsOf(const Diagnosis& diagnosis) {
-    auto words = diagnosis.verdict;
+    auto words = diagnosis.summary ? describe(*diagnosis.summary) : "";
     for (const auto& finding : diagnosis.findings)
         words += finding.message + finding.evidence + finding.remedy;
     for (const auto* notes : {&diagnosis.passed, &diagnosis.unchecked})
@@ -44,13 +45,13 @@ public:
         if (!finding.evidence.empty()) words->addWidget(paragraph(qt(finding.evidence), TextRole::Muted));
         if (!finding.remedy.empty()) words->addWidget(paragraph(qt(finding.remedy)));
         m_buttons->setSpacing(3);
-        m_buttons->addWidget(plainLabel(qt(finding.id), TextRole::Muted), 0, Qt::AlignRight);
+        m_buttons->addWidget(plainLabel(qt(nameOf(finding.id)), TextRole::Muted), 0, Qt::AlignRight);
         m_buttons->addStretch();
         auto* row = new QHBoxLayout(this);
         row->setContentsMargins(30, 6, 6, 6);
         row->addLayout(words, 1);
         row->addLayout(m_buttons);
-        setAccessibleName(qt(nameOf(finding.severity)) + " " + qt(finding.id));
+        setAccessibleName(qt(nameOf(finding.severity)) + " " + qt(nameOf(finding.id)));
     }
 
     QPushButton* addButton(const QString& caption) {
@@ -59,7 +60,7 @@ public:
         return button;
     }
 
-    void markIfAbout(std::optional<std::size_t> series) {
+    void markIfAbout(std::optional<SeriesId> series) {
         m_marked = series && std::ranges::count(m_series, *series) != 0;
         update();
     }
@@ -74,7 +75,7 @@ protected:
 
 private:
     Tone m_tone; // whose first three are the severities
-    std::vector<std::size_t> m_series;
+    std::vector<SeriesId> m_series;
     QVBoxLayout* m_buttons;
     bool m_marked = false;
 };
@@ -97,11 +98,11 @@ FindingsPanel::FindingsPanel(ViewState& view) : ViewPage(view), m_column(new QVB
 
 void FindingsPanel::refresh() {
     const auto* current = view().currentRun();
-    const Diagnosis none{.verdict = "What is wrong with a run, and what to do about it, appears here."};
-    const bool anything = current && !wordsOf(current->snapshot->diagnosis).empty();
-    const auto& diagnosis = anything ? current->snapshot->diagnosis : none;
+    const Diagnosis none;
+    const auto& diagnosis = current ? current->snapshot->diagnosis : none;
     auto words = std::to_string(current ? static_cast<int>(current->id) : 0) + wordsOf(diagnosis) +
                  std::to_string(current ? current->snapshot->marks.size() : 0);
+    if (view().unit() == RateUnit::Bytes) words += " in bytes";
     if (words != m_listed) rebuild(diagnosis);
     m_listed = std::move(words);
     for (auto* card : m_cards) card->markIfAbout(view().seriesIndex());
@@ -116,16 +117,19 @@ void FindingsPanel::rebuild(const Diagnosis& diagnosis) {
         if (m_cards.size() < mostCards)
             addCard(finding);
         else if (rest.size() < 200)
-            rest << qt(finding.id + ": " + finding.message);
+            rest << qt(nameOf(finding.id)) + ": " + qt(finding.message);
     }
     if (const auto unlisted = diagnosis.findings.size() - m_cards.size() - rest.size(); unlisted != 0)
         rest << qt(formatCount(unlisted)) + " more are in the report.";
     if (!rest.isEmpty()) m_column->addWidget(paragraph(rest.join('\n')));
-    if (!diagnosis.verdict.empty()) {
-        auto* verdict = paragraph(qt(diagnosis.verdict));
-        verdict->setContentsMargins(4, 4, 4, 2);
-        m_column->addWidget(verdict);
-    }
+    const auto addText = [this](const QString& text) {
+        auto* label = paragraph(text);
+        label->setContentsMargins(4, 4, 4, 2);
+        m_column->addWidget(label);
+    };
+    if (diagnosis.summary) addText(qt(describe(*diagnosis.summary, view().unit())));
+    if (wordsOf(diagnosis).empty())
+        addText("What is wrong with a run, and what to do about it, appears here.");
     addNotes("Passed", diagnosis.passed);
     addNotes("Could not be checked", diagnosis.unchecked);
 }
@@ -161,7 +165,7 @@ void FindingsPanel::addCard(const Finding& finding) {
 void FindingsPanel::addNotes(const QString& title, const std::vector<CheckNote>& notes) {
     if (notes.empty()) return;
     QStringList lines;
-    for (const auto& note : notes) lines << qt(note.id + ": " + note.text);
+    for (const auto& note : notes) lines << qt(nameOf(note.id)) + ": " + qt(note.text);
     auto* text = paragraph(lines.join('\n'), TextRole::Muted);
     text->setContentsMargins(22, 0, 0, 4);
     text->hide();

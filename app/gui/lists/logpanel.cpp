@@ -33,7 +33,7 @@ int LogModel::columnCount(const QModelIndex& parent) const {
 
 QVariant LogModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation != Qt::Horizontal || role != Qt::DisplayRole) return {};
-    return section == 0 ? "Time" : section == 1 ? "Node" : "Message";
+    return QStringList{"Time", "Node", "Message"}.value(section);
 }
 
 QVariant LogModel::data(const QModelIndex& index, int role) const {

@@ -166,7 +166,7 @@ void RunsPanel::followCurrent() {
     const bool ours = idle && entry->ours;
     m_again->setEnabled(ours);
     m_usePlan->setEnabled(ours);
-    m_resume->setEnabled(ours && entry->stored.status > Status::Complete);
+    m_resume->setEnabled(ours && isCutShort(entry->stored.status));
     m_discard->setEnabled(idle);
     m_discard->setText(entry && !entry->inLibrary() ? "Close" : "Move to the trash…");
     for (auto* action : m_edits) action->setEnabled(idle);

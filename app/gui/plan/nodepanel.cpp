@@ -216,10 +216,12 @@ void NodePanel::showState() {
     const int waiting = nodes.count(NodeState::NotConnected);
     const auto ready = QString("%1 of %2 ready").arg(nodes.count(NodeState::Ready)).arg(nodes.rowCount());
     m_list->setVisible(nodes.rowCount() != 0);
-    m_summary->setText(nodes.rowCount() == 0                ? "those of the Slurm job"
-                       : m_bench.draft.plan().nodes.empty() ? "this machine"
-                       : waiting == nodes.rowCount()        ? "not connected"
-                                                            : ready);
+    if (nodes.rowCount() == 0)
+        m_summary->setText("those of the Slurm job");
+    else if (m_bench.draft.plan().nodes.empty())
+        m_summary->setText("this machine");
+    else
+        m_summary->setText(waiting == nodes.rowCount() ? "not connected" : ready);
     m_connect->setText(failed == 0 ? "Connect" : "Try again");
     m_connect->setVisible((failed + waiting != 0 || nodes.rowCount() == 0) && !nodes.probing());
 }

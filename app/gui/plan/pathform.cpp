@@ -1,7 +1,7 @@
 #include "app/gui/plan/pathform.h"
 
 #include "app/gui/theme/plaintext.h"
-#include "core/base/text.h"
+#include "core/transport/transport.h"
 
 #include <QFormLayout>
 #include <QLabel>
@@ -101,16 +101,18 @@ void PathForm::refill() {
 
 void PathForm::listTests(QMenu& menu) {
     const auto tests = testsInEffect(m_bench.nodes.preview().snapshot->run);
-    const std::array families{menu.addMenu("Verbs"), menu.addMenu("TCP"), menu.addMenu("MPI")};
+    std::map<TransportId, QMenu*> menus;
+    for (const auto transport : everyValueOf<TransportId>())
+        menus[transport] = menu.addMenu(qt(transportOf(transport).title()));
     for (const auto& test : testCatalogue()) {
-        auto* action = families.at(static_cast<std::size_t>(test.family))->addAction(qt(test.title));
+        auto* action = menus.at(test.transport)->addAction(qt(test.title));
         action->setCheckable(true);
-        action->setChecked(std::ranges::count(tests, test.name) != 0);
+        action->setChecked(std::ranges::count(tests, &test) != 0);
         connect(action, &QAction::triggered, this, [this, tests, &test](bool wanted) {
             auto chosen = tests;
-            std::erase(chosen, test.name);
-            if (wanted) chosen.emplace_back(test.name);
-            m_bench.draft.edit([&](Plan& plan) { setSetting(plan, "", key::test, join(chosen, ",")); });
+            std::erase(chosen, &test);
+            if (wanted) chosen.push_back(&test);
+            m_bench.draft.edit([&](Plan& plan) { chooseTests(plan, chosen); });
         });
     }
 }

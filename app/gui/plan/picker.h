@@ -1,7 +1,8 @@
 // A drop-down list of choices, in which an impossible one is greyed with its reason below it.
 #pragma once
 
-#include "app/gui/plan/choices.h"
+#include "app/gui/state/plandraft.h"
+#include "core/planning/pickers.h"
 
 #include <QComboBox>
 

@@ -67,15 +67,16 @@ void PlanPanel::showAdvanced(bool open) {
 
 // Nothing that shapes a run may be out of sight while the form is closed.
 void PlanPanel::showOtherSettings() {
-    constexpr std::array<std::string_view, 8> picked{"test", "qp",    "mpi-path", "device",
-                                                     "port", "iface", "gid",      "cpu"};
+    const SettingNames picked{key::test, key::qp,    key::mpiPath, key::device,
+                              key::port, key::iface, key::gid,     key::cpu};
     const auto& plan = m_bench.draft.plan();
     std::vector<std::string> parts;
     for (const auto& [name, values] : plan.settings.values())
-        if (std::ranges::count(picked, name) == 0) parts.push_back(name + " " + plan.settings.text(name));
+        if (std::ranges::count(picked, name) == 0)
+            parts.push_back(join({std::string(name), plan.settings.text(name)}, " "));
     for (const auto& [node, own] : plan.perNode)
         for (const auto& [name, values] : own.values())
-            parts.push_back(join({node + ":", name, own.text(name)}, " "));
+            parts.push_back(join({node + ":", std::string(name), own.text(name)}, " "));
     m_otherSettings->setText(qt(join(parts, " · ")).left(400));
     m_otherSettings->setVisible(!parts.empty());
 }

@@ -16,8 +16,10 @@ namespace {
 
 // Empty for the default.
 QString typedValue(const QWidget* editor, const SettingSpec& spec) {
-    if (const auto* box = qobject_cast<const QCheckBox*>(editor))
-        return box->isChecked() == (spec.fallback == "on") ? "" : box->isChecked() ? "on" : "off";
+    if (const auto* box = qobject_cast<const QCheckBox*>(editor)) {
+        const auto* value = box->isChecked() ? "on" : "off";
+        return value == spec.fallback ? "" : value;
+    }
     if (const auto* list = qobject_cast<const QComboBox*>(editor)) return list->currentData().toString();
     if (const auto* lines = qobject_cast<const QPlainTextEdit*>(editor)) return lines->toPlainText();
     return qobject_cast<const QLineEdit*>(editor)->text();
@@ -109,7 +111,7 @@ bool SettingsForm::eventFilter(QObject* watched, QEvent* event) {
 }
 
 Result<void> SettingsForm::store(Field& field) {
-    const std::string name(field.spec->name);
+    const auto name = field.spec->name;
     const auto typed = typedValue(field.editor, *field.spec).toStdString();
     Settings checked;
     Result<void> result;
@@ -139,11 +141,9 @@ void SettingsForm::showValues() {
     for (auto& field : m_fields) {
         const auto& spec = *field.spec;
         const auto node = spec.has(SettingSpec::PerNode) ? m_draft.scope() : "";
-        const auto own = plan.perNode.find(node);
-        auto values = (node.empty()                ? plan.settings
-                       : own == plan.perNode.end() ? Settings()
-                                                   : own->second)
-                          .list(spec.name);
+        std::vector<std::string> values;
+        if (node.empty()) values = plan.settings.list(spec.name);
+        if (plan.perNode.contains(node)) values = plan.perNode.at(node).list(spec.name);
         if (spec.type == SettingType::Flag || spec.type == SettingType::Choice)
             std::erase(values, spec.fallback);
         const auto value = qt(join(values, "\n"));

@@ -1,9 +1,9 @@
 #include "app/gui/plan/varypanel.h"
 
-#include "app/gui/plan/choices.h"
 #include "app/gui/theme/layouts.h"
 #include "app/gui/theme/plaintext.h"
 #include "core/base/text.h"
+#include "core/planning/pickers.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -63,7 +63,8 @@ Result<void> VaryPanel::commit() {
     const auto typed = m_entry->text().trimmed().toStdString();
     if (typed.empty()) return {};
     return apply([&](Plan& plan) {
-               setSetting(plan, "", lowerCase(trim(splitAssignment(typed).first)), "");
+               if (const auto* spec = findSetting(lowerCase(trim(splitAssignment(typed).first))))
+                   setSetting(plan, "", spec->name, "");
                valueOrThrow(plan.addVaried(typed));
            })
         .map([this] { m_entry->clear(); });
@@ -113,7 +114,7 @@ void VaryPanel::showVaried() {
     if (!labels.empty())
         addRow(qt(join(labels, " · ")).left(300), [](Plan& edited) { edited.variants.clear(); });
     for (const auto& varied : plan.vary)
-        addRow(qt(varied.name + ": " + join(varied.values, " · ")),
+        addRow(qt(varied.name) + ": " + qt(join(varied.values, " · ")),
                [varied](Plan& edited) { std::erase(edited.vary, varied); });
 }
 

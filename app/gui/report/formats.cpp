@@ -61,9 +61,8 @@ Picture pictureOf(const Report& report, const block::Figure& figure) {
     case Distribution:
         return pictureOf({tailPlot(traces, figure.size)}, {figureWidth, 220});
     case Path:
-        return drawingOf(pathDiagram(run, static_cast<std::size_t>(traces.front().series - run.series.data()),
-                                     report.diagnoses.at(&run).findings),
-                         "Path");
+        return drawingOf(
+            pathDiagram(run, run.idOf(*traces.front().series), report.diagnoses.at(&run).findings), "Path");
     default:
         return drawingOf(fabricDiagram(run), "Fabric");
     }

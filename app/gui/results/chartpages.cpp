@@ -36,9 +36,9 @@ std::vector<Plot> ChartPage::makePlots() const {
 
     const auto* current = view().currentRun();
     const bool live = current && current->snapshot->run.status == Status::Running;
-    const QString waiting = view().loading() ? "Opening…"
-                            : !current       ? "Press Run, or choose a run in the list below."
-                                             : "Waiting for the first figures…";
+    QString waiting =
+        current ? "Waiting for the first figures…" : "Press Run, or choose a run in the list below.";
+    if (view().loading()) waiting = "Opening…";
     const Plot blank{.emptyText = !current || (live && !view().size()) ? waiting : plots.front().emptyText};
     std::erase_if(plots, [](const Plot& plot) { return plot.curves.empty(); });
     for (auto& plot : plots)

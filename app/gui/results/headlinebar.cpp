@@ -4,6 +4,7 @@
 #include "app/gui/theme/plaintext.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/path.h"
+#include "core/analysis/wording.h"
 #include "core/base/text.h"
 
 #include <QVBoxLayout>
@@ -16,23 +17,25 @@ std::string leadingFigures(const ViewState& view) {
     const auto& run = view.currentRun()->snapshot->run;
     const auto* selected = view.series();
     if (!selected) return {};
-    const auto family = [](const Step& step) { return step.test.substr(0, step.test.find('.')); };
+    const auto transport = [](const Step& step) {
+        return step.spec() ? std::optional(step.spec()->transport) : std::nullopt;
+    };
     const Series* partner = nullptr;
     for (const auto& trace : view.traces())
         if (const auto& step = trace.series->step;
             !partner && trace.run == &run && step.isLatency() != selected->step.isLatency() &&
-            step.variant == selected->step.variant && family(step) == family(selected->step))
+            step.variant == selected->step.variant && transport(step) == transport(selected->step))
             partner = trace.series;
     std::vector<std::string> parts;
     for (const auto* series :
          selected->step.isLatency() ? std::array{selected, partner} : std::array{partner, selected})
-        if (series && leadingPoint(*series)) parts.push_back(headline(run, *series, view.unit()));
+        if (series && leadingPoint(*series)) parts.push_back(headlineText(run, *series, view.unit()));
     return join(parts, "  ·  ");
 }
 
 std::string inPlaceOfFigures(const RunSnapshot& snapshot) {
     if (snapshot.run.status == Status::Running) return "Measuring…";
-    return snapshot.diagnosis.verdict.empty() ? "Nothing was measured" : "This series was not measured";
+    return !snapshot.diagnosis.summary ? "Nothing was measured" : "This series was not measured";
 }
 
 } // namespace
@@ -66,9 +69,10 @@ void HeadlineBar::refresh() {
     if (view().runs().size() > 1) words << current->name;
     const bool several = view().series() && snapshot.run.series.size() > 2;
     if (several) words << qt(seriesLabel(snapshot.run, *view().series()));
-    if (snapshot.run.status > Status::Complete) words << "This run is " + qt(nameOf(snapshot.run.status));
-    // The verdict is of the whole run, and would seem to contradict another series' figures.
-    if (!several || !snapshot.matrices.empty()) words << qt(snapshot.diagnosis.verdict);
+    if (isCutShort(snapshot.run.status)) words << "This run is " + qt(nameOf(snapshot.run.status));
+    // The summary is of the whole run, and would seem to contradict another series' figures.
+    const auto& summary = snapshot.diagnosis.summary;
+    if (summary && (!several || !snapshot.matrices.empty())) words << qt(describe(*summary, view().unit()));
     words.removeAll({});
     m_verdict->setText(words.join("  ·  "));
 }

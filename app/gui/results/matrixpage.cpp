@@ -52,7 +52,7 @@ MatrixPage::MatrixPage(ViewState& view, const FabricView& fabric)
     connect(m_matrix, &QComboBox::activated, this, &ViewPage::invalidate);
     connect(m_order, &QComboBox::activated, this, &ViewPage::invalidate);
     connect(&fabric, &FabricView::fabricChanged, this, &ViewPage::invalidate);
-    connect(m_heatMap, &HeatMapView::pairPicked, this, [this](std::size_t series) {
+    connect(m_heatMap, &HeatMapView::pairPicked, this, [this](SeriesId series) {
         this->view().select(m_mapped, series);
         emit pairOpened();
     });

@@ -5,6 +5,7 @@
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/topology/pathstrip.h"
 #include "core/analysis/path.h"
+#include "core/analysis/wording.h"
 
 namespace rdmascope {
 
@@ -53,9 +54,11 @@ void PathPanel::refresh() {
         current && current->snapshot->run.status == Status::Running && current->snapshot->run.series.empty();
     const bool planned = !current || m_planning || starting;
     const auto snapshot = planned ? preview : current->snapshot;
-    const auto series = !planned                      ? m_bench.view.seriesIndex()
-                        : preview->run.series.empty() ? std::nullopt
-                                                      : std::optional<std::size_t>(0);
+    std::optional<SeriesId> series;
+    if (!planned)
+        series = m_bench.view.seriesIndex();
+    else if (!preview->run.series.empty())
+        series = SeriesId(0);
     if (snapshot == m_snapshot && series == m_series) return;
     m_snapshot = snapshot;
     m_series = series;
@@ -64,11 +67,13 @@ void PathPanel::refresh() {
     if (series) {
         const auto& shown = run.series[*series];
         m_strip->setPath(run, *series, snapshot->diagnosis.findings);
-        m_words->setText(qt(planned ? "Next run · asked: " + describeAsked(shown)
-                            : shown.step.ends.empty()
-                                ? shown.tool + " measured this"
-                                : shown.step.test + " · asked: " + describeAsked(shown) +
-                                      " · observed: " + describeObserved(run, shown)));
+        if (planned)
+            m_words->setText(qt("Next run · asked: " + describeAsked(shown)));
+        else if (shown.step.ends.empty())
+            m_words->setText(qt(shown.tool + " measured this"));
+        else
+            m_words->setText(qt(shown.step.test + " · asked: " + describeAsked(shown) +
+                                " · observed: " + describeObserved(run, shown)));
     } else {
         m_strip->clear();
         m_words->clear();

@@ -19,7 +19,7 @@ public:
 
     // What it shows, which the Node and Fabric tabs follow.
     const SnapshotPtr& snapshot() const { return m_snapshot; }
-    std::optional<std::size_t> series() const { return m_series; }
+    std::optional<SeriesId> series() const { return m_series; }
 
     void setFabric(const std::optional<Fabric>& fabric); // for hop counts
 
@@ -35,7 +35,7 @@ private:
     QLabel* m_words;
     PathStrip* m_strip;
     SnapshotPtr m_snapshot;
-    std::optional<std::size_t> m_series;
+    std::optional<SeriesId> m_series;
     RunId m_lastRun = RunId::None;
     bool m_planning = false;
 };

@@ -1,12 +1,13 @@
 #include "app/gui/results/pointsmodel.h"
 
-#include "app/gui/charts/runplots.h"
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/theme/theme.h"
 #include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/path.h"
-#include "core/analysis/peercommand.h"
+#include "core/analysis/pointcolumns.h"
+#include "core/analysis/wording.h"
+#include "core/transport/transport.h"
 
 #include <algorithm>
 #include <cmath>
@@ -14,88 +15,25 @@
 namespace rdmascope {
 namespace {
 
-using OptionalFigure = std::optional<double>;
-
-struct FigureColumn {
-    const char* title;
-    std::optional<Quantity> quantity; // nothing for a count
-    OptionalFigure (*of)(const Point& point);
-    bool isOsu = false; // its cells name the program
-};
-
-template <Statistic Which>
-OptionalFigure latencyFigure(const Point& point) {
-    const auto latency = point.latency(Which);
-    return latency ? OptionalFigure(latency->count()) : std::nullopt;
-}
-
-OptionalFigure countFigure(std::uint64_t count) {
-    return count == 0 ? std::nullopt : OptionalFigure(static_cast<double>(count));
-}
-
-constexpr auto figureColumns = std::to_array<FigureColumn>({
-    {"Size", Quantity::Size,
-     [](const Point& point) {
-         return point.sizeKnown() ? OptionalFigure(static_cast<double>(point.bytes.count)) : std::nullopt;
-     }},
-    {"Min", Quantity::Time, latencyFigure<Statistic::Min>},
-    {"Median", Quantity::Time, latencyFigure<Statistic::Median>},
-    {"Mean", Quantity::Time, latencyFigure<Statistic::Mean>},
-    {"p99", Quantity::Time, latencyFigure<Statistic::P99>},
-    {"p99.9", Quantity::Time, latencyFigure<Statistic::P999>},
-    {"Max", Quantity::Time, latencyFigure<Statistic::Max>},
-    {"Slowest rank", Quantity::Time,
-     [](const Point& point) {
-         return point.slowestRank() ? OptionalFigure(point.slowestRank()->count()) : std::nullopt;
-     }},
-    {"Bandwidth", Quantity::BitRate,
-     [](const Point& point) {
-         return point.rate() ? OptionalFigure(point.rate()->bytesPerSecond) : std::nullopt;
-     }},
-    {"OSU latency", Quantity::Time,
-     [](const Point& point) {
-         return point.osuLatency() ? OptionalFigure(point.osuLatency()->count()) : std::nullopt;
-     },
-     true},
-    {"OSU bandwidth", Quantity::BitRate,
-     [](const Point& point) {
-         return point.osuRate() ? OptionalFigure(point.osuRate()->bytesPerSecond) : std::nullopt;
-     },
-     true},
-    {"Messages", Quantity::PerSecond, [](const Point& point) { return point.messagesPerSecond(); }},
-    {"Window", std::nullopt, [](const Point& point) { return countFigure(point.window); }},
-    {"Samples", std::nullopt, [](const Point& point) { return countFigure(point.samples); }},
-    {"Lost", std::nullopt, [](const Point& point) { return countFigure(point.lost); }},
-});
-
-// The figures stand between these.
+// The figures stand between these and the definition.
 constexpr int runColumn = 0;
 constexpr int seriesColumn = 1;
 constexpr int firstFigureColumn = 2;
-constexpr int definitionColumn = firstFigureColumn + figureColumns.size();
 
-const FigureColumn* figureColumnAt(int column) {
-    return column >= firstFigureColumn && column < definitionColumn
-               ? &figureColumns.at(column - firstFigureColumn)
-               : nullptr;
+int definitionColumn() {
+    return firstFigureColumn + static_cast<int>(pointColumns().size());
 }
 
-QString formatFigure(const FigureColumn& column, const Point& point, RateUnit unit) {
-    const auto value = column.of(point);
-    if (!value) return {};
-    if (!column.quantity) return qt(formatCount(std::llround(*value)));
-    return formatQuantity(column.quantity == Quantity::BitRate ? quantityOf(unit) : *column.quantity, *value);
+const PointColumn* figureColumnAt(int column) {
+    if (column < firstFigureColumn || column >= definitionColumn()) return nullptr;
+    return &pointColumns()[column - firstFigureColumn];
 }
 
-bool isMeasurement(const FigureColumn& column) {
-    return column.quantity && column.quantity != Quantity::Size;
-}
-
-QString figureText(const FigureColumn& column, const Series& series, const Point& point, RateUnit unit) {
-    auto text = formatFigure(column, point, unit);
+QString figureText(const PointColumn& column, const Series& series, const Point& point, RateUnit unit) {
+    auto text = qt(column.format(point, unit));
     if (text.isEmpty()) return text;
-    if (isMeasurement(column) && point.hasFewSamples()) text += " *";
-    return column.isOsu ? qt(peerProgram(series.step)) + " " + text : text;
+    if (column.isMeasurement() && point.hasFewSamples()) text += " *";
+    return column.isOsu ? qt(referenceProgram(series.step)) + " " + text : text;
 }
 
 QString seriesCellText(const Run& run, const Series& series, std::optional<std::size_t> earlierAttempt) {
@@ -130,28 +68,30 @@ void PointsModel::relist() {
 
 PointsModel::Content PointsModel::listRows(Content content, int sortColumn, Qt::SortOrder order) {
     for (std::size_t run = 0; run < content.runs.size(); ++run)
-        for (std::size_t index = 0; const auto& series : content.runs[run].snapshot->run.series) {
+        for (const auto index : content.runs[run].snapshot->run.seriesIds()) {
+            const auto& series = content.runs[run].snapshot->run.series[index];
             for (const auto& point : series.points) content.rows.push_back({run, index, &point});
             for (std::size_t attempt = 0; attempt < series.earlierAttempts.size(); ++attempt)
                 for (const auto& point : series.earlierAttempts[attempt].points)
                     content.rows.push_back({run, index, &point, attempt});
-            ++index;
         }
     content.hasFewSamples =
         std::ranges::any_of(content.rows, [](const Row& row) { return row.point->hasFewSamples(); });
-    content.used.assign(definitionColumn + 1, true);
+    content.used.assign(definitionColumn() + 1, true);
     content.used[runColumn] = content.runs.size() > 1;
-    for (int column = firstFigureColumn; column < definitionColumn; ++column)
-        content.used[column] = std::ranges::any_of(
-            content.rows, [&](const Row& row) { return figureColumnAt(column)->of(*row.point).has_value(); });
+    for (int column = firstFigureColumn; column < definitionColumn(); ++column)
+        content.used[column] = std::ranges::any_of(content.rows, [&](const Row& row) {
+            return figureColumnAt(column)->valueOf(*row.point).has_value();
+        });
 
     const bool descending = order == Qt::DescendingOrder;
     if (const auto* figure = figureColumnAt(sortColumn)) {
+        const double direction = descending ? -1 : 1;
         std::vector<std::pair<double, Row>> keyed; // rows without the figure go last either way
         keyed.reserve(content.rows.size());
         for (const auto& row : content.rows) {
-            const auto value = figure->of(*row.point);
-            keyed.emplace_back(!value ? HUGE_VAL : descending ? -*value : *value, row);
+            const auto value = figure->valueOf(*row.point);
+            keyed.emplace_back(value ? direction * *value : HUGE_VAL, row);
         }
         std::ranges::stable_sort(keyed, {}, &std::pair<double, Row>::first);
         std::ranges::transform(keyed, content.rows.begin(), &std::pair<double, Row>::second);
@@ -170,11 +110,11 @@ void PointsModel::adopt(Content content) {
     m_content = std::move(content);
     if (after > before) endInsertRows();
     if (after < before) endRemoveRows();
-    if (after > 0) emit dataChanged(index(0, 0), index(after - 1, definitionColumn));
+    if (after > 0) emit dataChanged(index(0, 0), index(after - 1, definitionColumn()));
     emit filled();
 }
 
-int PointsModel::find(RunId run, std::size_t series, Bytes size) const {
+int PointsModel::find(RunId run, SeriesId series, Bytes size) const {
     const auto found = std::ranges::find_if(m_content.rows, [&](const Row& each) {
         return each.series == series && !each.earlierAttempt && each.point->bytes == size &&
                m_content.runs[each.run].id == run;
@@ -187,7 +127,7 @@ int PointsModel::rowCount(const QModelIndex& parent) const {
 }
 
 int PointsModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : definitionColumn + 1;
+    return parent.isValid() ? 0 : definitionColumn() + 1;
 }
 
 QVariant PointsModel::headerData(int section, Qt::Orientation orientation, int role) const {
@@ -196,10 +136,9 @@ QVariant PointsModel::headerData(int section, Qt::Orientation orientation, int r
     if (role == Qt::TextAlignmentRole && section > seriesColumn)
         return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
     if (role != Qt::DisplayRole) return {};
-    return figure                    ? figure->title
-           : section == runColumn    ? "Run"
-           : section == seriesColumn ? "Series"
-                                     : "Definition";
+    if (figure) return qt(figure->title);
+    if (section == runColumn) return "Run";
+    return section == seriesColumn ? "Series" : "Definition";
 }
 
 QVariant PointsModel::data(const QModelIndex& index, int role) const {
@@ -219,11 +158,11 @@ QVariant PointsModel::data(const QModelIndex& index, int role) const {
     case Qt::ForegroundRole:
         return earlierAttempt ? colours().muted : QVariant();
     case Qt::ToolTipRole:
-        if (figure && !figure->isOsu && figure->quantity == Quantity::Time && point->histogram.count != 0 &&
-            !figure->of(*point))
+        if (figure && !figure->isOsu && figure->unit == ColumnUnit::Time && point->histogram.count != 0 &&
+            !figure->valueOf(*point))
             return "There are too few samples for this figure.";
-        if (figure && isMeasurement(*figure) && point->hasFewSamples())
-            return qt("This figure is from " + describeFewSamples(*point) + ".");
+        if (figure && figure->isMeasurement() && point->hasFewSamples())
+            return qt("This figure is from " + describeFewSamples(point->fewSamples()) + ".");
         return figure ? QVariant() : plainToolTip(index.data().toString());
     case Qt::DecorationRole:
         return index.column() == runColumn ? colours().series(shown.colour) : QVariant();

@@ -10,7 +10,7 @@ class PointsModel : public QAbstractTableModel {
 public:
     struct Row {
         std::size_t run = 0; // into the runs that were given
-        std::size_t series = 0;
+        SeriesId series;
         const Point* point = nullptr;
         std::optional<std::size_t> earlierAttempt; // into those of the series; nothing for the present one
     };
@@ -26,7 +26,7 @@ public:
 
     const Row& row(int index) const { return m_content.rows.at(index); }
     RunId runOfRow(int index) const { return m_content.runs[row(index).run].id; }
-    int find(RunId run, std::size_t series, Bytes size) const;     // -1 if there is no such row
+    int find(RunId run, SeriesId series, Bytes size) const;        // -1 if there is no such row
     bool hasFewSamples() const { return m_content.hasFewSamples; } // in any row
     bool isColumnUsed(int column) const { return m_content.used.at(column); }
 

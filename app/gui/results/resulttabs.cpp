@@ -105,7 +105,8 @@ void ResultTabs::showSwitches() {
     const int tab = currentIndex();
     m_size->setVisible(!m_sizes.empty() && (tab == Distribution || tab == Timeline));
     m_statistic->setVisible(any && tab == Curves);
-    m_unit->setVisible(any && tab != Distribution && tab < Machine);
+    const bool showsRates = tab != Distribution && tab != Node && tab != Fabric;
+    m_unit->setVisible(any && showsRates);
 }
 
 // A run of many pairs opens on its matrix, and a run of one leaves it.
@@ -118,14 +119,14 @@ void ResultTabs::followRun() {
     const auto& run = current->snapshot->run;
     const bool nothingToCompare = run.status == Status::Running && variantsOf(run.plan).size() < 2;
     if (nothingToCompare && currentIndex() == Compare) setCurrentIndex(Curves);
-    if (followed.second && currentIndex() == Curves) setCurrentIndex(Pairs);
-    if (!followed.second && currentIndex() == Pairs) setCurrentIndex(Curves);
+    if (followed.second && currentIndex() == Curves) setCurrentIndex(Matrix);
+    if (!followed.second && currentIndex() == Matrix) setCurrentIndex(Curves);
 }
 
 void ResultTabs::showTopology() {
     const auto& run = m_path.snapshot()->run;
-    if (currentIndex() == Network) m_fabric->setRun(run, m_path.snapshot()->matrices, m_path.series());
-    if (currentIndex() != Machine) return;
+    if (currentIndex() == Fabric) m_fabric->setRun(run, m_path.snapshot()->matrices, m_path.series());
+    if (currentIndex() != Node) return;
     m_node->setNodes(run.nodes);
     m_node->setEnds(m_path.series() ? run.series[*m_path.series()].step.ends : std::vector<End>());
 }

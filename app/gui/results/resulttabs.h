@@ -19,7 +19,7 @@ class WelcomePage;
 class ResultTabs : public QTabWidget {
     Q_OBJECT
 public:
-    enum Tab { Curves, Distribution, Timeline, Pairs, Table, Compare, Machine, Network };
+    enum Tab { Curves, Distribution, Timeline, Matrix, Table, Compare, Node, Fabric };
 
     ResultTabs(Workbench& bench, PathPanel& path);
 

@@ -3,6 +3,7 @@
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/theme/tables.h"
 #include "core/analysis/matrix.h"
+#include "core/analysis/wording.h"
 
 #include <QHeaderView>
 #include <QLabel>

@@ -48,9 +48,11 @@ WelcomePage::WelcomePage() : m_try(new QPushButton("Try it on this machine")) {
 }
 
 void WelcomePage::setNodeCount(std::size_t count) {
-    m_title->setText(count == 0   ? "Name two nodes and press Run"
-                     : count == 1 ? "Name a second node and press Run"
-                                  : "Choose a path, or just press Run");
+    if (count == 0)
+        m_title->setText("Name two nodes and press Run");
+    else
+        m_title->setText(count == 1 ? "Name a second node and press Run"
+                                    : "Choose a path, or just press Run");
     setLook(m_try, count == 0 ? "primary" : "");
 }
 

@@ -3,6 +3,7 @@
 #include "app/gui/theme/plaintext.h"
 #include "core/base/text.h"
 #include "core/engine/engine.h"
+#include "core/planning/duration.h"
 #include "core/planning/resolve.h"
 
 #include <algorithm>
@@ -14,16 +15,12 @@ std::set<std::string> accessSettings(const Plan& plan) {
     std::set<std::string> found;
     const auto collect = [&](const std::string& node, const Settings& settings) {
         for (const auto& [name, values] : settings.values())
-            if (findSetting(name)->has(SettingSpec::OfSite))
-                found.insert(join({node, name, settings.text(name)}));
+            if (specOf(name).has(SettingSpec::OfSite))
+                found.insert(join({node, std::string(name), settings.text(name)}));
     };
     collect("", plan.settings);
     for (const auto& [node, settings] : plan.perNode) collect(node, settings);
     return found;
-}
-
-bool usesSlurm(const Plan& plan) {
-    return plan.settings[key::launcher] == "slurm";
 }
 
 std::string summaryOfNode(const Inventory& node) {
@@ -92,7 +89,7 @@ int NodeRoster::count(NodeState state) const {
 
 bool NodeRoster::followDraft() {
     const auto& plan = m_draft.plan();
-    const auto names = plan.nodes.empty() && usesSlurm(plan) ? plan.nodes : nodesOf(plan);
+    const auto names = plan.takesNodesFromJob() ? plan.nodes : nodesOf(plan);
     const auto access = accessSettings(plan);
     m_previewSoon.start(0);
     if (access == m_access && std::ranges::equal(names, m_entries, {}, {}, &Entry::name)) return false;
@@ -112,7 +109,7 @@ bool NodeRoster::followDraft() {
 }
 
 void NodeRoster::connectIfHarmless() {
-    if (!usesSlurm(m_draft.plan())) connectNodes();
+    if (!allocatesNodes(m_draft.plan().settings[key::launcher])) connectNodes();
 }
 
 void NodeRoster::connectNodes() {
@@ -158,9 +155,7 @@ void NodeRoster::learnFrom(const Run& run) {
     if (run.status == Status::Running) return;
     for (const auto& failure : run.failures) {
         const auto entry = std::ranges::find(m_entries, failure.node, &Entry::name);
-        if (entry == m_entries.end() || failure.kind < FailureKind::Connection ||
-            failure.kind > FailureKind::NodeLost)
-            continue;
+        if (entry == m_entries.end() || !failure.isOfNodeAccess()) continue;
         *entry = {failure.node, NodeState::Failed, {}, failure.message()};
         noteChange();
     }

@@ -6,21 +6,6 @@
 
 namespace rdmascope {
 
-void setSetting(Plan& plan, const std::string& node, std::string_view name, const std::string& value) {
-    if (node.empty()) {
-        for (auto& [other, own] : plan.perNode) own.erase(name);
-        std::erase_if(plan.vary, [&](const Varied& varied) { return varied.name == name; });
-    }
-    auto& settings = node.empty() ? plan.settings : plan.perNode[node];
-    settings.erase(name);
-    if (!value.empty()) valueOrThrow(settings.set(name, value));
-}
-
-Settings settingsOn(const Plan& plan, const std::string& node) {
-    const auto own = plan.perNode.find(node);
-    return own == plan.perNode.end() ? plan.settings : plan.settings.with(own->second);
-}
-
 void PlanDraft::replacePlan(Plan plan) {
     std::erase_if(plan.perNode, [](const auto& entry) { return entry.second.empty(); });
     if (plan.nodes == std::vector<std::string>{"local"}) plan.nodes.clear();

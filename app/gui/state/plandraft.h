@@ -1,7 +1,7 @@
 // The plan that is being set up, and whether it still needs approval.
 #pragma once
 
-#include "core/model/plan.h"
+#include "core/planning/planedit.h"
 
 #include <QObject>
 
@@ -9,15 +9,6 @@
 #include <set>
 
 namespace rdmascope {
-
-using PlanEdit = std::function<void(Plan& plan)>;
-
-// With no node, for all of them, in place of their own values. An empty value brings back the default.
-// The value must be valid.
-void setSetting(Plan& plan, const std::string& node, std::string_view name, const std::string& value);
-
-// What holds on that node; with none, what all nodes share.
-Settings settingsOn(const Plan& plan, const std::string& node);
 
 class PlanDraft : public QObject {
     Q_OBJECT

@@ -22,7 +22,7 @@ SnapshotPtr snapshotOf(Run run, std::optional<Diagnosis> diagnosis) {
         std::async(diagnosis ? std::launch::deferred : std::launch::async, matricesOf, std::cref(run));
     if (!diagnosis) diagnosis = diagnose(run);
     auto matrices = pending.get();
-    auto marks = run.status > Status::Running ? checkRequirements(run) : std::vector<RequirementCheck>();
+    auto marks = hasEnded(run.status) ? checkRequirements(run) : std::vector<RequirementCheck>();
     return {new RunSnapshot{std::move(run), std::move(*diagnosis), std::move(matrices), std::move(marks)},
             releaseSnapshot};
 }

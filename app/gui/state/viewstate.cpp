@@ -15,21 +15,19 @@ bool joinsSameNodes(const Step& a, const Step& b) {
            std::minmax(b.ends.front().node, b.ends.back().node);
 }
 
-std::vector<std::size_t> seriesLike(const Run& run, const Step& step) {
-    std::vector<std::size_t> found;
-    for (std::size_t i = 0; i < run.series.size() && found.size() < mostSeriesDrawn; ++i)
-        if (joinsSameNodes(run.series[i].step, step)) found.push_back(i);
+std::vector<SeriesId> seriesLike(const Run& run, const Step& step) {
+    std::vector<SeriesId> found;
+    for (const auto& series : run.series) {
+        if (joinsSameNodes(series.step, step)) found.push_back(run.idOf(series));
+        if (found.size() == mostSeriesDrawn) break;
+    }
     return found;
 }
 
-std::vector<std::size_t> seriesToDraw(const RunSnapshot& snapshot, const Series* selected) {
+std::vector<SeriesId> seriesToDraw(const RunSnapshot& snapshot, const Series* selected) {
     const auto& run = snapshot.run;
-    if (snapshot.matrices.empty() && run.series.size() <= 16) {
-        std::vector<std::size_t> all(run.series.size());
-        std::iota(all.begin(), all.end(), 0);
-        return all;
-    }
-    auto found = selected ? seriesLike(run, selected->step) : std::vector<std::size_t>();
+    if (snapshot.matrices.empty() && run.series.size() <= 16) return run.seriesIds();
+    auto found = selected ? seriesLike(run, selected->step) : std::vector<SeriesId>();
     return found.empty() ? seriesLike(run, run.series.front().step) : found;
 }
 
@@ -42,13 +40,13 @@ Seconds lastHeardFrom(const Series& series) {
     return last;
 }
 
-std::optional<std::size_t> seriesToFollow(const Run& run) {
+std::optional<SeriesId> seriesToFollow(const Run& run) {
     if (run.series.empty()) return std::nullopt;
     auto found = run.status == Status::Running ? std::ranges::max_element(run.series, {}, lastHeardFrom)
                                                : run.series.begin();
     if (found->status != Status::Running)
         found = std::ranges::find_if(run.series, [](const Series& series) { return !series.points.empty(); });
-    return found == run.series.end() ? 0 : found - run.series.begin();
+    return run.idOf(found == run.series.end() ? run.series.front() : *found);
 }
 
 } // namespace
@@ -90,7 +88,8 @@ void ViewState::refresh() {
     m_refreshDue = false;
     m_runs = m_model.shown();
     const bool hasCurrent = std::ranges::count(m_runs, m_model.current(), &ShownRun::id) != 0;
-    m_currentId = hasCurrent ? m_model.current() : m_runs.empty() ? RunId::None : m_runs.back().id;
+    const auto last = m_runs.empty() ? RunId::None : m_runs.back().id;
+    m_currentId = hasCurrent ? m_model.current() : last;
     m_series.reset();
     if (const auto* current = currentRun()) {
         const auto& run = current->snapshot->run;
@@ -113,7 +112,7 @@ void ViewState::makeTraces() {
     for (auto& trace : m_traces) trace.emphasised = trace.series == series();
 }
 
-void ViewState::select(RunId run, std::size_t series) {
+void ViewState::select(RunId run, SeriesId series) {
     m_picked = {run, series};
     if (run != m_model.current()) {
         // Picking a curve must not take another off the chart.
@@ -129,7 +128,7 @@ void ViewState::selectTrace(int id) {
     const auto trace = m_traces[id];
     const auto run =
         std::ranges::find(m_runs, trace.run, [](const ShownRun& shown) { return &shown.snapshot->run; });
-    select(run->id, trace.series - trace.run->series.data());
+    select(run->id, trace.run->idOf(*trace.series));
 }
 
 void ViewState::selectSize(Bytes size) {

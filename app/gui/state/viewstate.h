@@ -16,7 +16,7 @@ public:
     bool loading() const { return m_model.loading(); }
 
     // Of the current run. Until the user picks one, it is the one being measured, or else the first.
-    std::optional<std::size_t> seriesIndex() const { return m_series; }
+    std::optional<SeriesId> seriesIndex() const { return m_series; }
     const Series* series() const;
 
     // Of a run with many series, only those between the selected pair of nodes. Valid until changed().
@@ -29,7 +29,7 @@ public:
     RateUnit unit() const { return m_unit; }
     Statistic statistic() const { return m_statistic; }
 
-    void select(RunId run, std::size_t series);
+    void select(RunId run, SeriesId series);
     void selectTrace(int id);
     void selectSize(Bytes size);
     void setUnit(RateUnit unit);
@@ -47,8 +47,8 @@ private:
     std::vector<ShownRun> m_runs;
     std::vector<Trace> m_traces;
     RunId m_currentId = RunId::None;
-    std::pair<RunId, std::size_t> m_picked{RunId::None, 0};
-    std::optional<std::size_t> m_series;
+    std::pair<RunId, SeriesId> m_picked{RunId::None, 0};
+    std::optional<SeriesId> m_series;
     std::optional<Bytes> m_size;
     RateUnit m_unit = RateUnit::Bits;
     Statistic m_statistic = Statistic::Median;

@@ -21,10 +21,13 @@ void paintButtonPanel(QPainter& painter, const QStyleOption& option) {
     const bool focused = option.state.testFlags(QStyle::State_HasFocus | QStyle::State_KeyboardFocusChange);
     const auto* button = qstyleoption_cast<const QStyleOptionButton*>(&option);
     const bool usual = enabled && button && button->features.testFlag(QStyleOptionButton::DefaultButton);
-    const auto fill = !enabled                                         ? theme.window
-                      : down                                           ? theme.tint(theme.accent, 0.22)
-                      : option.state.testFlag(QStyle::State_MouseOver) ? theme.tint(theme.accent, 0.1)
-                                                                       : option.palette.button().color();
+    auto fill = option.palette.button().color();
+    if (!enabled)
+        fill = theme.window;
+    else if (down)
+        fill = theme.tint(theme.accent, 0.22);
+    else if (option.state.testFlag(QStyle::State_MouseOver))
+        fill = theme.tint(theme.accent, 0.1);
     paintRoundBox(painter, option.rect, fill, focused || usual ? theme.accent : theme.border);
 }
 
@@ -32,10 +35,9 @@ void paintTickBox(QPainter& painter, const QStyleOption& option) {
     const auto& theme = colours();
     const bool ticked = option.state.testFlag(QStyle::State_On);
     const bool lit = option.state.testAnyFlags(QStyle::State_HasFocus | QStyle::State_MouseOver);
+    const auto restingBorder = ticked ? theme.accent : theme.tint(theme.muted, 0.8);
     paintRoundBox(painter, option.rect, ticked ? theme.accent : theme.canvas,
-                  lit      ? theme.text
-                  : ticked ? theme.accent
-                           : theme.tint(theme.muted, 0.8));
+                  lit ? theme.text : restingBorder);
     if (!ticked) return;
     painter.translate(QRectF(option.rect).center());
     painter.setPen(QPen(theme.canvas, 1.8, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t mostDrawnPairs = 28; // all those of eight nodes
 
 struct MeasuredPair {
-    std::size_t series;
+    SeriesId series;
     Ink ink;
 };
 
@@ -27,40 +27,55 @@ std::vector<MeasuredPair> measuredPairs(const Run& run, const std::vector<Matrix
     for (const auto& matrix : matrices)
         for (const auto& cell : matrix.cells) slow[cell.series] = cell.slow;
     std::vector<MeasuredPair> pairs;
-    for (std::size_t index = 0; index < run.series.size(); ++index) {
+    for (const auto index : run.seriesIds()) {
         const auto& series = run.series[index];
         const auto& step = series.step;
-        if (step.ends.size() == 2 && step.purpose == Purpose::Measure && step.test == like.test &&
-            step.variant == like.variant && (series.failure || !series.points.empty()))
-            pairs.push_back({index, series.failure ? Ink::Error : slow[index] ? Ink::Warning : Ink::Good});
+        const bool isLikeIt =
+            step.purpose == Purpose::Measure && step.test == like.test && step.variant == like.variant;
+        if (step.ends.size() != 2 || !isLikeIt) continue;
+        if (series.failure)
+            pairs.push_back({index, Ink::Error});
+        else if (!series.points.empty())
+            pairs.push_back({index, slow[index] ? Ink::Warning : Ink::Good});
     }
     return pairs;
 }
 
+struct PairCounts {
+    int good = 0;
+    int slow = 0;
+    int failed = 0;
+
+    void add(Ink ink) {
+        if (ink == Ink::Good) ++good;
+        if (ink == Ink::Warning) ++slow;
+        if (ink == Ink::Error) ++failed;
+    }
+
+    Ink standing() const {
+        if (good > slow + failed) return Ink::Good;
+        return slow >= failed ? Ink::Warning : Ink::Error;
+    }
+};
+
 std::map<std::string, Ink> standingOfNodes(const Run& run, const std::vector<MeasuredPair>& pairs) {
-    std::unordered_map<std::string_view, std::array<int, 3>> counts; // good, slow and failed
+    std::unordered_map<std::string_view, PairCounts> counts;
     for (const auto& pair : pairs)
-        for (const auto& end : run.series[pair.series].step.ends)
-            ++counts[end.node].at(static_cast<int>(pair.ink) - static_cast<int>(Ink::Good));
+        for (const auto& end : run.series[pair.series].step.ends) counts[end.node].add(pair.ink);
     std::map<std::string, Ink> standing;
-    for (const auto& [node, count] : counts)
-        standing[std::string(node)] = count[0] > count[1] + count[2] ? Ink::Good
-                                      : count[1] >= count[2]         ? Ink::Warning
-                                                                     : Ink::Error;
+    for (const auto& [node, count] : counts) standing[std::string(node)] = count.standing();
     return standing;
 }
 
 // With the port or interface that was observed, where that is not the one that was asked.
-End endAsUsed(const Side& side) {
-    End end{.node = side.name(), .iface = side.interface ? side.interface->name : ""};
-    if (side.port) {
-        end.device = side.device->name;
-        end.port = side.port->number;
-        end.iface = !side.path.netdev.empty() ? side.path.netdev
-                    : side.end->gid           ? side.end->gid->netdev
-                                              : side.port->netdev;
-    }
-    return end;
+End endAsUsed(const EndView& end) {
+    End used{.node = end.name(), .iface = end.interface ? end.interface->name : ""};
+    if (!end.port) return used;
+    used.device = end.device->name;
+    used.port = end.port->number;
+    used.iface = end.path.netdev;
+    if (used.iface.empty()) used.iface = end.asked->gid ? end.asked->gid->netdev : end.port->netdev;
+    return used;
 }
 
 FabricScene::Pair scenePair(const Run& run, const MeasuredPair& pair) {
@@ -72,7 +87,7 @@ FabricScene::Pair scenePair(const Run& run, const MeasuredPair& pair) {
             seriesView.step.isLatency() ? formatTime(*typicalLatency(*point)) : formatRate(*point->rate());
         if (point->hasFewSamples()) figure += ", few samples";
     }
-    return {endAsUsed(seriesView.sides[0]), endAsUsed(seriesView.sides[1]),
+    return {endAsUsed(seriesView.ends[0]), endAsUsed(seriesView.ends[1]),
             qt(figure + (pair.ink == Ink::Warning ? ", slow" : "")), pair.ink};
 }
 
@@ -104,10 +119,9 @@ QString FabricScene::caption() const {
     return test + qt(fmt::format(": green is measured, amber slow, red failed{}", count));
 }
 
-FabricScene fabricScene(const Run& run, const std::vector<Matrix>& matrices,
-                        std::optional<std::size_t> series) {
+FabricScene fabricScene(const Run& run, const std::vector<Matrix>& matrices, std::optional<SeriesId> series) {
     FabricScene scene{.nodes = run.nodes, .unreached = unreachedNodes(run)};
-    const auto selected = series.value_or(0);
+    const auto selected = series.value_or(SeriesId(0));
     if (selected >= run.series.size()) return scene;
     auto pairs = measuredPairs(run, matrices, run.series[selected].step);
     // A node that was never reached says nothing about its peers.

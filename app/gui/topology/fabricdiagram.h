@@ -32,7 +32,7 @@ struct FabricScene {
 
 // The pairs are those of that series' test, or of the first series'.
 FabricScene fabricScene(const Run& run, const std::vector<Matrix>& matrices,
-                        std::optional<std::size_t> series = {});
+                        std::optional<SeriesId> series = {});
 
 // A node's boxes have its name as their target.
 Diagram subnetDiagram(const FabricScene& scene);

@@ -25,8 +25,7 @@ FabricView::FabricView(QWidget* parent) : TopologyPage("Fabric", parent) {
     redraw();
 }
 
-void FabricView::setRun(const Run& run, const std::vector<Matrix>& matrices,
-                        std::optional<std::size_t> series) {
+void FabricView::setRun(const Run& run, const std::vector<Matrix>& matrices, std::optional<SeriesId> series) {
     auto picked = std::move(m_scene.picked);
     m_scene = fabricScene(run, matrices, series);
     m_scene.picked = std::move(picked);
@@ -68,9 +67,12 @@ void FabricView::redraw() {
     m_gather->setEnabled(!m_scene.nodes.empty());
     m_close->setVisible(m_opened.has_value());
     view()->setDiagram(fabric() ? switchDiagram(m_scene, *fabric()) : subnetDiagram(m_scene));
-    setHint(view()->diagram().empty()    ? ""
-            : m_scene.picked.size() == 1 ? qt("Now click the peer of " + m_scene.picked[0] + ".")
-                                         : "Click two nodes to measure between them.");
+    if (view()->diagram().empty())
+        setHint("");
+    else if (m_scene.picked.size() == 1)
+        setHint(qt("Now click the peer of " + m_scene.picked[0] + "."));
+    else
+        setHint("Click two nodes to measure between them.");
 }
 
 void FabricView::choose(const QVariant& target) {

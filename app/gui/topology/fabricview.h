@@ -13,7 +13,7 @@ public:
     explicit FabricView(QWidget* parent = nullptr);
 
     // A run or a preview; keeps no reference. The pairs are those of the selected series' test.
-    void setRun(const Run& run, const std::vector<Matrix>& matrices, std::optional<std::size_t> series = {});
+    void setRun(const Run& run, const std::vector<Matrix>& matrices, std::optional<SeriesId> series = {});
 
     // ibnetdiscover's output, which then stands in for the run's own. These say why where they cannot.
     bool setFabricText(const std::string& text);

@@ -34,7 +34,7 @@ std::vector<std::string> addressesOf(const Attachment& attachment) {
 }
 
 Leaf portLeaf(const Device& device, const Port& port, const End& end) {
-    const auto title = portName(device.name, port.number);
+    const auto title = idOf(device, port).text();
     const auto whole = describe(device, port);
     const auto detail =
         whole.substr(0, whole.rfind(" · NUMA")).substr(title.size() + std::string_view(" · ").size());
@@ -198,20 +198,18 @@ private:
         std::vector<int> siblings;
         for (const auto* other : core)
             if (other != &cpu) siblings.push_back(other->id);
-        const auto tip = joinFacts({fmt::format("CPU {}", cpu.id),
-                                    siblings.empty() ? "" : "Shares its core with " + describeCpus(siblings),
-                                    chosen        ? "The measuring CPU"
-                                    : cpu.allowed ? ""
-                                                  : "Outside the allowed CPUs"},
-                                   "\n");
+        std::string role = cpu.allowed ? "" : "Outside the allowed CPUs";
+        if (chosen) role = "The measuring CPU";
+        const auto tip =
+            joinFacts({fmt::format("CPU {}", cpu.id),
+                       siblings.empty() ? "" : "Shares its core with " + describeCpus(siblings), role},
+                      "\n");
         m_diagram.boxes.push_back(
             {area, chosen ? Ink::Chosen : Ink::None, Ink::None, 3, tip,
              cpu.allowed ? QVariant::fromValue(NodePart{.number = cpu.id}) : QVariant()});
-        m_diagram.labels.push_back({area, QString::number(cpu.id),
-                                    chosen        ? Ink::Paper
-                                    : cpu.allowed ? Ink::Text
-                                                  : Ink::Outline,
-                                    10, chosen});
+        const auto plainInk = cpu.allowed ? Ink::Text : Ink::Outline;
+        m_diagram.labels.push_back(
+            {area, QString::number(cpu.id), chosen ? Ink::Paper : plainInk, 10, chosen});
     }
 
     std::string linkText(const PciHop& hop) const {
@@ -266,11 +264,9 @@ private:
                                         false,
                                         Qt::AlignRight});
         }
+        const auto plainBorder = leaf.dim ? Ink::Outline : Ink::Faint;
         m_diagram.addCard({area, leaf.target.isValid() ? Ink::Paper : Ink::Panel,
-                           leaf.chosen ? Ink::Chosen
-                           : leaf.dim  ? Ink::Outline
-                                       : Ink::Faint,
-                           5, tip, leaf.target},
+                           leaf.chosen ? Ink::Chosen : plainBorder, 5, tip, leaf.target},
                           leaf.title, leaf.detail);
     }
 

@@ -4,6 +4,7 @@
 #include "core/analysis/figures.h"
 #include "core/analysis/pcie.h"
 #include "core/analysis/seriesview.h"
+#include "core/analysis/wording.h"
 
 #include <fmt/format.h>
 
@@ -26,36 +27,38 @@ struct Station {
 
 using Stations = std::vector<Station>;
 
-Station cpuStation(const Side& side) {
-    const auto cpus = side.cpus();
-    if (cpus.empty()) return {Place::Cpu, "Any CPU", "not bound", "The scheduler chooses the CPU."};
-    const auto* cpu = side.node ? side.node->cpu(cpus[0]) : nullptr;
-    const auto reason = side.end->reasons.find("cpu");
-    return {
-        Place::Cpu, qt("CPU " + describeCpus(cpus)), cpu ? qt(fmt::format("package {}", cpu->package)) : "",
-        joinFacts(
-            {side.node ? side.node->cpuModel : "", reason == side.end->reasons.end() ? "" : reason->second},
-            "\n")};
+const char* symbolOf(Severity severity) {
+    if (severity == Severity::Error) return "×";
+    return severity == Severity::Warning ? "!" : "i";
 }
 
-Station memoryStation(const SeriesView& seriesView, const Side& side) {
-    const auto cpus = side.cpus();
-    const auto* cpu = side.node && !cpus.empty() ? side.node->cpu(cpus[0]) : nullptr;
-    auto numa = seriesView.step.settingsOf(*side.end)[key::memoryNode];
+Station cpuStation(const EndView& end) {
+    const auto cpus = end.cpus();
+    if (cpus.empty()) return {Place::Cpu, "Any CPU", "not bound", "The scheduler chooses the CPU."};
+    const auto* cpu = end.node ? end.node->cpu(cpus[0]) : nullptr;
+
+    return {Place::Cpu, qt("CPU " + describeCpus(cpus)),
+            cpu ? qt(fmt::format("package {}", cpu->package)) : "",
+            joinFacts({end.node ? end.node->cpuModel : "", end.asked->reasonFor(key::cpu)}, "\n")};
+}
+
+Station memoryStation(const SeriesView& seriesView, const EndView& end) {
+    const auto cpus = end.cpus();
+    const auto* cpu = end.node && !cpus.empty() ? end.node->cpu(cpus[0]) : nullptr;
+    auto numa = seriesView.step.settingsOf(*end.asked)[key::memoryNode];
     if (!numa && cpu) numa = cpu->numa;
     if (!numa) return {Place::Memory, "Memory", "", "The buffers lie where the kernel puts them."};
-    const int home = side.attachment() ? side.attachment()->numa.value_or(-1) : -1;
-    return {Place::Memory, qt(fmt::format("NUMA {}", *numa)),
-            home < 0       ? ""
-            : home == numa ? "near"
-                           : qt(fmt::format("NIC on {}", home)),
+    const auto home = end.attachment() ? end.attachment()->numa : std::nullopt;
+    std::string distance;
+    if (home) distance = home == numa ? "near" : fmt::format("NIC on {}", *home);
+    return {Place::Memory, qt(fmt::format("NUMA {}", *numa)), qt(distance),
             qt(fmt::format("The buffers are on NUMA node {}.", *numa))};
 }
 
 // Each link is named by its lower end; a run of equal ones is one station.
-void addPcieStations(Stations& stations, const Side& side) {
-    if (!side.attachment() || side.isSoftware()) return;
-    const auto& chain = side.attachment()->pci;
+void addPcieStations(Stations& stations, const EndView& end) {
+    if (!end.attachment() || end.isSoftware()) return;
+    const auto& chain = end.attachment()->pci;
     std::vector<std::string> lines{"From the root port down:"};
     for (const auto& hop : chain) lines.push_back(describe(hop));
     for (std::size_t i = 1 - chain.size() % 2; i < chain.size(); i += 2) {
@@ -66,65 +69,66 @@ void addPcieStations(Stations& stations, const Side& side) {
     }
 }
 
-void addNicStations(Stations& stations, const Side& side) {
-    const auto rate = wireRate(side);
-    const auto speed = side.path.carriers.size() > 1 ? "striped"
-                       : rate                        ? formatRate(*rate)
-                       : side.isSoftware()           ? "virtual"
-                                                     : "";
-    const auto name =
-        side.path.carriers.size() > 1 ? joinFacts(side.path.carriers, " + ") : qt(side.nicName());
-    if (side.port) {
-        const auto detail = !side.port->active() ? side.port->state
-                            : side.isSoftware()  ? (side.device->iwarp ? "Soft-iWARP" : "Soft-RoCE")
-                                                 : speed;
-        stations.push_back({Place::Port, name, qt(detail),
-                            joinFacts({describe(*side.device, *side.port), side.device->model,
-                                       fmt::format("MTU {}", side.port->mtu)},
+std::string speedOf(const EndView& end) {
+    if (end.path.isStriped()) return "striped";
+    if (const auto rate = wireRate(end)) return formatRate(*rate);
+    return end.isSoftware() ? "virtual" : "";
+}
+
+std::string stateOfPort(const EndView& end) {
+    if (!end.port->active()) return end.port->state;
+    if (!end.isSoftware()) return speedOf(end);
+    return end.device->iwarp ? "Soft-iWARP" : "Soft-RoCE";
+}
+
+void addNicStations(Stations& stations, const EndView& end) {
+    const auto name = end.path.isStriped() ? joinFacts(end.path.carriers(), " + ") : qt(end.nicName());
+    if (end.port) {
+        stations.push_back({Place::Port, name, qt(stateOfPort(end)),
+                            joinFacts({describe(*end.device, *end.port), end.device->model,
+                                       fmt::format("MTU {}", end.port->mtu)},
                                       "\n")});
-        if (const auto& gid = side.end->gid; gid && side.device->name == side.end->device)
+        if (const auto& gid = end.asked->gid; gid && end.device->name == end.asked->device)
             stations.push_back(
                 {Place::Gid, qt(gid->address),
                  joinFacts({fmt::format("GID {}", gid->index),
                             gid->vlan ? fmt::format("VLAN {}", *gid->vlan) : std::string(nameOf(gid->type))}),
                  joinFacts({describe(*gid), gid->netdev}, "\n")});
-        else if (side.port->lid != 0)
-            stations.push_back({Place::Gid, qt(fmt::format("LID {}", side.port->lid))});
-    } else if (side.interface) {
-        stations.push_back({Place::Port, name, qt(side.interface->up ? speed : "down"),
-                            qt(fmt::format("{}\nMTU {}", describe(*side.interface), side.interface->mtu))});
-        if (!side.end->address.empty() && side.interface->name == side.end->iface)
-            stations.push_back(
-                {Place::Gid, qt(side.end->address),
-                 side.interface->vlan ? qt(fmt::format("VLAN {}", *side.interface->vlan)) : ""});
+        else if (end.port->lid != 0)
+            stations.push_back({Place::Gid, qt(fmt::format("LID {}", end.port->lid))});
+    } else if (end.interface) {
+        stations.push_back({Place::Port, name, qt(end.interface->up ? speedOf(end) : "down"),
+                            qt(fmt::format("{}\nMTU {}", describe(*end.interface), end.interface->mtu))});
+        if (!end.asked->address.empty() && end.interface->name == end.asked->iface)
+            stations.push_back({Place::Gid, qt(end.asked->address),
+                                end.interface->vlan ? qt(fmt::format("VLAN {}", *end.interface->vlan)) : ""});
     }
 }
 
-Stations stationsOf(const SeriesView& seriesView, const Side& side, const std::optional<Ceiling>& ceiling) {
-    Stations stations{cpuStation(side), memoryStation(seriesView, side)};
-    addPcieStations(stations, side);
-    addNicStations(stations, side);
-    if (ceiling && ceiling->node == side.name())
-        if (const auto hop = std::ranges::find(stations, qt(ceiling->hop), &Station::title);
+Stations stationsOf(const SeriesView& seriesView, const EndView& end, const std::optional<Ceiling>& ceiling) {
+    Stations stations{cpuStation(end), memoryStation(seriesView, end)};
+    addPcieStations(stations, end);
+    addNicStations(stations, end);
+    if (ceiling && ceiling->node == end.name())
+        if (const auto hop = std::ranges::find(stations, qt(ceiling->hop.name), &Station::title);
             hop != stations.end())
             hop->narrowest = true;
     return stations;
 }
 
 std::string fabricKind(const SeriesView& seriesView) {
-    const auto& side = seriesView.sides[0];
-    if (seriesView.transport() == Transport::SharedMemory || seriesView.step.mpiPath == "shm")
+    const auto& end = seriesView.ends[0];
+    if (seriesView.protocol() == Protocol::SharedMemory || seriesView.step.mpiPath == MpiPath::Shm)
         return "Shared memory";
-    if (side.port)
-        return side.port->linkLayer == LinkLayer::InfiniBand ? "InfiniBand"
-               : side.device->iwarp                          ? "iWARP"
-                                                             : "RoCE";
-    if (!side.interface) return seriesView.is(Family::Mpi) ? "MPI chooses" : "No path";
-    return seriesView.onOneHost() ? "TCP, local" : side.interface->infiniband ? "TCP, IPoIB" : "TCP";
+    if (end.port && end.port->linkLayer == LinkLayer::InfiniBand) return "InfiniBand";
+    if (end.port) return end.device->iwarp ? "iWARP" : "RoCE";
+    if (!end.interface) return seriesView.is(TransportId::Mpi) ? "MPI chooses" : "No path";
+    if (seriesView.onOneHost()) return "TCP, local";
+    return end.interface->infiniband ? "TCP, IPoIB" : "TCP";
 }
 
 std::string switchesBetween(const SeriesView& seriesView, const Fabric* fabric) {
-    const auto &a = seriesView.sides.front(), &b = seriesView.sides.back();
+    const auto &a = seriesView.ends.front(), &b = seriesView.ends.back();
     if (!fabric || !a.device || !b.device) return {};
     const auto from = fabric->adaptersOf(*a.node, a.device->name),
                to = fabric->adaptersOf(*b.node, b.device->name);
@@ -137,11 +141,11 @@ Station fabricStation(const SeriesView& seriesView, const Fabric* fabric) {
     std::string figure;
     if (point) {
         figure = series.step.isLatency() ? formatTime(*typicalLatency(*point)) : formatRate(*point->rate());
-        figure += fewSamplesNote(*point);
+        figure += fewSamplesNote(point->fewSamples());
     }
     return {Place::Fabric, qt(fabricKind(seriesView)),
-            joinFacts({seriesView.sides.size() > 2 ? fmt::format("{} nodes", seriesView.sides.size())
-                                                   : switchesBetween(seriesView, fabric),
+            joinFacts({seriesView.ends.size() > 2 ? fmt::format("{} nodes", seriesView.ends.size())
+                                                  : switchesBetween(seriesView, fabric),
                        figure}),
             qt(fmt::format("Asked: {}\nObserved: {}", describeAsked(series),
                            describeObserved(seriesView.run, series)))};
@@ -162,7 +166,7 @@ double lineUp(Stations& stations, double left) {
 
 class PathPainter {
 public:
-    PathPainter(const SeriesView& seriesView, std::size_t series, const std::vector<Finding>& findings)
+    PathPainter(const SeriesView& seriesView, SeriesId series, const std::vector<Finding>& findings)
         : m_seriesView(seriesView), m_findings(findings) {
         for (std::size_t index = 0; index < findings.size(); ++index)
             if (findings[index].series.empty() || std::ranges::count(findings[index].series, series) != 0)
@@ -170,7 +174,7 @@ public:
     }
 
     Diagram draw(const Fabric* fabric) {
-        const auto &from = m_seriesView.sides.front(), &to = m_seriesView.sides.back();
+        const auto &from = m_seriesView.ends.front(), &to = m_seriesView.ends.back();
         const auto ceiling = ceilingOf(m_seriesView);
         auto near = stationsOf(m_seriesView, from, ceiling), far = stationsOf(m_seriesView, to, ceiling);
         std::ranges::reverse(far);
@@ -210,14 +214,13 @@ private:
 
     // From the corner leftwards. The mark, and not only the colour, tells the severity.
     void drawPins(const Pins& pins, QPointF corner) {
-        constexpr std::array marks{"×", "!", "i"};
         QRectF area(corner - QPointF(10, 9), QSizeF(14, 14));
         for (std::size_t i = 0; i < std::min<std::size_t>(pins.size(), 3); ++i, area.translate(-15, 0)) {
             const auto& finding = m_findings[pins[i]];
             m_diagram.boxes.push_back({area, inkOfPin(pins[i]), Ink::None, 7,
-                                       qt(finding.id + ": " + finding.message), static_cast<int>(pins[i])});
-            m_diagram.labels.push_back(
-                {area, marks.at(static_cast<std::size_t>(finding.severity)), Ink::Paper, 11, true});
+                                       qt(nameOf(finding.id)) + ": " + qt(finding.message),
+                                       static_cast<int>(pins[i])});
+            m_diagram.labels.push_back({area, symbolOf(finding.severity), Ink::Paper, 11, true});
         }
     }
 
@@ -240,17 +243,16 @@ private:
         drawPins(pins, underName ? station.area.topLeft() + QPointF(6, 0) : station.area.topRight());
     }
 
-    void drawEnd(const Side& side, const Stations& stations, Qt::Alignment alignment) {
+    void drawEnd(const EndView& end, const Stations& stations, Qt::Alignment alignment) {
         const auto area = (stations.front().area | stations.back().area)
                               .adjusted(-endPadding, -stationTop, endPadding, endPadding);
-        m_diagram.panels.push_back({area, Ink::Panel, Ink::None, 7,
-                                    side.node
-                                        ? joinFacts({side.name(), side.node->system, side.node->kernel}, "\n")
-                                        : qt(side.name())});
+        m_diagram.panels.push_back(
+            {area, Ink::Panel, Ink::None, 7,
+             end.node ? joinFacts({end.name(), end.node->system, end.node->kernel}, "\n") : qt(end.name())});
         const double room = stations[0].area.width() + stations[1].area.width();
         const double left =
             alignment == Qt::AlignLeft ? area.left() + endPadding : area.right() - endPadding - room;
-        m_diagram.labels.push_back({{left, 2, room, 16}, qt(side.name()), Ink::Text, 12, true, alignment});
+        m_diagram.labels.push_back({{left, 2, room, 16}, qt(end.name()), Ink::Text, 12, true, alignment});
 
         // What has no station of its own is pinned on the node.
         std::vector elsewhere{Place::Node, Place::Pcie, Place::Port, Place::Gid};
@@ -262,11 +264,11 @@ private:
                     return other.narrowest && other.place == station.place;
                 });
             const bool takesPins = first && !narrowerFollows;
-            drawStation(station, takesPins ? pinsAt({station.place}, side.name()) : Pins{}, alignment);
+            drawStation(station, takesPins ? pinsAt({station.place}, end.name()) : Pins{}, alignment);
             if (takesPins) pinned.push_back(station.place);
             std::erase(elsewhere, station.place);
         }
-        drawPins(pinsAt(elsewhere, side.name()), {area.center().x() + 10, 12});
+        drawPins(pinsAt(elsewhere, end.name()), {area.center().x() + 10, 12});
     }
 
     const SeriesView& m_seriesView;
@@ -277,7 +279,7 @@ private:
 
 } // namespace
 
-Diagram pathDiagram(const Run& run, std::size_t series, const std::vector<Finding>& findings,
+Diagram pathDiagram(const Run& run, SeriesId series, const std::vector<Finding>& findings,
                     const Fabric* fabric) {
     if (series >= run.series.size() || run.series[series].step.ends.empty()) return {};
     const SeriesView seriesView(run, run.series[series]);
@@ -293,7 +295,7 @@ PathStrip::PathStrip(QWidget* parent) : DiagramView(parent) {
             [this](const QVariant& target) { emit findingClicked(target.toInt()); });
 }
 
-void PathStrip::setPath(const Run& run, std::size_t series, const std::vector<Finding>& findings) {
+void PathStrip::setPath(const Run& run, SeriesId series, const std::vector<Finding>& findings) {
     if (series >= run.series.size()) return clear();
     setPlaceholder("This file does not record its path.");
     setDiagram(pathDiagram(run, series, findings, m_fabric ? &*m_fabric : nullptr));

@@ -8,7 +8,7 @@
 namespace rdmascope {
 
 // Empty for a series without ends, as another tool's has. With a fabric it counts the switches.
-Diagram pathDiagram(const Run& run, std::size_t series, const std::vector<Finding>& findings,
+Diagram pathDiagram(const Run& run, SeriesId series, const std::vector<Finding>& findings,
                     const Fabric* fabric = nullptr);
 
 class PathStrip : public DiagramView {
@@ -18,7 +18,7 @@ public:
     explicit PathStrip(QWidget* parent = nullptr);
 
     // Keeps no reference. Serves previews too, and shows traffic while the series is running.
-    void setPath(const Run& run, std::size_t series, const std::vector<Finding>& findings);
+    void setPath(const Run& run, SeriesId series, const std::vector<Finding>& findings);
     void setFabric(std::optional<Fabric> fabric); // for the next path
     void clear();
 

@@ -21,8 +21,7 @@ struct Member {
     QRectF area;
 
     bool serves(const End& end) const {
-        return node->node == end.node &&
-               (iface.empty() ? port == portName(end.device, end.port) : iface == end.iface);
+        return node->node == end.node && (iface.empty() ? port == end.portId().text() : iface == end.iface);
     }
 };
 
@@ -49,7 +48,7 @@ void addInfinibandPorts(Networks& networks, const Inventory& node) {
             if (port.linkLayer != LinkLayer::InfiniBand || !port.active()) continue;
             const auto title = fmt::format("InfiniBand · rail {}", ++rail);
             networks[title].title = title;
-            networks[title].members.push_back({&node, portName(device.name, port.number), "",
+            networks[title].members.push_back({&node, idOf(device, port).text(), "",
                                                fmt::format("LID {}", port.lid), describe(device, port)});
         }
 }
@@ -65,16 +64,15 @@ void addInterface(Networks& networks, const Inventory& node, const Interface& in
         for (const auto& port : device.ports)
             if (port.linkLayer == LinkLayer::Ethernet &&
                 std::ranges::count(port.gids, interface.name, &Gid::netdev) != 0) {
-                member.port = portName(device.name, port.number);
+                member.port = idOf(device, port).text();
                 member.tip += "\n" + describe(device, port);
             }
     auto& network = networks[subnet->text()];
+    const auto* withoutRdma = interface.infiniband ? "IPoIB" : "TCP only";
     if (network.members.empty())
         network.title =
             joinFacts({subnet->text(), interface.vlan ? fmt::format("VLAN {}", *interface.vlan) : "",
-                       !member.port.empty()   ? "RDMA"
-                       : interface.infiniband ? "IPoIB"
-                                              : "TCP only"})
+                       member.port.empty() ? withoutRdma : "RDMA"})
                 .toStdString();
     network.members.push_back(member);
 }
@@ -107,7 +105,8 @@ QRectF drawNetwork(Diagram& diagram, const FabricScene& scene, Network& network,
     const int columns = few ? count : std::min(count, std::max(10, static_cast<int>(std::sqrt(count))));
     const QSizeF size = few ? QSizeF(scene.nodes.size() <= 3 ? 170 : 112, 38) : QSizeF(84, 20);
     const double gap = few ? 24 : 6;
-    const double headroom = 28 + (network.pairs.empty() ? 0 : few ? 16 + 12.0 * count : 12);
+    const double roomForArcs = few ? 16 + 12.0 * count : 12;
+    const double headroom = 28 + (network.pairs.empty() ? 0 : roomForArcs);
     QRectF panel(corner, QSizeF(textWidth(qt(network.title), 12, true) + 24, headroom));
     for (int i = 0; i < count; ++i) {
         auto& member = network.members[i];
@@ -120,10 +119,8 @@ QRectF drawNetwork(Diagram& diagram, const FabricScene& scene, Network& network,
             network.pairs.empty() && scene.inkOf(name) != Ink::Chosen ? Ink::Outline : scene.inkOf(name);
         const Diagram::Box box{member.area, Ink::Paper, ink, 5, qt(name + "\n" + member.tip), qt(name)};
         const auto nic = member.port.empty() ? member.iface : member.port;
-        diagram.addCard(box, qt(name),
-                        !few                      ? ""
-                        : scene.nodes.size() <= 3 ? joinFacts({nic, member.address})
-                                                  : qt(nic));
+        const auto detail = scene.nodes.size() <= 3 ? joinFacts({nic, member.address}) : qt(nic);
+        diagram.addCard(box, qt(name), few ? detail : "");
         if (few && i > 0)
             diagram.wires.push_back(
                 {{network.members[i - 1].area.center(), member.area.center()}, Ink::Outline, 3});

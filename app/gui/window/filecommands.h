@@ -1,7 +1,7 @@
 // Opening, dropping and pasting runs, plans and topologies, and saving plans.
 #pragma once
 
-#include "app/gui/state/opening.h"
+#include "app/gui/state/content.h"
 #include "app/gui/state/workbench.h"
 
 class QMimeData;

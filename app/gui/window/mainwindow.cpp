@@ -2,7 +2,6 @@
 
 #include "app/gui/compare/compareview.h"
 #include "app/gui/lists/listtabs.h"
-#include "app/gui/plan/choices.h"
 #include "app/gui/plan/planpanel.h"
 #include "app/gui/report/exportdialog.h"
 #include "app/gui/results/headlinebar.h"
@@ -15,6 +14,7 @@
 #include "app/gui/topology/nodeview.h"
 #include "app/gui/window/activitybar.h"
 #include "app/gui/window/preferences.h"
+#include "core/planning/planedit.h"
 
 #include <QDropEvent>
 #include <QMimeData>
@@ -111,14 +111,14 @@ void MainWindow::connectFiles() {
     connect(&m_files, &FileCommands::nodesGiven, this,
             [this](const QString& nodeList) { m_plan->nodes().add(nodeList); });
     connect(&m_files, &FileCommands::runOpened, this, [this] {
-        if (m_results->currentIndex() >= ResultTabs::Machine) m_results->setCurrentIndex(ResultTabs::Curves);
+        if (m_results->currentIndex() >= ResultTabs::Node) m_results->setCurrentIndex(ResultTabs::Curves);
     });
     connect(&m_files, &FileCommands::hwlocOpened, this, [this](const QString& file) {
-        m_results->setCurrentIndex(ResultTabs::Machine);
+        m_results->setCurrentIndex(ResultTabs::Node);
         m_results->nodeView().openFile(file);
     });
     connect(&m_files, &FileCommands::fabricOpened, this, [this](const std::string& text) {
-        m_results->setCurrentIndex(ResultTabs::Network);
+        m_results->setCurrentIndex(ResultTabs::Fabric);
         m_results->fabricView().setFabricText(text);
     });
 }
@@ -143,7 +143,7 @@ void MainWindow::connectTopology() {
     connect(&machine, &NodeView::portClicked, this,
             [editNode](const QString& name, const QString& device, int port) {
                 editNode(name, [&](Plan& plan, const std::string& node) {
-                    choosePort(plan, node, device.toStdString(), port);
+                    choosePort(plan, node, {device.toStdString(), port});
                 });
             });
     connect(&machine, &NodeView::interfaceClicked, this,

@@ -35,7 +35,7 @@ std::vector<std::string> nodesToBlame(const SeriesView& view, const PairTrials& 
 
 std::string whatStopped(const SeriesView& view) {
     const auto& size = view.series.failure->bytes;
-    const bool hasSize = size && view.test->operation != Operation::Barrier;
+    const bool hasSize = size && view.test->hasSizes();
     return fmt::format("{} {} stopped{}", view.step.test, view.where(),
                        hasSize ? " at " + formatBytes(*size) : "");
 }
@@ -76,12 +76,12 @@ void explainCollectiveStall(const SeriesView& view, const std::vector<const Tria
     if (explainBySharedAddress(view, sink)) return;
     const auto pairs = pairTrialsOf(view, trials);
     const auto nodes = join(view.nodes());
-    Subject cutOff{"unreachable", Severity::Error, {}, "collective " + nodes};
+    Subject cutOff{RuleId::Unreachable, Severity::Error, {}, "collective " + nodes};
     if (!pairs.silent.empty()) cutOff.nodes = nodesToBlame(view, pairs);
     // Only the first collectives that hang are looked into; the next ones wait for the same node.
     if (!cutOff.nodes.empty() || (pairs.count == 0 && sink.knows(cutOff)))
         return sink.raise(cutOff, [&] { return cutOffText(view, pairs, cutOff.nodes); });
-    const auto* id = view.series.failure->bytes ? "stall-at-size" : "unreachable";
+    const auto id = view.series.failure->bytes ? RuleId::StallAtSize : RuleId::Unreachable;
     sink.raise({id, Severity::Error, view.nodes(), nodes + view.step.test},
                [&] { return unexplainedText(view, pairs); });
 }

@@ -38,19 +38,13 @@ bool countsErrors(std::string_view name) {
                           "rx_icrc_encapsulated", "rx_errors", "tx_errors"});
 }
 
-// "packet_seq_err +31", for the port or interface that the side used.
-std::vector<std::string> movedCounters(const Side& side, CounterTest wanted) {
+// "packet_seq_err +31", for the port or interface that the end used.
+std::vector<std::string> movedCounters(const EndView& end, CounterTest wanted) {
     std::vector<std::string> moved;
-    const auto& netdev = side.port                        ? side.port->netdev
-                         : side.interface->parent.empty() ? side.interface->name
-                                                          : side.interface->parent;
-    for (const auto& [source, values] : side.facts->counters) {
-        const auto name = std::string_view(source).substr(source.find('/') + 1);
-        if (source.starts_with("net/") ? name != netdev : name != side.nicName()) continue;
-        for (const auto& [counter, change] : values)
-            if (change != 0 && wanted(counter))
-                moved.push_back(fmt::format("{} +{}", counter, formatCount(change)));
-    }
+    for (const auto* counters : {&end.interfaceCounters(), &end.portCounters()})
+        for (const auto& [name, change] : *counters)
+            if (change != 0 && wanted(name))
+                moved.push_back(fmt::format("{} +{}", name, formatCount(change)));
     return moved;
 }
 
@@ -60,22 +54,22 @@ struct Movement {
 };
 
 // Notes what could be checked, and returns what moved. A counter that is missing is not zero.
-Movement movementOf(const SeriesView& view, std::string_view id, CounterTest wanted, FindingSink& sink) {
+Movement movementOf(const SeriesView& view, RuleId id, CounterTest wanted, FindingSink& sink) {
     Movement movement;
     if (view.series.status == Status::Running || view.onOneHost()) return movement;
-    for (const auto& side : view.sides) {
-        if (!side.port && !side.interface) continue;
-        const auto moved = movedCounters(side, wanted);
+    for (const auto& end : view.ends) {
+        if (!end.port && !end.interface) continue;
+        const auto moved = movedCounters(end, wanted);
         if (!moved.empty()) {
-            movement.nodes.push_back(side.name());
-            movement.evidence += fmt::format("{} {}: {}. ", side.name(), side.nicName(), join(moved));
-        } else if (!side.facts->countersRead) {
+            movement.nodes.push_back(end.name());
+            movement.evidence += fmt::format("{} {}: {}. ", end.name(), end.nicName(), join(moved));
+        } else if (!end.facts->countersRead) {
             sink.unchecked(id, "The counters were not read.");
-        } else if (side.port ? std::ranges::any_of(side.port->counters, wanted) : wanted("rx_errors")) {
+        } else if (end.port ? std::ranges::any_of(end.port->counters, wanted) : wanted("rx_errors")) {
             sink.passed(id);
         } else {
             sink.unchecked(
-                id, side.port ? "The port has no counter for it." : "TCP's interface has no counter for it.");
+                id, end.port ? "The port has no counter for it." : "TCP's interface has no counter for it.");
         }
     }
     if (!movement.nodes.empty()) movement.evidence += "Other jobs on the port move these counters too.";
@@ -92,9 +86,9 @@ void checkPacketLoss(const SeriesView& view, FindingSink& sink) {
         lost += point.lost;
         arrived += point.samples;
     }
-    auto movement = movementOf(view, "packet-loss", countsLoss, sink);
+    auto movement = movementOf(view, RuleId::PacketLoss, countsLoss, sink);
     if (lost == 0 && movement.nodes.empty()) return;
-    sink.raise({"packet-loss", Severity::Warning, view.nodes(), join(view.nodes())}, [&] {
+    sink.raise({RuleId::PacketLoss, Severity::Warning, view.nodes(), join(view.nodes())}, [&] {
         if (lost != 0)
             movement.evidence = trim(fmt::format("{} of {} messages never arrived. {}", formatCount(lost),
                                                  formatCount(lost + arrived), movement.evidence));
@@ -108,11 +102,12 @@ void checkPacketLoss(const SeriesView& view, FindingSink& sink) {
 }
 
 void checkCongestion(const SeriesView& view, FindingSink& sink) {
-    const auto movement = movementOf(view, "congestion", countsCongestion, sink);
+    const auto movement = movementOf(view, RuleId::Congestion, countsCongestion, sink);
     if (movement.nodes.empty()) return;
-    const bool meant = view.step.purpose >= Purpose::UnderLoad || isIncast(view.run, view.step);
+    const bool meant = involvesLoad(view.step.purpose) || isIncast(view.run, view.step);
     sink.raise(
-        {"congestion", meant ? Severity::Info : Severity::Warning, movement.nodes, join(movement.nodes)},
+        {RuleId::Congestion, meant ? Severity::Info : Severity::Warning, movement.nodes,
+         join(movement.nodes)},
         [&] {
             return FindingText{
                 fmt::format("The fabric slowed the traffic {} with ECN marks or pauses.", view.where()),
@@ -124,10 +119,9 @@ void checkCongestion(const SeriesView& view, FindingSink& sink) {
 }
 
 void checkLinkErrors(const SeriesView& view, FindingSink& sink) {
-    if (std::ranges::count(sink.troubles(), "port-down") != 0) return;
-    const auto movement = movementOf(view, "link-errors", countsErrors, sink);
+    const auto movement = movementOf(view, RuleId::LinkErrors, countsErrors, sink);
     if (movement.nodes.empty()) return;
-    sink.raise({"link-errors", Severity::Warning, movement.nodes, join(movement.nodes)}, [&] {
+    sink.raise({RuleId::LinkErrors, Severity::Warning, movement.nodes, join(movement.nodes)}, [&] {
         return FindingText{
             fmt::format("The link of {} had errors during the run.", join(movement.nodes, " and ")),
             movement.evidence,

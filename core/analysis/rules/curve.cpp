@@ -4,6 +4,7 @@
 #include "core/analysis/rules/rules.h"
 
 #include "core/base/text.h"
+#include "core/transport/mpi/openmpi/mca.h"
 
 #include <fmt/format.h>
 
@@ -51,11 +52,9 @@ std::string limitsInWords(const SeriesView& view, Bytes from, Bytes to) {
 }
 
 std::string cliffRemedy(const SeriesView& view) {
-    if (!view.is(Family::Mpi)) return "Look for a rate limiter or a small buffer on the path.";
-    for (const auto& limit : sizeLimitsOf(view.run, view.series))
-        if (!limit.mcaParameter.empty())
-            return fmt::format("Try moving the eager limit, with --mca {}=N.", limit.mcaParameter);
-    return "Try moving the transport's eager limit. For UCX, that is --env UCX_RNDV_THRESH=N.";
+    if (!view.is(TransportId::Mpi)) return "Look for a rate limiter or a small buffer on the path.";
+    return openmpi::eagerLimitAdvice(
+        openmpi::eagerLimitOf(view.series, view.ends.empty() ? nullptr : view.ends.front().node));
 }
 
 FindingText cliffText(const SeriesView& view, const Point& before, const Point& after) {
@@ -68,7 +67,7 @@ FindingText cliffText(const SeriesView& view, const Point& before, const Point& 
             "It goes from {} to {}, and no larger size recovers.{}", formatTime(low), formatTime(high),
             limits.empty() ? "" : fmt::format(" There lies {}, where only a small step is normal.", limits)),
         cliffRemedy(view)};
-    if (view.sides.empty()) return finding;
+    if (view.ends.empty()) return finding;
     std::vector<std::string> sizes;
     for (std::uint64_t part = 0; part <= 8; ++part)
         sizes.push_back(
@@ -94,12 +93,12 @@ void checkCliff(const SeriesView& view, FindingSink& sink) {
         const double growth =
             static_cast<double>(after.bytes.count) / static_cast<double>(before.bytes.count);
         if (*fastest[i] > *usual * growth * cliffFactor)
-            return sink.raise({"cliff", Severity::Warning, view.nodes(),
+            return sink.raise({RuleId::Cliff, Severity::Warning, view.nodes(),
                                fmt::format("{} {}", view.step.test, after.bytes.count)},
                               [&] { return cliffText(view, before, after); });
     }
     const auto limits = limitsInWords(view, points.front().bytes, points.back().bytes);
-    sink.passed("cliff", limits.empty() ? "" : fmt::format("A small step is normal at {}.", limits));
+    sink.passed(RuleId::Cliff, limits.empty() ? "" : fmt::format("A small step is normal at {}.", limits));
 }
 
 } // namespace rdmascope::rules

@@ -12,8 +12,7 @@ namespace {
 
 bool isHungPair(const Series& series) {
     const auto& failure = series.failure;
-    return series.step.ends.size() == 2 && failure &&
-           (failure->kind == FailureKind::Stalled || failure->kind == FailureKind::Unreachable);
+    return series.step.ends.size() == 2 && failure && failure->isHang();
 }
 
 bool involves(const Series& series, const std::string& node) {
@@ -64,7 +63,7 @@ std::optional<CutOffNode> findCutOffNode(const Run& run) {
 }
 
 void blameCutOffNode(const SeriesView& view, const CutOffNode& cutOff, FindingSink& sink) {
-    sink.raise({"unreachable", Severity::Error, {cutOff.node}, "cut off"}, [&] {
+    sink.raise({RuleId::Unreachable, Severity::Error, {cutOff.node}, "cut off"}, [&] {
         return FindingText{
             .message = fmt::format("{} is cut off from {}.", cutOff.node, namesOrCount(cutOff.silentPeers)),
             .evidence =

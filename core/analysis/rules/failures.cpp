@@ -3,6 +3,7 @@
 #include "core/analysis/rules/rerun.h"
 #include "core/analysis/rules/rules.h"
 
+#include "core/analysis/wording.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
@@ -12,24 +13,38 @@
 namespace rdmascope::rules {
 namespace {
 
-std::string_view findingFor(FailureKind kind) {
+RuleId ruleFor(FailureKind kind) {
     switch (kind) {
-    case FailureKind::System:
-        return "failure";
     case FailureKind::Usage:
-        return "unavailable";
+    case FailureKind::Unavailable:
+        return RuleId::Unavailable;
     case FailureKind::Connection:
     case FailureKind::Login:
     case FailureKind::Deployment:
-        return "node-access";
+        return RuleId::NodeAccess;
+    case FailureKind::NodeLost:
+        return RuleId::NodeLost;
+    case FailureKind::PortDown:
+        return RuleId::PortDown;
+    case FailureKind::GidMismatch:
+        return RuleId::GidMismatch;
+    case FailureKind::Unreachable:
+        return RuleId::Unreachable;
     case FailureKind::Stalled:
-        return "stall-at-size";
-    default:
-        return nameOf(kind);
+        return RuleId::StallAtSize;
+    case FailureKind::Memlock:
+        return RuleId::Memlock;
+    case FailureKind::Corruption:
+        return RuleId::Corruption;
+    case FailureKind::MpiEnvironment:
+        return RuleId::MpiEnvironment;
+    case FailureKind::System:
+        break;
     }
+    return RuleId::Failure;
 }
 
-std::string completionStatus(int code) {
+std::string describeCompletion(int code) {
     static const std::map<int, const char*> meanings{
         {1, "local length error"},      {2, "local queue pair error"}, {4, "local protection error"},
         {5, "flushed after an error"},  {9, "remote invalid request"}, {10, "remote access error"},
@@ -51,13 +66,13 @@ Subject subjectOf(const Failure& failure, std::vector<std::string> ends) {
     const bool perNode = !failure.node.empty() &&
                          (failure.kind == FailureKind::NodeLost || failure.kind == FailureKind::Memlock);
     if (!failure.node.empty()) ends = {failure.node};
-    return {findingFor(failure.kind), Severity::Error, std::move(ends),
+    return {ruleFor(failure.kind), Severity::Error, std::move(ends),
             failure.node + (perNode ? "" : failure.cause)};
 }
 
 // Every node behind a jump host fails with it, and none of them is at fault.
 void blameJumpHost(const Failure& failure, FindingSink& sink) {
-    sink.raise({"node-access", Severity::Error, {failure.node}, "jump host " + failure.jumpHost}, [&] {
+    sink.raise({RuleId::NodeAccess, Severity::Error, {failure.node}, "jump host " + failure.jumpHost}, [&] {
         auto finding = plainText(failure);
         finding.message = failure.cause;
         if (!contains(failure.cause, failure.jumpHost))
@@ -69,25 +84,25 @@ void blameJumpHost(const Failure& failure, FindingSink& sink) {
     });
 }
 
-std::string stateOf(const Side& side) {
-    if (side.port)
-        return fmt::format("{} has {} {} (physically {}).", side.name(), side.nicName(), side.port->state,
-                           side.port->physicalState);
-    return side.interface ? fmt::format("{} has {}.", side.name(), describe(*side.interface)) : "";
+std::string stateOf(const EndView& end) {
+    if (end.port)
+        return fmt::format("{} has {} {} (physically {}).", end.name(), end.nicName(), end.port->state,
+                           end.port->physicalState);
+    return end.interface ? fmt::format("{} has {}.", end.name(), describe(*end.interface)) : "";
 }
 
 FindingText textWithFacts(const SeriesView& view, const Failure& failure) {
     auto finding = plainText(failure);
     std::vector<std::string> facts;
-    for (const auto& side : view.sides) {
-        const bool atFault = failure.node.empty() || failure.node == side.name();
-        if (failure.kind == FailureKind::PortDown && atFault) facts.push_back(stateOf(side));
-        if (failure.kind == FailureKind::GidMismatch && side.end->gid)
+    for (const auto& end : view.ends) {
+        const bool atFault = failure.node.empty() || failure.node == end.name();
+        if (failure.kind == FailureKind::PortDown && atFault) facts.push_back(stateOf(end));
+        if (failure.kind == FailureKind::GidMismatch && end.asked->gid)
             facts.push_back(
-                fmt::format("{} has {} on {}.", side.name(), describe(*side.end->gid), side.end->device));
-        if (failure.kind == FailureKind::Memlock && atFault && side.node && side.node->memlock)
+                fmt::format("{} has {} on {}.", end.name(), describe(*end.asked->gid), end.asked->device));
+        if (failure.kind == FailureKind::Memlock && atFault && end.node && end.node->memlock)
             facts.push_back(
-                fmt::format("The agent on {} may lock {}.", side.name(), formatBytes(*side.node->memlock)));
+                fmt::format("The agent on {} may lock {}.", end.name(), formatBytes(*end.node->memlock)));
     }
     if (failure.kind == FailureKind::NodeLost && !view.series.points.empty())
         facts.emplace_back("What was measured before is kept.");
@@ -96,24 +111,23 @@ FindingText textWithFacts(const SeriesView& view, const Failure& failure) {
     if (!facts.empty()) finding.evidence = join(facts, " ");
     if (failure.kind == FailureKind::GidMismatch) finding.rerun = everyGidPair(view);
     if (failure.kind == FailureKind::PortDown)
-        finding.rerun = rerunOf(view, "Rerun on any port that is up",
-                                {{key::device, ""}, {key::port, ""}, {key::gid, ""}, {key::iface, ""}});
+        finding.rerun = rerunOf(view, "Rerun on any port that is up", noPathChoices());
     return finding;
 }
 
 // The peer of a port that goes down sees only silence, so the port's own counter says whose it was.
 bool explainByLinkDown(const SeriesView& view, FindingSink& sink) {
-    for (const auto& side : view.sides) {
-        const auto counters = side.facts->counters.find("rdma/" + side.nicName());
-        if (counters == side.facts->counters.end() || !counters->second.contains("link_downed")) continue;
-        sink.raise({"port-down", Severity::Error, {side.name()}, side.name()}, [&] {
+    for (const auto& end : view.ends) {
+        const auto& counters = end.portCounters();
+        if (!counters.contains("link_downed")) continue;
+        sink.raise({RuleId::PortDown, Severity::Error, {end.name()}, end.name()}, [&] {
             return FindingText{
-                fmt::format("{} on {} went down during the run.", side.nicName(), side.name()),
-                fmt::format("Its link_downed counter rose by {}. {}", counters->second.at("link_downed"),
+                fmt::format("{} on {} went down during the run.", end.nicName(), end.name()),
+                fmt::format("Its link_downed counter rose by {}. {}", counters.at("link_downed"),
                             failureEvidence(*view.series.failure)),
                 fmt::format("Check the cable and the switch port; `rdma link` and `dmesg` on {} show the "
                             "port's state and history.",
-                            side.name()),
+                            end.name()),
                 rerunOf(view, "Rerun"),
                 std::nullopt,
                 true};
@@ -126,12 +140,9 @@ bool explainByLinkDown(const SeriesView& view, FindingSink& sink) {
 } // namespace
 
 std::string failureEvidence(const Failure& failure) {
-    const bool completion =
-        failure.code && (failure.call.empty() || contains(failure.call, "poll_cq")) &&
-        (failure.kind == FailureKind::Stalled || failure.kind == FailureKind::Unreachable);
     std::vector<std::string> facts;
-    if (completion)
-        facts.push_back(completionStatus(*failure.code));
+    if (const auto status = failure.completionStatus())
+        facts.push_back(describeCompletion(*status));
     else if (!failure.call.empty())
         facts.push_back(fmt::format("{} failed{}.", failure.call,
                                     failure.code ? fmt::format(" with error {}", *failure.code) : ""));
@@ -144,15 +155,14 @@ void reportFailure(const Failure& failure, FindingSink& sink) {
     sink.raise(subjectOf(failure, {}), [&] { return plainText(failure); });
 }
 
-void explainFailure(const SeriesView& view, std::size_t index, const std::optional<CutOffNode>& cutOff,
+void explainFailure(const SeriesView& view, SeriesId index, const std::optional<CutOffNode>& cutOff,
                     FindingSink& sink) {
     const auto& failure = *view.series.failure;
     if (!failure.jumpHost.empty()) return blameJumpHost(failure, sink);
-    const bool hung = failure.kind == FailureKind::Stalled || failure.kind == FailureKind::Unreachable;
     std::vector<const Trial*> trials;
     for (const auto& trial : view.run.trials)
         if (trial.series == index) trials.push_back(&trial);
-    if (!hung || view.sides.empty())
+    if (!failure.isHang() || view.ends.empty())
         return sink.raise(subjectOf(failure, view.nodes()), [&] {
             auto finding = textWithFacts(view, failure);
             addPairThatWorks(view, trials, finding);

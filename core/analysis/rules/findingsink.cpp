@@ -12,12 +12,12 @@ namespace {
 constexpr std::size_t mostOfAKind = 8;
 
 std::string mergeKey(const Subject& subject) {
-    return fmt::format("{} {} {}", subject.id, static_cast<int>(subject.severity), subject.key);
+    return fmt::format("{} {} {}", nameOf(subject.id), nameOf(subject.severity), subject.key);
 }
 
 } // namespace
 
-void FindingSink::turnTo(std::vector<std::size_t> series) {
+void FindingSink::setSeries(std::vector<SeriesId> series) {
     m_series = std::move(series);
     m_troubles.clear();
 }
@@ -26,14 +26,17 @@ bool FindingSink::knows(const Subject& subject) const {
     return m_byKey.contains(mergeKey(subject));
 }
 
+bool FindingSink::hasFound(RuleId id) const {
+    return std::ranges::count(m_troubles, id) != 0;
+}
+
 bool FindingSink::merge(const Subject& subject) {
-    if (subject.severity != Severity::Info && std::ranges::count(m_troubles, subject.id) == 0)
-        m_troubles.emplace_back(subject.id);
+    if (subject.severity != Severity::Info && !hasFound(subject.id)) m_troubles.emplace_back(subject.id);
     if (const auto known = m_byKey.find(mergeKey(subject)); known != m_byKey.end()) {
         extend(m_entries[known->second], subject);
         return true;
     }
-    const auto& alike = m_tallies[subject.id].entries.at(static_cast<std::size_t>(subject.severity));
+    const auto& alike = m_tallies[subject.id].entries[subject.severity];
     if (alike.size() < mostOfAKind) return false;
     auto& last = m_entries[alike.back()];
     last.foldedKeys.insert(subject.key);
@@ -43,13 +46,13 @@ bool FindingSink::merge(const Subject& subject) {
 
 void FindingSink::add(const Subject& subject, FindingText finding) {
     m_byKey[mergeKey(subject)] = m_entries.size();
-    m_tallies[subject.id].entries.at(static_cast<std::size_t>(subject.severity)).push_back(m_entries.size());
-    m_entries.push_back({{.id = std::string(subject.id),
+    m_tallies[subject.id].entries[subject.severity].push_back(m_entries.size());
+    m_entries.push_back({{.id = subject.id,
                           .severity = subject.severity,
                           .message = std::move(finding.message),
                           .evidence = std::move(finding.evidence),
                           .remedy = std::move(finding.remedy),
-                          .place = finding.place.value_or(ruleNamed(subject.id).place),
+                          .place = finding.place.value_or(ruleOf(subject.id).place),
                           .rerun = std::move(finding.rerun),
                           .isRootCause = finding.isRootCause}});
     extend(m_entries.back(), subject);
@@ -63,13 +66,13 @@ void FindingSink::extend(Entry& entry, const Subject& subject) {
             series.push_back(index);
 }
 
-void FindingSink::passed(std::string_view id, std::string_view remark) {
+void FindingSink::passed(RuleId id, std::string_view remark) {
     auto& tally = m_tallies[id];
     tally.passed = true;
     if (tally.remark.empty()) tally.remark = remark;
 }
 
-void FindingSink::unchecked(std::string_view id, std::string_view why) {
+void FindingSink::unchecked(RuleId id, std::string_view why) {
     if (auto& tally = m_tallies[id]; tally.unchecked.empty()) tally.unchecked = why;
 }
 
@@ -78,7 +81,7 @@ Diagnosis FindingSink::finish() {
     for (const auto& rule : ruleTable()) {
         const auto& tally = m_tallies[rule.id];
         const auto before = diagnosis.findings.size();
-        for (const auto& ofSeverity : tally.entries)
+        for (const auto& [severity, ofSeverity] : tally.entries)
             for (const auto index : ofSeverity) {
                 auto& entry = m_entries[index];
                 if (!entry.foldedKeys.empty())
@@ -89,14 +92,13 @@ Diagnosis FindingSink::finish() {
         if (diagnosis.findings.size() != before) continue;
         // What could not be checked for one series has not passed.
         if (!tally.unchecked.empty())
-            diagnosis.unchecked.push_back({std::string(rule.id), tally.unchecked});
+            diagnosis.unchecked.push_back({rule.id, tally.unchecked});
         else if (tally.passed && !rule.passed.empty())
             diagnosis.passed.push_back(
-                {std::string(rule.id),
-                 fmt::format("{}{}{}", rule.passed, tally.remark.empty() ? "" : " ", tally.remark)});
+                {rule.id, fmt::format("{}{}{}", rule.passed, tally.remark.empty() ? "" : " ", tally.remark)});
     }
     std::ranges::stable_sort(diagnosis.findings, {}, [](const Finding& finding) {
-        return std::pair(finding.severity, !finding.isRootCause);
+        return std::pair(-gravityOf(finding.severity), !finding.isRootCause);
     });
     return diagnosis;
 }

@@ -3,6 +3,7 @@
 
 #include "core/analysis/findings.h"
 
+#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -10,7 +11,7 @@ namespace rdmascope::rules {
 
 // Findings with the same id, severity and key are one, with the words of the first and the nodes of all.
 struct Subject {
-    std::string_view id;
+    RuleId id;
     Severity severity = Severity::Warning;
     std::vector<std::string> nodes;
     std::string key;
@@ -28,7 +29,7 @@ struct FindingText {
 class FindingSink {
 public:
     // The series that the next findings are about.
-    void turnTo(std::vector<std::size_t> series);
+    void setSeries(std::vector<SeriesId> series);
 
     // `describe` is called only for a finding that is new.
     template <class Describe>
@@ -38,11 +39,12 @@ public:
 
     bool knows(const Subject& subject) const;
 
-    void passed(std::string_view id, std::string_view remark = {});
-    void unchecked(std::string_view id, std::string_view why);
+    void passed(RuleId id, std::string_view remark = {});
+    void unchecked(RuleId id, std::string_view why);
 
-    // The ids of the warnings and errors about the present series.
-    const std::vector<std::string>& troubles() const { return m_troubles; }
+    // The warnings and errors about the present series.
+    const std::vector<RuleId>& troubles() const { return m_troubles; }
+    bool hasFound(RuleId id) const;
 
     Diagnosis finish();
 
@@ -53,7 +55,7 @@ private:
         std::set<std::string> foldedKeys; // of other findings that there was no room for
     };
     struct Tally {
-        std::array<std::vector<std::size_t>, 3> entries; // by severity
+        std::map<Severity, std::vector<std::size_t>> entries;
         bool passed = false;
         std::string remark;
         std::string unchecked;
@@ -65,9 +67,9 @@ private:
 
     std::vector<Entry> m_entries;
     std::unordered_map<std::string, std::size_t> m_byKey;
-    std::unordered_map<std::string_view, Tally> m_tallies;
-    std::vector<std::size_t> m_series;
-    std::vector<std::string> m_troubles;
+    std::unordered_map<RuleId, Tally> m_tallies;
+    std::vector<SeriesId> m_series;
+    std::vector<RuleId> m_troubles;
 };
 
 } // namespace rdmascope::rules

@@ -3,6 +3,7 @@
 #include "core/analysis/figures.h"
 #include "core/analysis/rules/rules.h"
 
+#include "core/analysis/wording.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
@@ -20,7 +21,7 @@ std::string describeAttempt(const Series& attempt, std::size_t number) {
         longest = std::max(longest, point.latency(Statistic::Max));
     }
     auto text = fmt::format("Attempt {} had {} samples", number, formatCount(samples));
-    if (leadingPoint(attempt)) text += ": " + leadingFigure(attempt);
+    if (const auto headline = headlineOf(attempt)) text += ": " + describe(*headline);
     if (longest) text += ", and a maximum of " + formatTime(*longest);
     text += ".";
     if (attempt.failure) text += " It ended with: " + describeCause(*attempt.failure);
@@ -48,8 +49,8 @@ FindingText resumedText(const SeriesView& view) {
 
 void checkResumed(const SeriesView& view, FindingSink& sink) {
     if (view.series.earlierAttempts.empty() && view.series.interruptions.empty()) return;
-    const auto key = fmt::format("{}\n{}", pairKey(view.step), nameOf(view.step.purpose));
-    sink.raise({"resumed", Severity::Info, view.nodes(), key}, [&] { return resumedText(view); });
+    const auto key = fmt::format("{}\n{}", view.step.seriesKey().text(), nameOf(view.step.purpose));
+    sink.raise({RuleId::Resumed, Severity::Info, view.nodes(), key}, [&] { return resumedText(view); });
 }
 
 void reportDamage(const Run& run, FindingSink& sink) {
@@ -73,7 +74,7 @@ void reportDamage(const Run& run, FindingSink& sink) {
     if (const auto lost = std::ranges::count_if(run.series, isUnidentified); lost != 0)
         finding.evidence += fmt::format(
             " The test and nodes of {} series are lost, so no mark or comparison uses its figures.", lost);
-    sink.raise({"damaged-file", Severity::Warning}, [&] { return finding; });
+    sink.raise({RuleId::DamagedFile, Severity::Warning}, [&] { return finding; });
 }
 
 } // namespace rdmascope::rules

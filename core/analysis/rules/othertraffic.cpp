@@ -26,15 +26,15 @@ constexpr Seconds countedWarmUp{0.003};        // of each pass, with --iters
 // A ping-pong is a message each way. MPI adds envelopes, handshakes and synchronisation.
 double wireBytesOfASample(const SeriesView& view, Bytes size) {
     const double packet = view.step.mtu != 0 ? view.step.mtu : smallestPacket;
-    const double protocol = view.is(Family::Mpi) ? 1024 : 256;
-    const double message = static_cast<double>(size.count) * (1 + headersOfAPacket / packet) + protocol;
+    const auto overhead = static_cast<double>(transportOf(view.step).overheads().perMessage.count);
+    const double message = static_cast<double>(size.count) * (1 + headersOfAPacket / packet) + overhead;
     return view.step.isLatency() ? 2 * message : message;
 }
 
 // Timed or not.
 double mostSamplesSent(const SeriesView& view, const Point& point) {
     const auto& step = view.step;
-    const double ranks = view.is(Family::Mpi) ? step.settings[key::ranks] : 1;
+    const double ranks = transportOf(step).processesPerEnd(step);
     const auto timed = static_cast<double>(point.samples + point.lost);
     const auto passes = static_cast<double>(std::max<std::size_t>(point.passes.size(), 1));
     const double rounds = point.passes.empty() ? 1 : point.passes.back().round + 1;
@@ -67,30 +67,26 @@ double timedBytes(const SeriesView& view) {
     return view.step.definition == Definition::HalfRoundTrip ? 2 * bytes : bytes;
 }
 
-double sumOfCounters(const Side& side, const std::string& source, const char* sent, const char* received) {
-    const auto counters = side.facts->counters.find(source);
-    if (counters == side.facts->counters.end()) return 0;
+double sumOfCounters(const CounterValues& counters, const char* sent, const char* received) {
     double sum = 0;
-    for (const auto& [name, change] : counters->second)
+    for (const auto& [name, change] : counters)
         if (name == sent || name == received) sum += static_cast<double>(change);
     return sum;
 }
 
 // Both ways. A software device counts only packets, but sends them through its netdev.
-double carriedBytes(const Side& side) {
+double carriedBytes(const EndView& end) {
     constexpr double bytesInAWord = 4;
-    if (side.port && !side.isSoftware())
-        return bytesInAWord *
-               sumOfCounters(side, "rdma/" + side.nicName(), "port_xmit_data", "port_rcv_data");
-    if (side.port) return sumOfCounters(side, "net/" + side.port->netdev, "tx_bytes", "rx_bytes");
-    const auto& wire = side.interface->parent.empty() ? side.interface->name : side.interface->parent;
-    return sumOfCounters(side, "net/" + wire, "tx_bytes", "rx_bytes");
+    if (end.port && !end.isSoftware())
+        return bytesInAWord * sumOfCounters(end.portCounters(), "port_xmit_data", "port_rcv_data");
+    return sumOfCounters(end.interfaceCounters(), "tx_bytes", "rx_bytes");
 }
 
 // Empty where our own share of the counters can be bounded.
 std::string_view whyOurShareIsUnknown(const SeriesView& view, const FindingSink& sink) {
     const auto& step = view.step;
-    if (step.purpose == Purpose::UnderLoad || step.purpose == Purpose::Load || isIncast(view.run, step))
+    if (!view.test) return "What its test sends is not known.";
+    if (involvesLoad(step.purpose) || isIncast(view.run, step))
         return "In an incast or under --load, our own series share the port.";
     if (!view.isPair()) return "What a collective sends through each port is the library's choice.";
     if (!step.isLatency() && step.settings.has(key::iters))
@@ -98,7 +94,7 @@ std::string_view whyOurShareIsUnknown(const SeriesView& view, const FindingSink&
     if (view.series.status != Status::Complete || !view.series.interruptions.empty() ||
         !view.run.damagedLines.empty())
         return "A series that was cut short has sent more than it recorded.";
-    if (std::ranges::count(sink.troubles(), "packet-loss") != 0)
+    if (sink.hasFound(RuleId::PacketLoss))
         return "Packets that were sent again cannot be told from other traffic.";
     return {};
 }
@@ -112,26 +108,26 @@ std::string formatMegabytes(double bytes) {
 void checkOtherTraffic(const SeriesView& view, FindingSink& sink) {
     if (view.series.status == Status::Running || view.onOneHost()) return;
     if (const auto why = whyOurShareIsUnknown(view, sink); !why.empty())
-        return sink.unchecked("other-traffic", why);
+        return sink.unchecked(RuleId::OtherTraffic, why);
     const double ours = mostBytesSent(view);
     std::vector<std::string> nodes;
     std::string evidence;
-    for (const auto& side : view.sides) {
-        if (!side.port && !side.interface) continue;
-        const double carried = carriedBytes(side);
+    for (const auto& end : view.ends) {
+        if (!end.port && !end.interface) continue;
+        const double carried = carriedBytes(end);
         if (carried == 0) {
-            sink.unchecked("other-traffic", "No counter of the port's bytes moved.");
+            sink.unchecked(RuleId::OtherTraffic, "No counter of the port's bytes moved.");
         } else if (carried <= safetyFactor * ours) {
-            sink.passed("other-traffic");
+            sink.passed(RuleId::OtherTraffic);
         } else {
-            nodes.push_back(side.name());
+            nodes.push_back(end.name());
             evidence +=
-                fmt::format("{} of {} carried {}. ", side.nicName(), side.name(), formatMegabytes(carried));
+                fmt::format("{} of {} carried {}. ", end.nicName(), end.name(), formatMegabytes(carried));
         }
     }
     if (nodes.empty()) return;
     const auto names = join(nodes, " and ");
-    sink.raise({"other-traffic", Severity::Warning, nodes, names}, [&] {
+    sink.raise({RuleId::OtherTraffic, Severity::Warning, nodes, names}, [&] {
         return FindingText{
             fmt::format("Other traffic shared the link of {} during {}, so its figures may be worse than the "
                         "path's own.",

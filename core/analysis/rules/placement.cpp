@@ -9,54 +9,54 @@
 namespace rdmascope::rules {
 namespace {
 
-std::string reportedHost(const Side& side) {
-    return side.facts->processes.empty() ? "" : side.facts->processes[0].hostname;
+std::string reportedHost(const EndView& end) {
+    return end.facts->processes.empty() ? "" : end.facts->processes[0].hostname;
 }
 
-bool onOneMachine(const Side& a, const Side& b) {
+bool onOneMachine(const EndView& a, const EndView& b) {
     return a.name() == b.name() ||
-           (a.node && b.node && !a.node->bootId.empty() && a.node->bootId == b.node->bootId);
+           (a.node && b.node && !a.node->bootId.empty() && sameMachine(*a.node, *b.node));
 }
 
 struct BoundCpu {
-    const Side* side;
+    const EndView* end;
     int cpu;
 };
 
 FindingText sharedCoreText(const SeriesView& view, const BoundCpu& a, const BoundCpu& b) {
     const bool same = a.cpu == b.cpu;
-    const auto who = a.side == b.side ? fmt::format("Two ranks on {}", a.side->name())
-                                      : fmt::format("{} and {}", a.side->name(), b.side->name());
+    const auto who = a.end == b.end ? fmt::format("Two ranks on {}", a.end->name())
+                                    : fmt::format("{} and {}", a.end->name(), b.end->name());
     FindingText finding{same ? fmt::format("{} take turns on one CPU, so this measures the scheduler.", who)
                              : fmt::format("{} run on two threads of one core, which slows both.", who),
                         same ? fmt::format("Both are bound to CPU {} of one machine.", a.cpu)
                              : fmt::format("CPUs {} and {} are siblings.", a.cpu, b.cpu),
                         "Give each a core of its own: use fewer ranks, or allow the agents more CPUs."};
-    if (view.step.settingsOf(*a.side->end).has(key::cpu) ||
-        view.step.settingsOf(*b.side->end).has(key::cpu)) {
+    if (view.step.settingsOf(*a.end->asked).has(key::cpu) ||
+        view.step.settingsOf(*b.end->asked).has(key::cpu)) {
         finding.remedy = "Leave --cpu out, or give each end its own with --on NODE:cpu=N.";
         finding.rerun = rerunOf(view, "Rerun on separate cores", {{key::cpu, ""}});
     }
     return finding;
 }
 
-std::optional<int> numaOfProcess(const Side& side) {
-    const auto cpus = side.cpus();
-    const auto* cpu = cpus.empty() ? nullptr : side.node->cpu(cpus[0]);
+std::optional<int> numaOfProcess(const EndView& end) {
+    const auto cpus = end.cpus();
+    const auto* cpu = cpus.empty() ? nullptr : end.node->cpu(cpus[0]);
     return cpu ? cpu->numa : std::nullopt;
 }
 
-FindingText farText(const SeriesView& view, const Side& side, int home, bool buffers) {
+FindingText farText(const SeriesView& view, const EndView& end, int home, bool buffers) {
     std::vector<int> near;
-    for (const auto& cpu : side.node->cpus)
+    for (const auto& cpu : end.node->cpus)
         if (cpu.allowed && cpu.numa == home) near.push_back(cpu.id);
-    const auto nic = fmt::format("{} is on NUMA node {}", side.nicName(), home);
+    const auto nic = fmt::format("{} is on NUMA node {}", end.nicName(), home);
     FindingText finding{
-        fmt::format("On {} the {} far from the NIC, so every message crosses between NUMA nodes.",
-                    side.name(), buffers ? "buffers are" : "measuring CPU is"),
+        fmt::format("On {} the {} far from the NIC, so every message crosses between NUMA nodes.", end.name(),
+                    buffers ? "buffers are" : "measuring CPU is"),
         buffers ? fmt::format("{}, and the buffers are on {}.", nic,
-                              view.step.settingsOf(*side.end).text(key::memoryNode))
-                : fmt::format("{}, and CPU {} is on {}.", nic, side.cpus()[0], *numaOfProcess(side)),
+                              view.step.settingsOf(*end.asked).text(key::memoryNode))
+                : fmt::format("{}, and CPU {} is on {}.", nic, end.cpus()[0], *numaOfProcess(end)),
         fmt::format("The agent may use no CPU of NUMA node {}: ask the scheduler for one.", home)};
     if (buffers) finding.place = Place::Memory;
     if (!near.empty()) {
@@ -72,11 +72,11 @@ FindingText farText(const SeriesView& view, const Side& side, int home, bool buf
 } // namespace
 
 void checkSameHost(const SeriesView& view, FindingSink& sink) {
-    if (view.sides.size() < 2) return;
-    const auto &a = view.sides.front(), &b = view.sides.back();
+    if (view.ends.size() < 2) return;
+    const auto &a = view.ends.front(), &b = view.ends.back();
     const auto raise = [&](Severity severity, const char* key, const char* message, const char* evidence,
                            const char* remedy) {
-        sink.raise({"same-host", severity, {a.name(), b.name()}, key}, [&] {
+        sink.raise({RuleId::SameHost, severity, {a.name(), b.name()}, key}, [&] {
             return FindingText{fmt::format(fmt::runtime(message), a.name(), b.name()), evidence, remedy};
         });
     };
@@ -99,55 +99,56 @@ void checkSameHost(const SeriesView& view, FindingSink& sink) {
               "Their host names differ, but they have one boot ID.",
               "To measure a wire, name nodes on different machines.");
     else if (a.node && b.node)
-        sink.passed("same-host");
+        sink.passed(RuleId::SameHost);
 }
 
 void checkSharedCore(const SeriesView& view, FindingSink& sink) {
     std::map<std::tuple<std::string_view, int, int>, BoundCpu> taken; // by machine, package and core
-    for (const auto& side : view.sides) {
-        const auto cpus = side.cpus();
-        if (!side.node) continue;
-        if (cpus.empty() && !view.series.failure && onOneMachine(view.sides.front(), view.sides.back()))
-            sink.unchecked("shared-core", "The ends are on one machine and not bound to CPUs.");
+    for (const auto& end : view.ends) {
+        const auto cpus = end.cpus();
+        if (!end.node) continue;
+        if (cpus.empty() && !view.series.failure && onOneMachine(view.ends.front(), view.ends.back()))
+            sink.unchecked(RuleId::SharedCore, "The ends are on one machine and not bound to CPUs.");
         for (const int id : cpus) {
-            const auto* cpu = side.node->cpu(id);
+            const auto* cpu = end.node->cpu(id);
             if (!cpu) continue;
-            const auto& machine = side.node->bootId.empty() ? side.name() : side.node->bootId;
-            const BoundCpu bound{&side, id};
+            const auto& machine = end.node->bootId.empty() ? end.name() : end.node->bootId;
+            const BoundCpu bound{&end, id};
             const auto placed = taken.try_emplace({machine, cpu->package, cpu->core}, bound);
             if (placed.second) continue;
             const auto& other = placed.first->second;
-            return sink.raise({"shared-core",
+            return sink.raise({RuleId::SharedCore,
                                Severity::Warning,
-                               {other.side->name(), side.name()},
+                               {other.end->name(), end.name()},
                                other.cpu == id ? "cpu" : "core"},
                               [&] { return sharedCoreText(view, other, bound); });
         }
     }
-    if (!taken.empty()) sink.passed("shared-core");
+    if (!taken.empty()) sink.passed(RuleId::SharedCore);
 }
 
 void checkNearNic(const SeriesView& view, FindingSink& sink) {
-    for (const auto& side : view.sides) {
-        if (!side.attachment() || (side.interface && side.interface->loopback)) continue;
-        if (side.node->numaNodes.size() == 1) {
-            sink.passed("far-from-nic");
+    for (const auto& end : view.ends) {
+        if (!end.attachment() || (end.interface && end.interface->loopback)) continue;
+        if (end.node->numaNodes.size() == 1) {
+            sink.passed(RuleId::FarFromNic);
             continue;
         }
-        const auto home = side.attachment()->numa;
-        const auto numa = numaOfProcess(side);
+        const auto home = end.attachment()->numa;
+        const auto numa = numaOfProcess(end);
         if (!home || !numa) {
-            sink.unchecked("far-from-nic", home ? "The ends are not bound to CPUs."
-                                                : "The kernel does not say which NUMA node the NIC is on.");
+            sink.unchecked(RuleId::FarFromNic,
+                           home ? "The ends are not bound to CPUs."
+                                : "The kernel does not say which NUMA node the NIC is on.");
             continue;
         }
         const auto memory =
-            (side.end->own.has(key::memoryNode) ? side.end->own : view.step.settings)[key::memoryNode];
+            (end.asked->own.has(key::memoryNode) ? end.asked->own : view.step.settings)[key::memoryNode];
         if (numa == home && memory.value_or(*home) == home)
-            sink.passed("far-from-nic");
+            sink.passed(RuleId::FarFromNic);
         else
-            sink.raise({"far-from-nic", Severity::Warning, {side.name()}, side.name()},
-                       [&] { return farText(view, side, *home, numa == home); });
+            sink.raise({RuleId::FarFromNic, Severity::Warning, {end.name()}, end.name()},
+                       [&] { return farText(view, end, *home, numa == home); });
     }
 }
 

@@ -21,16 +21,16 @@ struct GidDifference {
 };
 
 bool hasGids(const SeriesView& view) {
-    return view.sides.size() == 2 && view.sides[0].end->gid && view.sides[1].end->gid;
+    return view.ends.size() == 2 && view.ends[0].asked->gid && view.ends[1].asked->gid;
 }
 
 std::optional<GidDifference> gidDifference(const SeriesView& view) {
     if (!hasGids(view)) return std::nullopt;
-    const auto &a = *view.sides[0].end->gid, &b = *view.sides[1].end->gid;
+    const auto &a = *view.ends[0].asked->gid, &b = *view.ends[1].asked->gid;
     if (a.type != b.type) return GidDifference{"of different RoCE versions"};
     if (isIpv4(a.address) != isIpv4(b.address)) return GidDifference{"of different address families"};
     if (a.vlan != b.vlan) return GidDifference{"on different VLANs"};
-    const auto* node = view.sides[0].node;
+    const auto* node = view.ends[0].node;
     if (const auto subnet = node ? node->subnetOf(a) : std::nullopt; subnet && !subnet->holds(b.address))
         return GidDifference{"on different subnets", true};
     return std::nullopt;
@@ -39,7 +39,7 @@ std::optional<GidDifference> gidDifference(const SeriesView& view) {
 std::string endsInWords(const std::vector<End>& ends) {
     std::vector<std::string> words;
     for (const auto& end : ends) {
-        const auto nic = end.device.empty() ? end.iface : portName(end.device, end.port);
+        const auto nic = end.device.empty() ? end.iface : end.portId().text();
         const auto address = end.gid ? describe(*end.gid) : end.address;
         words.push_back(join(split(fmt::format("{} {} {}", end.node, nic, address)), " "));
     }
@@ -55,21 +55,23 @@ FindingText silenceText(const SeriesView& view, const std::vector<const Trial*>&
                                             step.to(), difference->what)
                               : fmt::format("{} cannot reach {}: {}", step.from(), step.to(), failure.cause),
         .evidence = fmt::format("Between {}: {}", endsInWords(step.ends), failureEvidence(failure))};
-    finding.remedy = difference
-                         ? "Indexes differ between nodes: give --gid a subnet or vlan:N, or leave it out."
-                     : failure.nextStep.empty()
-                         ? "Check the cables, the switch ports, the VLAN and any firewall between them."
-                         : failure.nextStep;
+    if (difference)
+        finding.remedy = "Indexes differ between nodes: give --gid a subnet or vlan:N, or leave it out.";
+    else if (!failure.nextStep.empty())
+        finding.remedy = failure.nextStep;
+    else
+        finding.remedy = "Check the cables, the switch ports, the VLAN and any firewall between them.";
     if (hasGids(view)) finding.rerun = everyGidPair(view);
     addPairThatWorks(view, trials, finding);
     return finding;
 }
 
-int mtuOf(const Side& side) {
-    return side.port ? side.port->mtu : side.interface ? side.interface->mtu : 0;
+int mtuOf(const EndView& end) {
+    if (end.port) return end.port->mtu;
+    return end.interface ? end.interface->mtu : 0;
 }
 
-std::string mtuRemedy(const Side& small, const Side& large) {
+std::string mtuRemedy(const EndView& small, const EndView& large) {
     const auto* theirs = large.port ? large.node->interface(large.port->netdev) : large.interface;
     if (!theirs || (small.port && small.port->linkLayer == LinkLayer::InfiniBand))
         return "Give both ports the same MTU; on InfiniBand the subnet manager sets it.";
@@ -100,7 +102,7 @@ void addPairThatWorks(const SeriesView& view, const std::vector<const Trial*>& t
 
 void explainSilence(const SeriesView& view, const std::vector<const Trial*>& trials, FindingSink& sink) {
     const auto difference = gidDifference(view);
-    sink.raise({difference ? "gid-mismatch" : "unreachable", Severity::Error, view.nodes(),
+    sink.raise({difference ? RuleId::GidMismatch : RuleId::Unreachable, Severity::Error, view.nodes(),
                 endsInWords(view.step.ends)},
                [&] { return silenceText(view, trials, difference); });
 }
@@ -109,11 +111,11 @@ void explainSilence(const SeriesView& view, const std::vector<const Trial*>& tri
 void checkGids(const SeriesView& view, FindingSink& sink) {
     if (!hasGids(view) || view.series.failure) return;
     const auto difference = gidDifference(view);
-    if (!difference) return sink.passed("gid-mismatch");
+    if (!difference) return sink.passed(RuleId::GidMismatch);
     if (!view.series.points.empty())
-        return sink.passed("gid-mismatch", "They differ in subnet or VLAN, and are routed.");
+        return sink.passed(RuleId::GidMismatch, "They differ in subnet or VLAN, and are routed.");
     sink.raise(
-        {"gid-mismatch", difference->routable ? Severity::Info : Severity::Warning, view.nodes(),
+        {RuleId::GidMismatch, difference->routable ? Severity::Info : Severity::Warning, view.nodes(),
          difference->what},
         [&] {
             return FindingText{
@@ -125,26 +127,26 @@ void checkGids(const SeriesView& view, FindingSink& sink) {
         });
 }
 
-void checkReach(const SeriesView& /*reading*/, FindingSink& sink) {
-    sink.passed("unreachable");
+void checkReach(const SeriesView& /*view*/, FindingSink& sink) {
+    sink.passed(RuleId::Unreachable);
 }
 
 void checkPorts(const SeriesView& view, FindingSink& sink) {
-    for (const auto& side : view.sides)
-        if ((side.port && side.port->active()) || (side.interface && side.interface->up))
-            sink.passed("port-down");
+    for (const auto& end : view.ends)
+        if ((end.port && end.port->active()) || (end.interface && end.interface->up))
+            sink.passed(RuleId::PortDown);
 }
 
 void checkMtus(const SeriesView& view, FindingSink& sink) {
-    if (view.sides.size() < 2 || view.sides[0].nicName().empty()) return;
+    if (view.ends.size() < 2 || view.ends[0].nicName().empty()) return;
     // Striped, the busiest of one end need not face the busiest of the other.
-    if (std::ranges::any_of(view.sides, [](const Side& side) { return side.path.carriers.size() > 1; }))
-        return sink.unchecked("mtu-mismatch", "The traffic was striped over several networks.");
-    const auto bounds = std::ranges::minmax_element(view.sides, {}, mtuOf);
+    if (std::ranges::any_of(view.ends, [](const EndView& end) { return end.path.isStriped(); }))
+        return sink.unchecked(RuleId::MtuMismatch, "The traffic was striped over several networks.");
+    const auto bounds = std::ranges::minmax_element(view.ends, {}, mtuOf);
     const auto &small = *bounds.min, &large = *bounds.max;
-    if (mtuOf(small) == 0) return sink.unchecked("mtu-mismatch", "The MTU of one end is not known.");
-    if (mtuOf(small) == mtuOf(large)) return sink.passed("mtu-mismatch");
-    sink.raise({"mtu-mismatch", Severity::Warning, {small.name()}, small.name() + small.nicName()}, [&] {
+    if (mtuOf(small) == 0) return sink.unchecked(RuleId::MtuMismatch, "The MTU of one end is not known.");
+    if (mtuOf(small) == mtuOf(large)) return sink.passed(RuleId::MtuMismatch);
+    sink.raise({RuleId::MtuMismatch, Severity::Warning, {small.name()}, small.name() + small.nicName()}, [&] {
         return FindingText{
             fmt::format("{} has a smaller MTU than {}, so the path uses {} B.", small.name(), large.name(),
                         view.step.mtu != 0 ? view.step.mtu : mtuOf(small)),
@@ -157,27 +159,27 @@ void checkMtus(const SeriesView& view, FindingSink& sink) {
 
 void checkMemlock(const SeriesView& view, FindingSink& sink) {
     const auto& failure = view.series.failure;
-    if (view.step.sizes.empty() || (failure && failure->kind == FailureKind::Memlock)) return;
-    // Beside the messages, an MPI library locks pools of its own.
-    const Bytes needed{view.step.sizes.back().count + (view.is(Family::Mpi) ? 1U << 20U : 0)};
-    for (const auto& side : view.sides) {
-        if (!side.port) continue;
-        const auto limit = side.node->memlock;
-        if (const auto cut = side.end->reasons.find("memlock"); cut != side.end->reasons.end()) {
-            sink.raise({"memlock", Severity::Warning, {side.name()}, side.name()}, [&] {
+    if (!view.test || view.step.sizes.empty() || (failure && failure->kind == FailureKind::Memlock)) return;
+    const Bytes needed{view.step.sizes.back().count +
+                       transportOf(view.step).overheads().lockedByLibrary.count};
+    for (const auto& end : view.ends) {
+        if (!end.port) continue;
+        const auto limit = end.node->memlock;
+        if (const auto cut = end.asked->reasons.find(memlockReason); cut != end.asked->reasons.end()) {
+            sink.raise({RuleId::Memlock, Severity::Warning, {end.name()}, end.name()}, [&] {
                 return FindingText{fmt::format("The locked-memory limit of {} cuts the sweep short, at {}.",
-                                               side.name(), formatBytes(view.step.sizes.back())),
+                                               end.name(), formatBytes(view.step.sizes.back())),
                                    fmt::format("By default it would go further, but {}.", cut->second),
                                    memlockRemedy};
             });
             continue;
         }
         if (!limit || *limit > needed || view.series.status == Status::Complete) {
-            sink.passed("memlock");
+            sink.passed(RuleId::Memlock);
             continue;
         }
-        sink.raise({"memlock", Severity::Warning, {side.name()}, side.name()}, [&] {
-            return FindingText{fmt::format("{} may lock too little memory for messages of {}.", side.name(),
+        sink.raise({RuleId::Memlock, Severity::Warning, {end.name()}, end.name()}, [&] {
+            return FindingText{fmt::format("{} may lock too little memory for messages of {}.", end.name(),
                                            formatBytes(view.step.sizes.back())),
                                fmt::format("The agent's own limit is {}; this test needs more than {}.",
                                            formatBytes(*limit), formatBytes(needed)),

@@ -20,37 +20,35 @@ void applyChanges(Settings& settings, const Changes& changes) {
         if (value.empty() || !settings.set(name, value)) settings.erase(name);
 }
 
-const Changes& noPathChoices() {
-    static const Changes cleared{{key::device, ""}, {key::port, ""}, {key::gid, ""}, {key::iface, ""}};
-    return cleared;
-}
-
-std::vector<End> gidsOn(const Side& side) {
+std::vector<End> gidsOn(const EndView& end) {
     std::vector<End> ends;
-    for (const auto& device : side.node->devices)
+    for (const auto& device : end.node->devices)
         for (const auto& port : device.ports)
             for (const auto& gid : port.gids)
                 if (port.active())
                     ends.push_back(
-                        {.node = side.name(), .device = device.name, .port = port.number, .gid = gid});
+                        {.node = end.name(), .device = device.name, .port = port.number, .gid = gid});
     return ends;
 }
 
 } // namespace
+
+Changes noPathChoices() {
+    Changes cleared;
+    for (const auto name : key::ofPath) cleared.emplace_back(name, "");
+    return cleared;
+}
 
 Rerun rerunOf(const SeriesView& view, std::string title, const Changes& changes) {
     Plan plan{.nodes = view.nodes(), .settings = view.step.settings};
     if (view.run.plan.variants.empty() && view.run.plan.nodes.size() < 2)
         plan.nodes = view.run.plan.nodes; // one name stands for both ends
     applyChanges(plan.settings, {{key::pairs, ""}, {key::require, ""}, {key::test, view.step.test}});
-    const bool everyRail = plan.settings[key::device] == "all";
-    if (everyRail) plan.settings.erase(key::device);
     applyChanges(plan.settings, changes);
     const auto* test = findTest(plan.settings[key::test]);
     if (test) plan.settings = plan.settings.forTest(*test, view.nodes());
     for (const auto& end : view.step.ends) {
         auto own = test ? end.own.forTest(*test) : end.own;
-        if (everyRail) applyChanges(own, {{key::device, end.device}});
         for (const auto& [name, value] : changes) own.erase(name);
         if (!own.empty()) plan.perNode[end.node] = own;
     }
@@ -64,7 +62,7 @@ Rerun rerunBetween(const SeriesView& view, std::string title, const std::vector<
 }
 
 std::optional<Rerun> everyGidPair(const SeriesView& view) {
-    if (view.sides.size() != 2 || !view.sides[0].node || !view.sides[1].node) return std::nullopt;
+    if (view.ends.size() != 2 || !view.ends[0].node || !view.ends[1].node) return std::nullopt;
     auto changes = noPathChoices();
     changes.insert(changes.end(), {{key::test, "verbs.send.lat"},
                                    {key::sizes, "8"},
@@ -74,16 +72,16 @@ std::optional<Rerun> everyGidPair(const SeriesView& view) {
                                    {key::rounds, "1"},
                                    {key::diagnose, "off"}});
     auto rerun = rerunOf(view, "Try every GID pair", changes);
-    const auto theirs = gidsOn(view.sides[1]);
-    for (const auto& from : gidsOn(view.sides[0]))
+    const auto theirs = gidsOn(view.ends[1]);
+    for (const auto& from : gidsOn(view.ends[0]))
         for (const auto& to : theirs) {
             const auto &a = *from.gid, &b = *to.gid;
             if (a.type != b.type || isIpv4(a.address) != isIpv4(b.address) ||
                 rerun.plan.variants.size() == mostVariants)
                 continue;
             auto& variant = rerun.plan.variants.emplace_back();
-            variant.label["name"] = fmt::format("{} GID {} to {} GID {}", portName(from.device, from.port),
-                                                a.index, portName(to.device, to.port), b.index);
+            variant.label["name"] = fmt::format("{} GID {} to {} GID {}", from.portId().text(), a.index,
+                                                to.portId().text(), b.index);
             for (const auto* end : {&from, &to}) applyChanges(variant.perNode[end->node], choicesOf(*end));
         }
     return rerun.plan.variants.empty() ? std::nullopt : std::optional(rerun);

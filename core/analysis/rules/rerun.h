@@ -7,7 +7,9 @@
 namespace rdmascope::rules {
 
 // An empty value takes the setting away, and so leaves it to be chosen.
-using Changes = std::vector<std::pair<std::string_view, std::string>>;
+using Changes = std::vector<std::pair<SettingName, std::string>>;
+
+Changes noPathChoices(); // leaves the port, GID and interface to be chosen
 
 // The series by itself: its nodes, its test and its variant's settings, with these changes on every node.
 Rerun rerunOf(const SeriesView& view, std::string title, const Changes& changes = {});

@@ -16,17 +16,19 @@ enum class Needs {
 using Check = void(const SeriesView& view, FindingSink& sink);
 
 struct Rule {
-    std::string_view id;
+    RuleId id;
     Place place;
     std::string_view passed; // what it means that nothing was found
     Needs needs = Needs::Choices;
-    Check* check = nullptr; // null where only a failure or a matrix raises it
+    Check* check = nullptr;             // null where only a failure or a matrix raises it
+    std::optional<RuleId> suppressedBy; // where that was found, this would only be its symptom
 };
 
 std::span<const Rule> ruleTable();
-const Rule& ruleNamed(std::string_view id);
+const Rule& ruleOf(RuleId id);
 
-Check checkWrongPath, checkSoftwareRdma, checkMpiEnvironment;     // route.cpp
+Check checkWrongPath, checkSoftwareRdma;                          // route.cpp
+Check checkMpiEnvironment;                                        // mpi.cpp
 Check checkGids, checkReach, checkPorts, checkMtus, checkMemlock; // reach.cpp
 Check checkSameHost, checkSharedCore, checkNearNic;               // placement.cpp
 Check checkClock, checkNoisyCore;                                 // timing.cpp
@@ -37,6 +39,9 @@ Check checkOtherTraffic;                                          // othertraffi
 Check checkSharedAddress;                                         // sharedaddress.cpp
 Check checkResumed;                                               // history.cpp
 Check checkProgress;                                              // stall.cpp
+
+bool checkMpiProtocol(const SeriesView& view, FindingSink& sink); // false where it has raised a finding
+std::string askedAndObserved(const SeriesView& view);
 
 struct CutOffNode {
     std::string node;
@@ -50,7 +55,7 @@ void blameCutOffNode(const SeriesView& view, const CutOffNode& cutOff, FindingSi
 
 // Every failure becomes an error, with what the trials and counters add to it.
 void reportFailure(const Failure& failure, FindingSink& sink);
-void explainFailure(const SeriesView& view, std::size_t index, const std::optional<CutOffNode>& cutOff,
+void explainFailure(const SeriesView& view, SeriesId index, const std::optional<CutOffNode>& cutOff,
                     FindingSink& sink);
 void explainSilence(const SeriesView& view, const std::vector<const Trial*>& trials, FindingSink& sink);
 void explainStall(const SeriesView& view, const std::vector<const Trial*>& trials, FindingSink& sink);

@@ -4,6 +4,7 @@
 #include "core/analysis/rules/rules.h"
 
 #include "core/base/text.h"
+#include "core/transport/mpi/openmpi/mca.h"
 
 #include <fmt/format.h>
 
@@ -24,27 +25,20 @@ bool hasAddress(const Inventory& node, const std::string& address) {
     });
 }
 
-// By our MCA parameters, or the site's.
-bool isKeptOff(const SeriesView& view, const std::string& interface) {
-    const auto include = mcaValue(view.run, view.series, "btl_tcp_if_include");
-    const auto exclude = mcaValue(view.run, view.series, "btl_tcp_if_exclude");
-    if (include) return !contains(*include, interface);
-    return exclude && contains(*exclude, interface);
-}
-
 std::optional<SharedAddress> sharedAddressOf(const SeriesView& view) {
-    if (!view.is(Family::Mpi) || view.transport() == Transport::Rdma) return std::nullopt;
-    const auto& first = view.sides[0];
-    if (!first.node || !first.end->iface.empty() || !first.end->device.empty()) return std::nullopt;
+    if (!view.is(TransportId::Mpi) || view.protocol() == Protocol::Rdma) return std::nullopt;
+    const auto& first = view.ends[0];
+    if (!first.node || !first.asked->iface.empty() || !first.asked->device.empty()) return std::nullopt;
     for (const auto& interface : first.node->interfaces)
         for (const auto& ip : interface.addresses) {
             if (interface.loopback || !isIpv4(ip.address)) continue;
             SharedAddress shared{ip.address, interface.name, {first.name()}};
-            for (const auto& other : view.sides)
+            for (const auto& other : view.ends)
                 if (other.node && other.node->hostname != first.node->hostname &&
                     hasAddress(*other.node, ip.address))
                     shared.nodes.push_back(other.name());
-            if (shared.nodes.size() > 1 && !isKeptOff(view, interface.name)) return shared;
+            if (shared.nodes.size() > 1 && !openmpi::avoidsInterface(view.series, first.node, interface.name))
+                return shared;
         }
     return std::nullopt;
 }
@@ -53,16 +47,16 @@ FindingText sharedAddressText(const SharedAddress& shared, std::string_view effe
     return {fmt::format("{} and {} both have the address {}, which {}.", shared.nodes[0], shared.nodes[1],
                         shared.address, effect),
             fmt::format("It is on {} of {}.", shared.interface, shared.nodes[0]),
-            fmt::format("Choose a network with --iface, or use --mca btl_tcp_if_exclude=lo,{}.",
-                        shellWord(shared.interface))};
+            fmt::format("Choose a network with --iface, or use --mca {}.",
+                        shellWord(openmpi::mcaAvoiding(shared.interface)))};
 }
 
 // The address hurts as connections open, and so before every size has been through.
 bool mayHaveHungOnTcp(const SeriesView& view) {
     const auto& series = view.series;
     if (!series.points.empty() && series.points.size() >= series.step.sizes.size()) return false;
-    if (view.transport() != Transport::Unknown) return view.transport() == Transport::Tcp;
-    return !std::ranges::all_of(view.sides, &Side::hasActivePort);
+    if (view.protocol() != Protocol::Unknown) return view.protocol() == Protocol::Tcp;
+    return !std::ranges::all_of(view.ends, &EndView::hasActivePort);
 }
 
 } // namespace
@@ -70,11 +64,11 @@ bool mayHaveHungOnTcp(const SeriesView& view) {
 bool explainBySharedAddress(const SeriesView& view, FindingSink& sink) {
     const auto shared = sharedAddressOf(view);
     if (!shared || !mayHaveHungOnTcp(view)) return false;
-    sink.raise({"mpi-environment", Severity::Error, shared->nodes, shared->address}, [&] {
+    sink.raise({RuleId::MpiEnvironment, Severity::Error, shared->nodes, shared->address}, [&] {
         auto finding = sharedAddressText(*shared, "makes MPI over TCP hang");
         finding.evidence += " Open MPI tries every interface, and takes that address for the peer's.";
         finding.rerun = rerunOf(view, "Rerun without " + shared->interface,
-                                {{key::mca, "btl_tcp_if_exclude=lo," + shared->interface}});
+                                {{key::mca, openmpi::mcaAvoiding(shared->interface)}});
         finding.isRootCause = true;
         return finding;
     });
@@ -83,9 +77,9 @@ bool explainBySharedAddress(const SeriesView& view, FindingSink& sink) {
 
 void checkSharedAddress(const SeriesView& view, FindingSink& sink) {
     const auto shared = sharedAddressOf(view);
-    if (!shared || sink.knows({"mpi-environment", Severity::Error, {}, shared->address})) return;
+    if (!shared || sink.knows({RuleId::MpiEnvironment, Severity::Error, {}, shared->address})) return;
     const auto severity = view.series.status == Status::Complete ? Severity::Info : Severity::Warning;
-    sink.raise({"mpi-environment", severity, shared->nodes, shared->address},
+    sink.raise({RuleId::MpiEnvironment, severity, shared->nodes, shared->address},
                [&] { return sharedAddressText(*shared, "can make MPI over TCP hang"); });
 }
 

@@ -3,6 +3,7 @@
 #include "core/analysis/figures.h"
 #include "core/analysis/rules/rerun.h"
 #include "core/analysis/rules/rules.h"
+#include "core/analysis/wording.h"
 
 #include <fmt/format.h>
 
@@ -38,17 +39,17 @@ public:
         if (!healthy.empty()) m_usual = *middle;
     }
 
-    void hold() {
+    void blame() {
         if (m_usual == 0) return;
         std::vector<std::size_t> suspects(m_matrix.nodes.size());
         std::iota(suspects.begin(), suspects.end(), 0);
         std::ranges::stable_sort(suspects, std::greater{},
                                  [&](std::size_t node) { return m_slow[node].size(); });
-        for (const auto node : suspects) tryNode(node);
+        for (const auto node : suspects) examineNode(node);
         for (const auto& cell : m_matrix.cells)
-            if (cell.slow && !explained(cell)) tryPair(cell);
-        m_sink.passed("slow-node");
-        m_sink.passed("slow-link");
+            if (cell.slow && !explained(cell)) examinePair(cell);
+        m_sink.passed(RuleId::SlowNode);
+        m_sink.passed(RuleId::SlowLink);
     }
 
 private:
@@ -66,7 +67,7 @@ private:
     }
 
     std::string fewSamplesOf(const MatrixCell& cell) const {
-        return fewSamplesNote(*judgedPoint(m_run.series[cell.valueSeries]));
+        return fewSamplesNote(judgedPoint(m_run.series[cell.valueSeries])->fewSamples());
     }
 
     // "", " when it receives" or " when it sends"; nothing unless most of its pairs that way are slow.
@@ -80,7 +81,7 @@ private:
         return most(slow.size(), all.in + all.out) ? std::optional<std::string>("") : std::nullopt;
     }
 
-    void tryNode(std::size_t node) {
+    void examineNode(std::size_t node) {
         auto slow = m_slow[node];
         std::erase_if(slow, [&](const MatrixCell* cell) { return explained(*cell); });
         const auto way = direction(node, slow);
@@ -89,11 +90,12 @@ private:
         if (!way || slow.size() < 2) return;
         m_blamed[node] = true;
         std::ranges::sort(slow, {}, &MatrixCell::value);
-        turnTo(slow);
+        setSeries(slow);
         const auto& name = m_matrix.nodes[node];
         const auto& typical = *slow[slow.size() / 2];
         m_sink.raise(
-            {"slow-node", Severity::Warning, {name}, name + m_matrix.test + describe(m_matrix.variant)}, [&] {
+            {RuleId::SlowNode, Severity::Warning, {name}, name + m_matrix.test + describe(m_matrix.variant)},
+            [&] {
                 return FindingText{
                     fmt::format("{} is slow{}: {} in {}, where other pairs have {}.", name, *way,
                                 figure(*typical.value) + fewSamplesOf(typical), m_matrix.test,
@@ -107,16 +109,20 @@ private:
             });
     }
 
-    void tryPair(const MatrixCell& cell) {
+    void examinePair(const MatrixCell& cell) {
         if (!confirmed(cell)) {
-            for (const auto* id : {"slow-node", "slow-link"})
+            for (const auto id : {RuleId::SlowNode, RuleId::SlowLink})
                 m_sink.unchecked(id, "Some pairs look slow, but have not been measured again alone.");
             return;
         }
-        turnTo({&cell});
+        setSeries({&cell});
         const auto &from = m_matrix.nodes[cell.from], &to = m_matrix.nodes[cell.to];
         m_sink.raise(
-            {"slow-link", Severity::Warning, {from, to}, pairKey(m_run.series[cell.series].step)}, [&] {
+            {RuleId::SlowLink,
+             Severity::Warning,
+             {from, to},
+             m_run.series[cell.series].step.seriesKey().text()},
+            [&] {
                 return FindingText{
                     fmt::format("The path {} {} {} {} is slow: {} in {}, where other pairs have {}.",
                                 m_matrix.isLatency ? "between" : "from", from,
@@ -129,10 +135,10 @@ private:
             });
     }
 
-    void turnTo(const Cells& cells) {
-        std::vector<std::size_t> series;
+    void setSeries(const Cells& cells) {
+        std::vector<SeriesId> series;
         for (const auto* cell : cells) series.insert(series.end(), {cell->series, *cell->retest});
-        m_sink.turnTo(std::move(series));
+        m_sink.setSeries(std::move(series));
     }
 
     Rerun sweepOf(const MatrixCell& cell) const {
@@ -153,7 +159,7 @@ private:
 } // namespace
 
 void blameSlowPairs(const Run& run, const Matrix& matrix, FindingSink& sink) {
-    if (run.plan.settings[key::pairs] != "incast") SlowPairAnalysis(run, matrix, sink).hold();
+    if (!run.plan.isIncast()) SlowPairAnalysis(run, matrix, sink).blame();
 }
 
 } // namespace rdmascope::rules

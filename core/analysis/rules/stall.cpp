@@ -14,29 +14,39 @@ namespace {
 struct Boundary {
     std::optional<Bytes> lastGood;
     Bytes firstBad;
-    std::vector<std::string> arrive; // the other operations, tried at that size
-    std::vector<std::string> fail;
+    std::vector<const TestSpec*> arrive; // the other tests, tried at that size
+    std::vector<const TestSpec*> fail;
 
     bool exact() const { return lastGood && lastGood->count + 1 == firstBad.count; }
 };
 
-std::string operationsOf(const std::string& testName) {
-    const auto* test = findTest(testName);
-    if (!test || test->isCollective()) return "messages";
-    if (test->family == Family::Tcp) return "TCP messages";
-    constexpr std::array verbs{"sends", "writes", "reads", "atomics"};
-    constexpr std::array mpi{"MPI sends", "MPI puts", "MPI gets", "MPI atomics"};
-    return (test->family == Family::Verbs ? verbs : mpi).at(static_cast<std::size_t>(test->operation));
+std::string messagesOf(const SeriesView& view) {
+    return std::string(view.test ? view.test->messages : "messages");
+}
+
+bool isTcp(const TestSpec* test) {
+    return test->transport == TransportId::Tcp;
+}
+
+// "sends and TCP"
+std::string listOtherTests(const std::vector<const TestSpec*>& tests) {
+    std::vector<std::string> names;
+    names.reserve(tests.size());
+    for (const auto* test : tests) names.emplace_back(isTcp(test) ? "TCP" : test->messages);
+    return join(names, " and ");
 }
 
 Boundary boundaryOf(const Series& series, const std::vector<const Trial*>& trials) {
     Boundary boundary{.firstBad = *series.failure->bytes};
-    for (const auto* trial : trials)
-        if (trial->test != series.step.test)
-            (trial->arrived ? boundary.arrive : boundary.fail)
-                .push_back(trial->test.starts_with("tcp") ? "TCP" : operationsOf(trial->test));
-        else if (!trial->arrived)
-            boundary.firstBad = std::min(boundary.firstBad, trial->bytes);
+    for (const auto* trial : trials) {
+        if (trial->test == series.step.test) {
+            if (!trial->arrived) boundary.firstBad = std::min(boundary.firstBad, trial->bytes);
+        } else if (const auto* other = findTest(trial->test)) {
+            auto& outcome = trial->arrived ? boundary.arrive : boundary.fail;
+            outcome.push_back(other);
+        }
+    }
+
     const auto arrived = [&](Bytes size) {
         if (size < boundary.firstBad && size > boundary.lastGood) boundary.lastGood = size;
     };
@@ -57,13 +67,13 @@ std::string boundaryEvidence(const SeriesView& view, const Boundary& boundary) {
                                                 exactBytes(boundary.firstBad))
                                   : "No smaller size was tried.";
     if (!boundary.fail.empty())
-        text += fmt::format(" At that size {} fail too.", join(boundary.fail, " and "));
+        text += fmt::format(" At that size {} fail too.", listOtherTests(boundary.fail));
     return fmt::format("{} {}", text, failureEvidence(failure));
 }
 
-int largestFrame(const Side& side) {
-    if (side.port && side.port->linkLayer == LinkLayer::InfiniBand) return side.port->mtu;
-    const auto* interface = side.port ? side.node->interface(side.port->netdev) : side.interface;
+int largestFrame(const EndView& end) {
+    if (end.port && end.port->linkLayer == LinkLayer::InfiniBand) return end.port->mtu;
+    const auto* interface = end.port ? end.node->interface(end.port->netdev) : end.interface;
     return interface ? interface->mtu : 0;
 }
 
@@ -71,33 +81,40 @@ int largestFrame(const Side& side) {
 // operations prove nothing here: their headers differ by a few bytes.
 std::optional<int> mtuBehind(const SeriesView& view, const Boundary& boundary) {
     constexpr std::int64_t mostHeaders = 160, slack = 20;
-    const auto& side = view.sides[0];
-    const bool infiniband = side.port && side.port->linkLayer == LinkLayer::InfiniBand;
+    const auto& end = view.ends[0];
+    const bool infiniband = end.port && end.port->linkLayer == LinkLayer::InfiniBand;
     if (!boundary.lastGood) return std::nullopt;
     const auto good = static_cast<std::int64_t>(boundary.lastGood->count),
                bad = static_cast<std::int64_t>(boundary.firstBad.count);
-    const int frame = largestFrame(side);
+    const int frame = largestFrame(end);
     for (const int mtu :
          infiniband ? std::vector{1024, 2048} : std::vector{1500, 1450, 1400, 1280, 2500, 4200, 9000})
         if ((frame == 0 || mtu < frame) && good >= mtu - mostHeaders && bad <= mtu + slack) return mtu;
     return std::nullopt;
 }
 
+// The largest path MTU whose packets fit that Ethernet MTU, with their headers.
+int roceMtuWithin(int ethernetMtu) {
+    constexpr int headers = 96;
+    for (const int mtu : {4096, 2048})
+        if (ethernetMtu > mtu + headers) return mtu;
+    return 1024;
+}
+
 FindingText blackHoleText(const SeriesView& view, const Boundary& boundary, int mtu) {
-    const auto* port = view.sides[0].port;
-    const int fitting = port && port->linkLayer == LinkLayer::InfiniBand ? mtu
-                        : mtu > 4192                                     ? 4096
-                        : mtu > 2144                                     ? 2048
-                                                                         : 1024;
+    const auto* port = view.ends[0].port;
+    const int fitting = port && port->linkLayer == LinkLayer::InfiniBand ? mtu : roceMtuWithin(mtu);
     FindingText finding{
         fmt::format("Packets above an MTU of {} vanish between {} and {}: {} of {} and more never arrive.",
-                    mtu, view.step.from(), view.step.to(), operationsOf(view.step.test),
-                    exactBytes(boundary.firstBad)),
+                    mtu, view.step.from(), view.step.to(), messagesOf(view), exactBytes(boundary.firstBad)),
         boundaryEvidence(view, boundary),
         fmt::format("Raise the MTU of the switch ports between them, or lower the ends' to {}.", mtu)};
-    if (const int frame = largestFrame(view.sides[0]))
+    if (const int frame = largestFrame(view.ends[0]))
         finding.evidence += fmt::format(" The ends send up to {} B.", frame);
-    if (view.is(Family::Verbs) && view.step.settings[key::connect] != "cm") { // which sets its own MTU
+    // rdma_cm takes the MTU from the route.
+    const bool canChooseMtu =
+        view.is(TransportId::Verbs) && view.step.settings[key::connect] != ConnectMode::Cm;
+    if (canChooseMtu) {
         finding.remedy += fmt::format(" Until then, use --mtu {}.", fitting);
         finding.rerun =
             rerunOf(view, fmt::format("Rerun with MTU {}", fitting), {{key::mtu, std::to_string(fitting)}});
@@ -105,29 +122,29 @@ FindingText blackHoleText(const SeriesView& view, const Boundary& boundary, int 
     return finding;
 }
 
-FindingText stallText(const SeriesView& view, const Boundary& boundary) {
-    const auto operations = operationsOf(view.step.test);
-    auto message =
-        boundary.exact()
-            ? fmt::format("{} of {} and more never arrive", operations, exactBytes(boundary.firstBad))
-            : fmt::format("{} of {} never arrive", operations, exactBytes(boundary.firstBad));
+std::string stallRemedy(const Boundary& boundary) {
     if (!boundary.arrive.empty())
-        message += fmt::format("; {} {}", join(boundary.arrive, " and "),
-                               boundary.arrive == std::vector<std::string>{"TCP"} ? "does" : "do");
-    const bool tried = !boundary.arrive.empty() || !boundary.fail.empty();
-    return {
-        fmt::format("From {} to {}, {}.", view.step.from(), view.step.to(), message),
-        boundaryEvidence(view, boundary),
-        !tried
-            ? "Run this test by itself, with --diagnose=on, to narrow the size down and try other transports."
-        : boundary.arrive.empty()
-            ? "No transport gets this size through: look at the switches, MTUs and filters between the nodes."
-            : "The cause is not known, but it lies with this operation. Take the size to whoever keeps the "
-              "NIC's firmware, the switches or the MPI library.",
-        rerunOf(view, "Rerun around that size",
-                {{key::diagnose, "on"},
-                 {key::sizes, fmt::format("{},{}", boundary.lastGood.value_or(Bytes{1}).count,
-                                          boundary.firstBad.count)}})};
+        return "The cause is not known, but it lies with this operation. Take the size to whoever keeps the "
+               "NIC's firmware, the switches or the MPI library.";
+    if (!boundary.fail.empty())
+        return "No transport gets this size through: look at the switches, MTUs and filters between the "
+               "nodes.";
+    return "Run this test by itself, with --diagnose=on, to narrow the size down and try other transports.";
+}
+
+FindingText stallText(const SeriesView& view, const Boundary& boundary) {
+    auto message = fmt::format("{} of {}{} never arrive", messagesOf(view), exactBytes(boundary.firstBad),
+                               boundary.exact() ? " and more" : "");
+    if (!boundary.arrive.empty()) {
+        const bool onlyTcp = std::ranges::all_of(boundary.arrive, isTcp);
+        message += fmt::format("; {} {}", listOtherTests(boundary.arrive), onlyTcp ? "does" : "do");
+    }
+    const auto sizes =
+        fmt::format("{},{}", boundary.lastGood.value_or(Bytes{1}).count, boundary.firstBad.count);
+    return {.message = fmt::format("From {} to {}, {}.", view.step.from(), view.step.to(), message),
+            .evidence = boundaryEvidence(view, boundary),
+            .remedy = stallRemedy(boundary),
+            .rerun = rerunOf(view, "Rerun around that size", {{key::diagnose, "on"}, {key::sizes, sizes}})};
 }
 
 // Either a size as large has arrived at another time, or one that used to arrive has stopped.
@@ -163,25 +180,25 @@ void explainStall(const SeriesView& view, const std::vector<const Trial*>& trial
     const auto boundary = boundaryOf(series, trials);
     const auto mtu = mtuBehind(view, boundary);
     // Only the first test that falls into a black hole is looked into; the next ones fall into the same.
-    const Subject blackHole{"mtu-black-hole", Severity::Error, view.nodes(), pair};
+    const Subject blackHole{RuleId::MtuBlackHole, Severity::Error, view.nodes(), pair};
     if (!outage && (mtu || (trials.empty() && sink.knows(blackHole))))
         return sink.raise(blackHole, [&] { return blackHoleText(view, boundary, *mtu); });
     if (explainBySharedAddress(view, sink)) return;
     if (outage)
-        return sink.raise({"unreachable", Severity::Error, view.nodes(), pair},
+        return sink.raise({RuleId::Unreachable, Severity::Error, view.nodes(), pair},
                           [&] { return outageText(view, trials); });
-    sink.raise({"stall-at-size", Severity::Error, view.nodes(), pair + operationsOf(series.step.test)},
+    sink.raise({RuleId::StallAtSize, Severity::Error, view.nodes(), pair + messagesOf(view)},
                [&] { return stallText(view, boundary); });
 }
 
 void checkProgress(const SeriesView& view, FindingSink& sink) {
     if (view.series.status != Status::Complete) return;
-    sink.passed("stall-at-size");
-    sink.passed("node-lost");
-    const int frame = largestFrame(view.sides[0]);
+    sink.passed(RuleId::StallAtSize);
+    sink.passed(RuleId::NodeLost);
+    const int frame = largestFrame(view.ends[0]);
     if (frame != 0 && !view.onOneHost() && !view.series.points.empty() &&
         view.series.points.back().bytes.count > static_cast<std::uint64_t>(frame))
-        sink.passed("mtu-black-hole");
+        sink.passed(RuleId::MtuBlackHole);
 }
 
 } // namespace rdmascope::rules

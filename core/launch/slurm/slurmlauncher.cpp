@@ -2,6 +2,7 @@
 
 #include "core/async/process.h"
 #include "core/base/text.h"
+#include "core/launch/shell.h"
 #include "core/launch/ssh/libsshlauncher.h"
 #include "core/launch/ssh/sshconfig.h"
 #include "core/nodes/home.h"
@@ -95,7 +96,7 @@ SlurmLauncher::SlurmLauncher(Loop& loop, Prompter& prompter, Settings site)
     : m_loop(loop), m_site(std::move(site)) {
     const JumpChain chain(m_site[key::jump]);
     m_loginNode = chain.last;
-    m_ssh = makeLibsshLauncher(loop, prompter, chain.before, true);
+    m_ssh = makeLoginNodeLauncher(loop, prompter, chain.before);
 }
 
 Task<std::unique_ptr<Link>> SlurmLauncher::loginShell() {
@@ -249,8 +250,12 @@ Task<std::unique_ptr<Link>> SlurmLauncher::openShell(std::string node) {
     co_return link;
 }
 
-void SlurmLauncher::rest() {
-    m_ssh->rest();
+void SlurmLauncher::forgetLogins() {
+    m_ssh->forgetLogins();
+}
+
+std::unique_ptr<Launcher> makeSlurmLauncher(Loop& loop, Prompter& prompter, const Settings& site) {
+    return std::make_unique<SlurmLauncher>(loop, prompter, site);
 }
 
 } // namespace rdmascope

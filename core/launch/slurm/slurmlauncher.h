@@ -1,8 +1,7 @@
 // Reaches nodes with srun, from this machine or from a login node, for sites that allow no SSH to them.
 #pragma once
 
-#include "core/launch/prompter.h"
-#include "core/launch/shell.h"
+#include "core/launch/launcher.h"
 #include "core/launch/slurm/slurmjob.h"
 #include "core/model/settings.h"
 
@@ -12,15 +11,13 @@ class SlurmLauncher : public Launcher {
 public:
     SlurmLauncher(Loop& loop, Prompter& prompter, Settings site);
 
-    // Finds the job, or allocates one, which ends with this object at the latest. Gives the nodes to use.
-    // Throws Error.
-    Task<std::vector<std::string>> prepare(NodeRequest request);
-    bool holdsNodesFor(Seconds duration) const;
-    std::string ownAllocation() const { return m_heartbeats ? m_job : ""; }
+    Task<std::vector<std::string>> prepare(NodeRequest request) override;
+    bool holdsNodesFor(Seconds duration) const override;
+    std::string ownAllocation() const override { return m_heartbeats ? m_job : ""; }
     Task<std::vector<SlurmJob>> runningJobs(); // of this user. Throws Error.
 
     Task<std::unique_ptr<Link>> openShell(std::string node) override;
-    void rest() override;
+    void forgetLogins() override;
 
 private:
     Task<std::unique_ptr<Link>> loginShell();
@@ -37,5 +34,7 @@ private:
     std::string m_job;
     std::vector<std::string> m_nodes;
 };
+
+std::unique_ptr<Launcher> makeSlurmLauncher(Loop& loop, Prompter& prompter, const Settings& site);
 
 } // namespace rdmascope

@@ -3,6 +3,7 @@
 #include "core/async/process.h"
 #include "core/async/waiting.h"
 #include "core/base/failure.h"
+#include "core/launch/shell.h"
 #include "core/launch/ssh/sshsession.h"
 
 #include <fmt/format.h>
@@ -10,7 +11,7 @@
 namespace rdmascope {
 namespace {
 
-class LibsshLauncher : public Launcher {
+class LibsshLauncher : public DirectLauncher {
 public:
     LibsshLauncher(Loop& loop, Prompter& prompter, std::string jump, bool gateways)
         : m_loop(loop), m_questions(prompter), m_jump(std::move(jump)), m_gateways(gateways) {
@@ -31,7 +32,7 @@ public:
         }
     }
 
-    void rest() override {
+    void forgetLogins() override {
         m_logins.clear();
         m_configs.clear();
         m_questions.forget();
@@ -177,9 +178,12 @@ private:
 
 } // namespace
 
-std::unique_ptr<Launcher> makeLibsshLauncher(Loop& loop, Prompter& prompter, std::string jump,
-                                             bool gateways) {
-    return std::make_unique<LibsshLauncher>(loop, prompter, std::move(jump), gateways);
+std::unique_ptr<Launcher> makeLibsshLauncher(Loop& loop, Prompter& prompter, const Settings& site) {
+    return std::make_unique<LibsshLauncher>(loop, prompter, site[key::jump], false);
+}
+
+std::unique_ptr<Launcher> makeLoginNodeLauncher(Loop& loop, Prompter& prompter, std::string jump) {
+    return std::make_unique<LibsshLauncher>(loop, prompter, std::move(jump), true);
 }
 
 } // namespace rdmascope

@@ -1,12 +1,13 @@
 // Reaches nodes with libssh. All that lie behind one jump host share one login to it.
 #pragma once
 
-#include "core/launch/prompter.h"
-#include "core/launch/shell.h"
+#include "core/launch/launcher.h"
 
 namespace rdmascope {
 
-// With `gateways`, the hosts are login nodes: each keeps its password to itself.
-std::unique_ptr<Launcher> makeLibsshLauncher(Loop& loop, Prompter& prompter, std::string jump, bool gateways);
+std::unique_ptr<Launcher> makeLibsshLauncher(Loop& loop, Prompter& prompter, const Settings& site);
+
+// The same for login nodes, each of which keeps its password to itself.
+std::unique_ptr<Launcher> makeLoginNodeLauncher(Loop& loop, Prompter& prompter, std::string jump);
 
 } // namespace rdmascope

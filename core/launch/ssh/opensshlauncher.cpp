@@ -3,6 +3,7 @@
 #include "core/async/waiting.h"
 #include "core/base/failure.h"
 #include "core/base/text.h"
+#include "core/launch/shell.h"
 #include "core/launch/ssh/askpass.h"
 #include "core/launch/ssh/sshconfig.h"
 #include "core/store/sha256.h"
@@ -51,7 +52,7 @@ public:
     }
 };
 
-class OpensshLauncher : public Launcher {
+class OpensshLauncher : public DirectLauncher {
 public:
     OpensshLauncher(Loop& loop, Prompter& prompter, std::string jump)
         : m_loop(loop), m_questions(prompter), m_jump(std::move(jump)) {}
@@ -87,7 +88,7 @@ public:
         co_return co_await startThrough(*jumpHost, command, config);
     }
 
-    void rest() override {
+    void forgetLogins() override {
         m_questions.forget();
         m_jumpHosts.clear();
     }
@@ -190,8 +191,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Launcher> makeOpensshLauncher(Loop& loop, Prompter& prompter, std::string jump) {
-    return std::make_unique<OpensshLauncher>(loop, prompter, std::move(jump));
+std::unique_ptr<Launcher> makeOpensshLauncher(Loop& loop, Prompter& prompter, const Settings& site) {
+    return std::make_unique<OpensshLauncher>(loop, prompter, site[key::jump]);
 }
 
 } // namespace rdmascope

@@ -2,11 +2,10 @@
 // certificates.
 #pragma once
 
-#include "core/launch/prompter.h"
-#include "core/launch/shell.h"
+#include "core/launch/launcher.h"
 
 namespace rdmascope {
 
-std::unique_ptr<Launcher> makeOpensshLauncher(Loop& loop, Prompter& prompter, std::string jump);
+std::unique_ptr<Launcher> makeOpensshLauncher(Loop& loop, Prompter& prompter, const Settings& site);
 
 } // namespace rdmascope

@@ -125,9 +125,9 @@ private:
                 m_account);
             failure.nextStep = "Enter it when asked, or load a key with ssh-add.";
         }
-        const char* lacking = m_hardwareKey                           ? "a hardware key"
-                              : !m_config.text("controlpath").empty() ? "a ControlMaster connection"
-                                                                      : nullptr;
+        const char* lacking = nullptr;
+        if (!m_config.text("controlpath").empty()) lacking = "a ControlMaster connection";
+        if (m_hardwareKey) lacking = "a hardware key";
         if (lacking != nullptr)
             failure.nextStep = fmt::format(
                 "Your SSH settings name {}, which the built-in SSH cannot use: try --launcher ssh.", lacking);

@@ -56,9 +56,9 @@ Answer answerFor(const std::string& test) {
     return *found;
 }
 
-std::string testsOf(Family family, bool latency) {
+std::string testsOf(TransportId transport, bool latency) {
     return testsWhere([&](const TestSpec& test) {
-        return test.family == family && (test.metric == Metric::Latency) == latency;
+        return test.transport == transport && (test.metric == Metric::Latency) == latency;
     });
 }
 
@@ -139,7 +139,7 @@ protected:
     std::string tests(bool latency) const {
         const auto last = qp == "rc" ? Operation::Atomic : qp == "uc" ? Operation::Write : Operation::Send;
         return testsWhere([&](const TestSpec& test) {
-            return test.family == Family::Verbs && test.operation <= last &&
+            return test.transport == TransportId::Verbs && test.operation <= last &&
                    (test.metric == Metric::Latency) == latency;
         });
     }
@@ -165,12 +165,12 @@ INSTANTIATE_TEST_SUITE_P(Each, VerbsKnownAnswer,
                          });
 
 TEST_F(KnownAnswer, TcpLatencyIsTheDelayOnTheWire) {
-    expectDelays(testsOf(Family::Tcp, true), {"--iface", "eth1"});
+    expectDelays(testsOf(TransportId::Tcp, true), {"--iface", "eth1"});
 }
 
 TEST_F(KnownAnswer, TcpBandwidthIsTheRateOfTheWire) {
     limitRate();
-    expectRates(testsOf(Family::Tcp, false), {"--iface", "eth1", "--sizes", "64K"});
+    expectRates(testsOf(TransportId::Tcp, false), {"--iface", "eth1", "--sizes", "64K"});
 }
 
 class MpiKnownAnswer : public KnownAnswer, public testing::WithParamInterface<std::string> {
@@ -181,7 +181,7 @@ protected:
 TEST_P(MpiKnownAnswer, EveryLatencyIsTheDelayOnTheWire) {
     // Over libfabric, the target confirms the flush only once its own send of the data is acknowledged.
     const Answer getOverOfi{"mpi.get.lat", "whole operation", 4};
-    expectDelays(testsOf(Family::Mpi, true), path,
+    expectDelays(testsOf(TransportId::Mpi, true), path,
                  GetParam() == "ofi" ? std::optional(getOverOfi) : std::nullopt);
 }
 
@@ -189,7 +189,7 @@ TEST_P(MpiKnownAnswer, EveryLatencyIsTheDelayOnTheWire) {
 TEST_P(MpiKnownAnswer, EveryBandwidthIsTheRateOfTheWire) {
     limitRate();
     const auto eager = GetParam() == "tcp" ? Words{"--mca", "btl_tcp_eager_limit=131072"} : Words{};
-    expectRates(testsOf(Family::Mpi, false), path + eager + Words{"--sizes", "64K", "--iters", "72"});
+    expectRates(testsOf(TransportId::Mpi, false), path + eager + Words{"--sizes", "64K", "--iters", "72"});
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, MpiKnownAnswer, testing::Values("tcp", "ucx", "ofi"),

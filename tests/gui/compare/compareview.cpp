@@ -105,7 +105,7 @@ TEST(ComparingInTheWindow, ConfirmRerunsTwoStoredPlansOnThisMachine) {
         auto journal = valueOrThrow(Journal::create(scratch.file(tclass + ".rdmarun"), false));
         for (const Event& event :
              std::vector<Event>{RunStarted{.plan = plan}, SeriesPlanned{{.test = "tcp.lat"}},
-                                Visited{0, visitTaking(1000, true)}, SeriesEnded{}, RunEnded{}})
+                                Visited{SeriesId(0), visitTaking(1000, true)}, SeriesEnded{}, RunEnded{}})
             valueOrThrow(journal.append(event));
         files << scratch.file(tclass + ".rdmarun").c_str();
     }

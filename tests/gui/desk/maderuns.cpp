@@ -30,7 +30,8 @@ public:
                            .definition = latency ? Definition::HalfRoundTrip : Definition::OneWay,
                            .ends = {end(from), end(to)},
                            .sizes = sizes}});
-        add(SeriesStarted{m_series});
+        const SeriesId series(m_series++);
+        add(SeriesStarted{series});
         for (int pass = 0; pass < passes; ++pass)
             for (const auto size : sizes) {
                 const double usual = nanoseconds + static_cast<double>(size.count) / 10;
@@ -39,7 +40,7 @@ public:
                     sample = static_cast<std::uint64_t>(usual * 1000 * (1 + m_jitter(m_random)));
                 m_clock += Seconds(0.01);
                 add(Visited{
-                    m_series,
+                    series,
                     {.bytes = size,
                      .pass = pass,
                      .at = m_clock,
@@ -47,7 +48,7 @@ public:
                      .messages = samples,
                      .latency = Histogram::of(picoseconds)}});
             }
-        add(SeriesEnded{m_series++});
+        add(SeriesEnded{series});
     }
 
     void finish() { add(RunEnded{Status::Complete, m_clock}); }

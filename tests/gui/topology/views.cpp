@@ -60,7 +60,7 @@ TEST(PathStrip, ShowsBothEndsMarksTheNarrowestHopAndPinsFindingsWhereTheyBelong)
     const auto findings = diagnose(run).findings;
     PathStrip strip;
     present(strip);
-    strip.setPath(run, 0, findings);
+    strip.setPath(run, SeriesId(0), findings);
     EXPECT_THAT(wordsOf(strip), AllOf(HasSubstr("10.1.0.1"), HasSubstr("10.1.0.2"), HasSubstr("NUMA 1"),
                                       HasSubstr("mlx5_0:1")));
     EXPECT_NEAR(placeOf(strip, "narrowest").x(), placeOf(strip, "PCIe 4 x4").x(), 1);
@@ -70,13 +70,13 @@ TEST(PathStrip, ShowsBothEndsMarksTheNarrowestHopAndPinsFindingsWhereTheyBelong)
     const QSignalSpy clicks(&strip, &PathStrip::findingClicked);
     clickOn(strip, "!");
     ASSERT_EQ(clicks.size(), 1);
-    EXPECT_EQ(findings.at(clicks[0][0].toInt()).id, "pcie-limit");
+    EXPECT_EQ(findings.at(clicks[0][0].toInt()).id, RuleId::PcieLimit);
 }
 
 TEST(PathStrip, ShowsTrafficOnlyWhileTheSeriesRuns) {
     auto run = facts::pair();
     const auto flows = [&] {
-        return std::ranges::any_of(pathDiagram(run, 0, {}).wires, &Diagram::Wire::flowing);
+        return std::ranges::any_of(pathDiagram(run, SeriesId(0), {}).wires, &Diagram::Wire::flowing);
     };
     EXPECT_FALSE(flows());
     run.series[0].status = Status::Running;
@@ -138,7 +138,8 @@ TEST(FabricView, GroupsBySwitchAndCountsHopsOnceItHasAListing) {
     ASSERT_TRUE(page.setFabricText(listings::fabric));
     EXPECT_FALSE(page.setFabricText("ibwarn: can't open UMAD port"));
     EXPECT_THAT(wordsOf(*page.view()), AllOf(HasSubstr("leaf2"), HasSubstr("n1 → n2 · 1 switch · 1.50 µs")));
-    EXPECT_THAT(pathDiagram(run, 0, {}, &*page.fabric()).text().toStdString(), HasSubstr("1 switch"));
+    EXPECT_THAT(pathDiagram(run, SeriesId(0), {}, &*page.fabric()).text().toStdString(),
+                HasSubstr("1 switch"));
 }
 
 TEST(DiagramView, ZoomsAboutTheCursorPansWithoutClickingAndFitsAgain) {

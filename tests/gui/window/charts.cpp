@@ -97,7 +97,7 @@ TEST(Charts, DraggingOnOneChartZoomsTheOtherToo) {
 
 TEST(Charts, TheHistogramHoldsEverySampleAndTheTailStopsWhereTheSamplesDo) {
     const auto run = runWithSamples(1000);
-    const auto traces = tracesOf({{.run = &run, .series = {0}}});
+    const auto traces = tracesOf({{.run = &run, .series = {SeriesId(0)}}});
     const auto bins = histogramPlot(traces, {8}).curves.at(0).samples;
     EXPECT_NEAR(std::accumulate(bins.begin(), bins.end(), 0.0,
                                 [](double sum, const Sample& bin) { return sum + bin.y; }),

@@ -77,7 +77,7 @@ TEST(Measuring, NodesWithoutRdmaGreyVerbsWithTheReasonAndStillRunTcp) {
     desk.pick("Nodes that the choices apply to", "host2");
     desk.pick("Binding", "Not bound");
     EXPECT_EQ(desk.plan().perNode.at("host2")[key::cpu], "none");
-    EXPECT_FALSE(desk.plan().settings.has("cpu"));
+    EXPECT_FALSE(desk.plan().settings.has(key::cpu));
     desk.pick("Nodes that the choices apply to", "all nodes");
     desk.pick("Binding", "Near the NIC");
     EXPECT_TRUE(desk.plan().perNode.empty());
@@ -178,7 +178,7 @@ TEST(Measuring, APresetWaitsForTheProbeAndLeavesThePanelAlone) {
     EXPECT_EQ(run.status, Status::Complete);
     EXPECT_EQ(run.annotation.name, presetTable().front().title);
     EXPECT_EQ(run.plan.nodes, (Words{"host1", "host2"}));
-    EXPECT_FALSE(desk.plan().settings.has("sizes"));
+    EXPECT_FALSE(desk.plan().settings.has(key::sizes));
 }
 
 TEST(Measuring, EachRunRecordsTheSitesMpiSettingsAsTheyAreThen) {
@@ -237,7 +237,7 @@ TEST(Findings, AreShownFromTheTopWhenARunEnds) {
     desk.showTab("Findings");
     desk.runToEnd();
     QTest::qWait(200);
-    ASSERT_TRUE(desk.shownRun()->plan.settings.has("require"));
+    ASSERT_TRUE(desk.shownRun()->plan.settings.has(key::require));
     EXPECT_TRUE(desk.label("Headline").contains(" checks "));
     const auto* bar = desk.window.findChild<FindingsPanel*>()->findChild<QScrollArea*>()->verticalScrollBar();
     ASSERT_GT(bar->maximum(), 0);

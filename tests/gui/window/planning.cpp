@@ -1,5 +1,5 @@
 // Setting up a plan, approving one from elsewhere, and answering a login's questions.
-#include "app/gui/plan/choices.h"
+
 #include "core/planning/resolve.h"
 #include "core/store/files.h"
 #include "tests/gui/desk/desk.h"
@@ -15,76 +15,6 @@
 
 namespace rdmascope::test {
 namespace {
-
-Inventory roceNode(const std::string& name, int vlanIndex) {
-    const auto address = [&](int subnet) { return "10.1." + std::to_string(subnet) + "." + name.substr(1); };
-    const Port port{.state = "Active",
-                    .gids = {{.index = 0, .type = GidType::RoceV1, .address = address(0), .netdev = "eth1"},
-                             {.index = 1, .address = address(0), .netdev = "eth1"},
-                             {.index = vlanIndex,
-                              .type = GidType::RoceV1,
-                              .address = address(7),
-                              .netdev = "eth1.7",
-                              .vlan = 7},
-                             {.index = vlanIndex + 1, .address = address(7), .netdev = "eth1.7", .vlan = 7}}};
-    return {.node = name,
-            .cpus = {{.id = 0}, {.id = 1, .allowed = name == "n1"}},
-            .interfaces = {{.name = "eth1", .up = true, .addresses = {{address(0), 24}}},
-                           {.name = "eth1.7", .up = true, .vlan = 7, .addresses = {{address(7), 24}}}},
-            .rdma = RdmaSupport::Present,
-            .devices = {{.name = "mlx5_0", .ports = {port}},
-                        {.name = "mlx5_1", .ports = {{.state = name == "n1" ? "Active" : "Down"}}}}};
-}
-
-rdmascope::Run roceOutlook() {
-    return {.plan = {.nodes = {"n1", "n2"}}, .nodes = {roceNode("n1", 2), roceNode("n2", 4)}};
-}
-
-PickerChoice choiceWith(const PickerChoices& choices, const std::string& part) {
-    for (const auto& choice : choices)
-        if (choice.text.find(part) != std::string::npos) return choice;
-    throw std::runtime_error("There is no choice " + part);
-}
-
-TEST(Choices, AGidIsNamedSoThatEachNodeFindsItsOwnIndex) {
-    auto outlook = roceOutlook();
-    choiceWith(gidChoices(outlook, ""), "(index 3)").apply(outlook.plan);
-    EXPECT_EQ(outlook.plan.settings[key::gid], "vlan:7");
-    choiceWith(gidChoices(outlook, ""), "(index 1)").apply(outlook.plan);
-    EXPECT_EQ(outlook.plan.settings[key::gid], "10.1.0.0/24");
-}
-
-TEST(Choices, WhatOneNodeLacksIsRefusedByItsNameButOpenToTheOtherAlone) {
-    const auto outlook = roceOutlook();
-    for (const auto& [choices, part] :
-         {std::pair{&gidChoices, "(index 2)"}, {&portChoices, "mlx5_1"}, {&bindingChoices, "core 1"}}) {
-        EXPECT_TRUE(choiceWith(choices(outlook, ""), part).refusal.starts_with("n2 ")) << part;
-        EXPECT_EQ(choiceWith(choices(outlook, "n1"), part).refusal, "") << part;
-    }
-}
-
-TEST(Choices, AnyTwoChoicesInARowShowAsChosenAndMakeAPlanThatCanRun) {
-    constexpr std::array pickers{testChoices, transportChoices};
-    const auto eachChoice = [&](const rdmascope::Run& outlook,
-                                const std::function<void(const rdmascope::Run&)>& then) {
-        for (const auto picker : pickers)
-            for (const auto& choice : picker(outlook, "")) {
-                if (!choice.apply || !choice.refusal.empty()) continue;
-                auto next = outlook;
-                choice.apply(next.plan);
-                const auto after = picker(next, "");
-                EXPECT_EQ(std::ranges::count(after, true, &PickerChoice::chosen), 1)
-                    << commandLine(next.plan);
-                EXPECT_EQ(std::ranges::find(after, true, &PickerChoice::chosen)->text.substr(0, 9),
-                          choice.text.substr(0, 9))
-                    << commandLine(next.plan);
-                EXPECT_TRUE(checkPlan(next.plan)) << commandLine(next.plan);
-                then(next);
-            }
-    };
-    eachChoice(roceOutlook(),
-               [&](const rdmascope::Run& first) { eachChoice(first, [](const rdmascope::Run&) {}); });
-}
 
 TEST(Planning, TheFormHasEverySettingAndABadValueKeepsTheRunFromStarting) {
     Desk desk;
@@ -131,7 +61,7 @@ TEST(Planning, APlanFromAFileRunsNothingUntilItIsApprovedEvenAfterARestart) {
 TEST(Planning, RunningAnOpenedRunAgainNeedsApprovalToo) {
     const Scratch scratch;
     MadeRun made;
-    valueOrThrow(made.settings.set("env", "LD_PRELOAD=elsewhere.so"));
+    valueOrThrow(made.settings.set(key::env, "LD_PRELOAD=elsewhere.so"));
     Desk desk;
     desk.open({writeSweep(scratch.file("theirs.rdmarun"), made)});
     desk.click("Run again");

@@ -42,7 +42,7 @@ TEST(Trusting, WhatWasTypedIsSavedPrivatelyAndRunsWithoutAQuestionButASavedCopyD
     EXPECT_TRUE(isApproved(approvalOf(valueOrThrow(readPlan(own.toStdString())))));
 
     Plan foreign;
-    valueOrThrow(foreign.settings.set("setup", "false"));
+    valueOrThrow(foreign.settings.set(key::setup, "false"));
     desk.window.runCommands().usePlan(foreign);
     desk.window.fileCommands().savePlan(copy);
     desk.window.close();
@@ -59,7 +59,7 @@ TEST(Trusting, APlanMadeFromAnOwnRunStartsAndOneThatAddsACommandAsks) {
     auto plan = desk.runToEnd().plan;
     valueOrThrow(plan.addVaried("tclass=0,8"));
     auto laundered = plan;
-    valueOrThrow(laundered.settings.set("env", "LD_PRELOAD=theirs.so"));
+    valueOrThrow(laundered.settings.set(key::env, "LD_PRELOAD=theirs.so"));
     desk.window.runCommands().runAside(laundered, "Confirm");
     EXPECT_FALSE(desk.bench.live.running());
     EXPECT_TRUE(desk.message().contains("Approve"));

@@ -27,8 +27,10 @@ TEST(MeasuringSocket, TakesOnlyThePeerWithTheTokenAndThenStopsListening) {
     const Descriptor controller(accept(agent.get(), nullptr, nullptr));
     std::filesystem::remove_all(scratch);
 
-    const End end{.iface = "lo", .address = "127.0.0.1"};
-    const Measure task{.step = {.ends = {end, end}}, .end = 1, .token = 42};
+    const WorkloadEnd end{.iface = "lo", .address = "127.0.0.1"};
+    const Measure task{.workload = {.timeout = Seconds(5), .ends = {end, end}, .parameters = TcpParameters{}},
+                       .end = 1,
+                       .token = 42};
     auto taken = std::async(std::launch::async, [&] { return connectTcp(task, channel); });
     std::string line(4096, '\0');
     line.resize(static_cast<std::size_t>(read(controller.get(), line.data(), line.size())));

@@ -35,11 +35,15 @@ private:
 };
 
 std::vector<Visit> visitsOn(FakeWire& wire, const RoundSpec& roundSpec) {
-    const Measure task{.step = {.test = wire.latency ? "verbs.send.lat" : "verbs.write.bw",
-                                .definition = wire.latency ? Definition::HalfRoundTrip : Definition::OneWay,
-                                .sizes = {{1}, {2}, {4}, {8}, {16}, {32}}},
-                       .token = 1,
-                       .roundSpec = roundSpec};
+    const Measure task{
+        .workload = {.test = wire.latency ? "verbs.send.lat" : "verbs.write.bw",
+                     .definition = wire.latency ? Definition::HalfRoundTrip : Definition::OneWay,
+                     .sizes = {{1}, {2}, {4}, {8}, {16}, {32}},
+                     .timeout = Seconds(5),
+                     .window = {128},
+                     .ends = {{"n1"}, {"n2"}}},
+        .token = 1,
+        .roundSpec = roundSpec};
     std::vector<Visit> visits;
     sweep(task, wire, Clock(), {[&](Visit visit) { visits.push_back(std::move(visit)); }});
     return visits;
@@ -99,7 +103,11 @@ TEST(Sweep, AStopOrAFailureReportsTheVisitInProgress) {
     for (const bool fails : {false, true}) {
         FakeWire wire;
         wire.latency = false;
-        const Measure task{.step = {.test = "tcp.bw", .definition = Definition::OneWay, .sizes = {{8}}},
+        const Measure task{.workload = {.test = "tcp.bw",
+                                        .definition = Definition::OneWay,
+                                        .sizes = {{8}},
+                                        .timeout = Seconds(5),
+                                        .ends = {{"n1"}, {"n2"}}},
                            .roundSpec = {.budget = Seconds(600)}};
         std::vector<Visit> visits;
         int asked = 0;
@@ -120,7 +128,11 @@ TEST(Sweep, AStopOrAFailureReportsTheVisitInProgress) {
 TEST(Sweep, NoVisitOfAWeekLongTestIsOverTenSeconds) {
     FakeWire wire;
     wire.latency = false;
-    const Measure task{.step = {.test = "tcp.bw", .definition = Definition::OneWay, .sizes = {{8}}},
+    const Measure task{.workload = {.test = "tcp.bw",
+                                    .definition = Definition::OneWay,
+                                    .sizes = {{8}},
+                                    .timeout = Seconds(5),
+                                    .ends = {{"n1"}, {"n2"}}},
                        .roundSpec = {.passes = 1000, .budget = Seconds(604800)}};
     std::vector<Visit> visits;
     sweep(task, wire, Clock(),

@@ -84,7 +84,7 @@ Finding findingOfStalledBroadcast(const std::vector<bool>& arrived) {
     const Failure failure{.kind = FailureKind::Stalled, .cause = "It stopped.", .bytes = Bytes{8}};
     run.series = {{.step = step, .status = Status::Failed, .failure = failure}};
     for (std::size_t i = 0; i < arrived.size(); ++i)
-        run.trials.push_back({0, "tcp.lat", {8}, {step.ends[0], step.ends[i + 1]}, arrived[i]});
+        run.trials.push_back({SeriesId(0), "tcp.lat", {8}, {step.ends[0], step.ends[i + 1]}, arrived[i]});
     const auto findings = diagnose(run).findings;
     EXPECT_EQ(findings.size(), 1U);
     return findings.at(0);
@@ -106,8 +106,9 @@ Run streamThatCarried(double multiple) {
     series.points = {bandwidthPoint(64U << 10U, 0.05)};
     series.points[0].passes.resize(8);
     series.step.sizes = {series.points[0].bytes};
-    for (auto& seen : series.facts) seen.counters["net/eth1"]["tx_bytes"] = wireBytes(series);
-    series.facts[1].counters["net/eth1"]["tx_bytes"] = static_cast<std::uint64_t>(multiple * 1000 * 65536);
+    for (auto& seen : series.facts) seen.counters.interfaces["eth1"]["tx_bytes"] = wireBytes(series);
+    series.facts[1].counters.interfaces["eth1"]["tx_bytes"] =
+        static_cast<std::uint64_t>(multiple * 1000 * 65536);
     return run;
 }
 
@@ -122,7 +123,7 @@ TEST(OtherTraffic, IsNotCheckedWhereOurOwnSeriesShareThePort) {
     loaded.series[0].step.purpose = Purpose::Load;
     for (const auto* run : {&incast, &loaded}) {
         EXPECT_THAT(findingsOf(*run, "other-traffic"), IsEmpty());
-        EXPECT_EQ(std::ranges::count(diagnose(*run).unchecked, "other-traffic", &CheckNote::id), 1);
+        EXPECT_EQ(std::ranges::count(diagnose(*run).unchecked, RuleId::OtherTraffic, &CheckNote::id), 1);
     }
 }
 

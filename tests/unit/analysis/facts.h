@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/analysis/findings.h"
+#include "core/analysis/wording.h"
 
 #include <fmt/format.h>
 
@@ -62,7 +63,7 @@ inline Inventory node(int number) {
 }
 
 inline void set(Settings& settings, std::string_view name, std::string_view value) {
-    valueOrThrow(settings.set(name, value));
+    valueOrThrow(settings.setAsTyped(name, value));
 }
 
 inline Point latencyPoint(std::uint64_t bytes, double nanoseconds, std::size_t samples = 1000) {
@@ -89,7 +90,7 @@ inline Series series(const std::string& test, const Inventory& from, const Inven
     const bool latency = test.ends_with("lat"), tcp = test.starts_with("tcp"), mpi = test.starts_with("mpi");
     Series made{.step = {.test = test,
                          .definition = latency ? Definition::HalfRoundTrip : Definition::OneWay,
-                         .mpiPath = mpi ? "ucx" : ""},
+                         .mpiPath = mpi ? std::optional(MpiPath::Ucx) : std::nullopt},
                 .status = Status::Complete};
     made.points = latency ? std::vector{latencyPoint(8, 1500), latencyPoint(1024, 2000)}
                           : std::vector{bandwidthPoint(1024, 20), bandwidthPoint(1U << 20U, 97)};
@@ -99,14 +100,14 @@ inline Series series(const std::string& test, const Inventory& from, const Inven
         End end{.node = own->node, .iface = "eth1", .address = gid.address, .cpus = {0}};
         EndFacts seen{.processes = {{own->hostname, {0}, 0, 0.01}}, .countersRead = true};
         if (tcp) {
-            seen.granted = {{"netdev", "eth1"}};
-            seen.counters["net/eth1"]["tx_bytes"] = wireBytes(made);
+            seen.granted = Granted::fromNames({{"netdev", "eth1"}});
+            seen.counters.interfaces["eth1"]["tx_bytes"] = wireBytes(made);
         } else {
             std::tie(end.device, end.port, end.gid) = std::tuple("mlx5_0", 1, gid);
-            seen.granted = {
-                {"qp", "rc"}, {"device", "mlx5_0"}, {"port", "1"}, {"netdev", "eth1"}, {"inline", "256"}};
-            if (mpi) seen.granted = {{"pml", "ucx"}, {"lanes", "rc_mlx5/mlx5_0:1"}};
-            seen.counters["rdma/mlx5_0:1"]["port_xmit_data"] = wireBytes(made) / 4;
+            seen.granted = Granted::fromNames(
+                {{"qp", "rc"}, {"device", "mlx5_0"}, {"port", "1"}, {"netdev", "eth1"}, {"inline", "256"}});
+            if (mpi) seen.granted = Granted::fromNames({{"pml", "ucx"}, {"lanes", "rc_mlx5/mlx5_0:1"}});
+            seen.counters.ports[{"mlx5_0", 1}]["port_xmit_data"] = wireBytes(made) / 4;
         }
         made.step.ends.push_back(end);
         made.facts.push_back(seen);
@@ -124,13 +125,13 @@ inline Run pair(const std::string& test = "verbs.send.lat") {
 inline Run mpiOverTcp(const std::vector<std::string>& interfaces = {"eth1"}) {
     auto run = pair("mpi.lat");
     auto& only = run.series[0];
-    only.step.mpiPath = "auto";
+    only.step.mpiPath = MpiPath::Auto;
     for (auto& end : only.step.ends) end = {.node = end.node, .cpus = {0}};
     for (auto& seen : only.facts) {
-        seen.granted = {{"pml", "ob1"}, {"btl", "self tcp"}};
-        seen.counters.clear();
+        seen.granted = Granted::fromNames({{"pml", "ob1"}, {"btl", "self tcp"}});
+        seen.counters = {};
         for (const auto& name : interfaces)
-            seen.counters["net/" + name]["tx_bytes"] = wireBytes(only) / interfaces.size();
+            seen.counters.interfaces[name]["tx_bytes"] = wireBytes(only) / interfaces.size();
     }
     return run;
 }
@@ -163,9 +164,14 @@ Run cluster(const std::string& test, int count, Figure figure) {
     return run;
 }
 
+inline std::string summaryText(const Run& run) {
+    const auto summary = diagnose(run).summary;
+    return summary ? describe(*summary) : "";
+}
+
 inline std::vector<Finding> findingsOf(const Run& run, std::string_view id) {
     auto findings = diagnose(run).findings;
-    std::erase_if(findings, [&](const Finding& finding) { return finding.id != id; });
+    std::erase_if(findings, [&](const Finding& finding) { return nameOf(finding.id) != id; });
     return findings;
 }
 

@@ -1,5 +1,6 @@
 // Asked and observed, where hardware counts otherwise than Soft-RoCE does; ceilings, headlines and verdicts.
 #include "core/analysis/path.h"
+#include "core/analysis/wording.h"
 #include "tests/unit/analysis/facts.h"
 
 #include <gmock/gmock.h>
@@ -28,8 +29,8 @@ TEST(ObservedPath, HardwareRoceOnAVlanIsConfirmedThoughNoNetdevCounterMoves) {
     auto& series = run.series[0];
     for (const int end : {0, 1}) {
         series.step.ends[end].gid = run.nodes[end].devices[0].ports[0].gids[1];
-        series.facts[end].granted["netdev"] = "eth1.100";
-        series.facts[end].granted["vlan"] = "100";
+        series.facts[end].granted.netdev = "eth1.100";
+        series.facts[end].granted.vlan = 100;
     }
     EXPECT_EQ(pathOf(run).netdev, "eth1.100");
     EXPECT_EQ(describeAsked(series), "RC on mlx5_0, VLAN 100");
@@ -50,10 +51,10 @@ TEST(ObservedPath, TcpOverIpoibIsTcpThoughItMovesTheRdmaPortsCounters) {
         auto run = mpiOverTcp();
         useInfiniband(run);
         for (auto& seen : run.series[0].facts) {
-            seen.counters["rdma/mlx5_0:1"]["port_xmit_data"] = wireBytes(run.series[0]) / 4;
-            if (!librarySpeaks) seen.granted.erase("btl");
+            seen.counters.ports[{"mlx5_0", 1}]["port_xmit_data"] = wireBytes(run.series[0]) / 4;
+            if (!librarySpeaks) seen.granted.mpi.btls.clear();
         }
-        EXPECT_EQ(pathOf(run).transport, Transport::Tcp);
+        EXPECT_EQ(pathOf(run).protocol, Protocol::Tcp);
         EXPECT_EQ(pathOf(run).device, "");
         EXPECT_EQ(pathOf(run).confirmed, librarySpeaks);
         EXPECT_EQ(findingsOf(run, "wrong-path").size(), 1);
@@ -64,34 +65,34 @@ TEST(ObservedPath, SoftRoceIsRdmaThoughItMovesTheNetdevsCounters) {
     auto run = pair("mpi.lat");
     run.nodes[0].devices[0].software = true;
     const auto bytes = wireBytes(run.series[0]);
-    run.series[0].facts[0].counters = {{"rdma/mlx5_0:1", {{"sent_pkts", 2000}}},
-                                       {"net/eth1", {{"tx_bytes", bytes}}},
-                                       {"net/eth1.100", {{"tx_bytes", bytes}}}};
-    EXPECT_EQ(pathOf(run).transport, Transport::Rdma);
+    run.series[0].facts[0].counters = {
+        .ports = {{{"mlx5_0", 1}, {{"sent_pkts", 2000}}}},
+        .interfaces = {{"eth1", {{"tx_bytes", bytes}}}, {"eth1.100", {{"tx_bytes", bytes}}}}};
+    EXPECT_EQ(pathOf(run).protocol, Protocol::Rdma);
     EXPECT_EQ(pathOf(run).netdev, "eth1.100");
     EXPECT_TRUE(pathOf(run).confirmed);
 }
 
 TEST(ObservedPath, AFewControlPacketsConfirmNothing) {
     auto run = pair();
-    run.series[0].facts[0].counters = {{"rdma/mlx5_0:1", {{"port_xmit_data", 100}}}};
+    run.series[0].facts[0].counters = {.ports = {{{"mlx5_0", 1}, {{"port_xmit_data", 100}}}}};
     EXPECT_FALSE(pathOf(run).confirmed);
-    EXPECT_EQ(std::ranges::count(diagnose(run).passed, "wrong-path", &CheckNote::id), 0);
+    EXPECT_EQ(std::ranges::count(diagnose(run).passed, RuleId::WrongPath, &CheckNote::id), 0);
 }
 
 TEST(ObservedPath, StripesAreNamedAndTheirRatesAdded) {
     const auto run = mpiOverTcp({"eth0", "eth1"});
-    EXPECT_THAT(pathOf(run).carriers, testing::UnorderedElementsAre("eth0", "eth1"));
+    EXPECT_THAT(pathOf(run).carriers(), testing::UnorderedElementsAre("eth0", "eth1"));
     EXPECT_DOUBLE_EQ(ceilingOf(run, run.series[0]).value().rate.gigabits(), 101);
 }
 
 TEST(ObservedPath, OneSidedTestsFollowTheirOwnComponent) {
     auto run = pair("mpi.put.lat");
-    run.series[0].facts[0].granted = {
-        {"pml", "ob1"}, {"btl", "tcp"}, {"osc", "ucx"}, {"lanes", "rc_mlx5/mlx5_0:1"}};
-    EXPECT_EQ(pathOf(run).transport, Transport::Rdma);
-    run.series[0].facts[0].granted["osc"] = "pt2pt";
-    EXPECT_EQ(pathOf(run).transport, Transport::Tcp);
+    run.series[0].facts[0].granted =
+        Granted::fromNames({{"pml", "ob1"}, {"btl", "tcp"}, {"osc", "ucx"}, {"lanes", "rc_mlx5/mlx5_0:1"}});
+    EXPECT_EQ(pathOf(run).protocol, Protocol::Rdma);
+    run.series[0].facts[0].granted.mpi.osc = "pt2pt";
+    EXPECT_EQ(pathOf(run).protocol, Protocol::Tcp);
 }
 
 TEST(ObservedPath, ALabelSaysWhatWasObservedAndBeforeThatOnlyWhatWasAsked) {
@@ -105,7 +106,7 @@ TEST(ObservedPath, ALabelSaysWhatWasObservedAndBeforeThatOnlyWhatWasAsked) {
 TEST(Ceiling, IsTheNarrowestHopAfterItsLineCode) {
     auto run = pair("verbs.write.bw");
     const auto gigabits = [&] { return ceilingOf(run, run.series[0]).value().rate.gigabits(); };
-    EXPECT_EQ(headline(run, run.series[0]), "97.0 Gb/s at 1 MiB, 97% of the link");
+    EXPECT_EQ(headlineText(run, run.series[0]), "97.0 Gb/s at 1 MiB, 97% of the link");
     useInfiniband(run, 40);
     EXPECT_DOUBLE_EQ(gigabits(), 32);
     useInfiniband(run, 56);
@@ -113,7 +114,7 @@ TEST(Ceiling, IsTheNarrowestHopAfterItsLineCode) {
     run.series[0].step.definition = Definition::BothWays;
     EXPECT_NEAR(gigabits(), 109, 0.2);
     run.nodes[1].devices[0].attachment.pci[0].width = 2;
-    EXPECT_EQ(ceilingOf(run, run.series[0]).value().hop, "PCIe 4 x2");
+    EXPECT_EQ(ceilingOf(run, run.series[0]).value().hop.name, "PCIe 4 x2");
     EXPECT_EQ(ceilingOf(run, run.series[0]).value().node, "n2");
     run.nodes[0].devices[0].software = true;
     EXPECT_FALSE(ceilingOf(run, run.series[0]));
@@ -123,20 +124,20 @@ TEST(Verdict, HoldsFiguresAgainstThoseOfTheirKindOfFabric) {
     auto run = pair();
     run.series.push_back(series("verbs.write.bw", run.nodes[0], run.nodes[1]));
     run.series[0].points[0] = latencyPoint(8, 2400);
-    EXPECT_THAT(diagnose(run).verdict, testing::AllOf(HasSubstr("within the 1.3 to 2.7 µs"), HasSubstr("97%"),
-                                                      HasSubstr("host memory")));
+    EXPECT_THAT(summaryText(run), testing::AllOf(HasSubstr("within the 1.3 to 2.7 µs"), HasSubstr("97%"),
+                                                 HasSubstr("host memory")));
     useInfiniband(run);
-    EXPECT_THAT(diagnose(run).verdict, HasSubstr("above the 0.9 to 2 µs"));
+    EXPECT_THAT(summaryText(run), HasSubstr("above the 0.9 to 2 µs"));
     makePreview(run);
-    EXPECT_EQ(diagnose(run).verdict, "");
+    EXPECT_EQ(summaryText(run), "");
 }
 
 TEST(Headline, GivesEachIncastSendersShareAndTheTotal) {
     auto run = cluster("verbs.write.bw", 4, [](int from, int) { return from == 1 ? 10 : 40; });
     std::erase_if(run.series, [](const Series& one) { return one.step.to() != "n4"; });
     set(run.plan.settings, "pairs", "incast");
-    EXPECT_EQ(headline(run, run.series[0]), "10.0 Gb/s at 1 MiB, 11% of the 90.0 Gb/s that 3 sent to n4");
-    EXPECT_THAT(diagnose(run).verdict, HasSubstr("3 senders put 90.0 Gb/s into n4"));
+    EXPECT_EQ(headlineText(run, run.series[0]), "10.0 Gb/s at 1 MiB, 11% of the 90.0 Gb/s that 3 sent to n4");
+    EXPECT_THAT(summaryText(run), HasSubstr("3 senders put 90.0 Gb/s into n4"));
     EXPECT_THAT(diagnose(run).findings, IsEmpty());
 }
 
@@ -145,22 +146,21 @@ TEST(Headline, HoldsLatencyUnderLoadAgainstItsIdleTwin) {
     auto& loaded = run.series.emplace_back(Series(run.series[0]));
     loaded.step.purpose = Purpose::UnderLoad;
     loaded.points[0] = latencyPoint(8, 6000);
-    EXPECT_THAT(headline(run, loaded), HasSubstr("4.0× the idle 1.50 µs"));
-    EXPECT_THAT(diagnose(run).verdict, HasSubstr("4.0× the idle"));
+    EXPECT_THAT(headlineText(run, loaded), HasSubstr("4.0× the idle 1.50 µs"));
+    EXPECT_THAT(summaryText(run), HasSubstr("4.0× the idle"));
 }
 
 TEST(SizeLimits, NameTheInlineLimitAndTheMtu) {
     auto run = pair();
-    run.series[0].facts[0].granted["mtu"] = "4096";
-    EXPECT_THAT(sizeLimitsOf(run, run.series[0]),
-                ElementsAre(testing::FieldsAre(Bytes{256}, "inline limit", ""),
-                            testing::FieldsAre(Bytes{4096}, "MTU", "")));
+    run.series[0].facts[0].granted.mtu = 4096;
+    EXPECT_THAT(sizeLimitsOf(run, run.series[0]), ElementsAre(testing::FieldsAre(Bytes{256}, "inline limit"),
+                                                              testing::FieldsAre(Bytes{4096}, "MTU")));
 }
 
 TEST(SizeLimits, TakeTheEagerLimitFromThePlanThenTheSiteThenOpenMpi) {
     auto run = pair();
     auto& series = run.series[0];
-    series.facts[0].granted = {{"btl", "tcp"}};
+    series.facts[0].granted = Granted::fromNames({{"btl", "tcp"}});
     const auto limit = [&] { return sizeLimitsOf(run, series).at(0).bytes.count; };
     EXPECT_EQ(limit(), 65536);
     run.nodes[0].mpi = MpiInstallation{.siteParameters = {{"btl_tcp_eager_limit", "8192"}}};

@@ -32,20 +32,20 @@ void stallAt(Run& run, std::uint64_t bytes) {
 }
 
 void tried(Run& run, const std::string& test, std::uint64_t bytes, bool arrived) {
-    run.trials.push_back({0, test, {bytes}, only(run).step.ends, arrived});
+    run.trials.push_back({SeriesId(0), test, {bytes}, only(run).step.ends, arrived});
 }
 
 void useVlanGid(Run& run, std::size_t end) {
     only(run).step.ends[end].gid = run.nodes[end].devices[0].ports[0].gids[1];
-    only(run).facts[end].granted["netdev"] = "eth1.100";
+    only(run).facts[end].granted.netdev = "eth1.100";
 }
 
 void bindTo(Run& run, std::size_t end, int cpu) {
     only(run).step.ends[end].cpus = only(run).facts[end].processes[0].cpus = {cpu};
 }
 
-void count(Run& run, const std::string& source, const std::string& counter) {
-    only(run).facts[1].counters[source][counter] = 31;
+void count(Run& run, const PortId& port, const std::string& counter) {
+    only(run).facts[1].counters.ports[port][counter] = 31;
 }
 
 void retestSlowCells(Run& run) {
@@ -132,7 +132,7 @@ std::vector<Case> failureCases() {
         {"AStallWhileAPortWentDown", "port-down", error, second, "link_downed",
          [](Run& run) {
              stallAt(run, 8);
-             count(run, "rdma/mlx5_0:1", "link_downed");
+             count(run, {"mlx5_0", 1}, "link_downed");
          }},
     };
 }
@@ -141,25 +141,27 @@ std::vector<Case> pathCases() {
     return {
         {"MpiFallingBackToTcp", "wrong-path", warning, both, "pml = ^ucx",
          [](Run& run) { run = mpiOverTcp(); }},
-        harmless("MpiOverTcpOnPurpose", [](Run& run) { only(run = mpiOverTcp()).step.mpiPath = "tcp"; }),
+        harmless("MpiOverTcpOnPurpose",
+                 [](Run& run) { only(run = mpiOverTcp()).step.mpiPath = MpiPath::Tcp; }),
         harmless("MpiOverTcpByMca",
                  [](Run& run) { set(only(run = mpiOverTcp()).step.settings, "mca", "btl=tcp,self"); }),
         harmless("MpiOverTcpWhereAPortIsDown",
                  [](Run& run) { (run = mpiOverTcp()).nodes[1].devices[0].ports[0].state = "Down"; }),
         {"UcxOnTcpLanes", "wrong-path", error, both, "was to use RDMA, but used TCP",
          [](Run& run) {
-             for (auto& seen : only(run = pair("mpi.lat")).facts) seen.granted["lanes"] = "tcp/eth1";
+             for (auto& seen : only(run = pair("mpi.lat")).facts) seen.granted.mpi.lanes = {"tcp/eth1"};
          }},
         {"TcpRoutedOverAnotherInterface", "wrong-path", error, second, "through eth0, not eth1",
          [](Run& run) {
              auto& series = only(run = pair("tcp.lat"));
              set(series.step.settings, "iface", "eth1");
-             series.facts[1].counters = {{"net/eth0", {{"tx_bytes", wireBytes(series)}}}};
+             series.facts[1].counters = {.interfaces = {{"eth0", {{"tx_bytes", wireBytes(series)}}}}};
              run.nodes[1].interfaces[0].mtu = 9000;
          }},
-        harmless(
-            "AnotherJobOnAnotherInterface",
-            [](Run& run) { only(run = pair("tcp.lat")).facts[0].counters["net/eth0"]["tx_bytes"] = 1e12; }),
+        harmless("AnotherJobOnAnotherInterface",
+                 [](Run& run) {
+                     only(run = pair("tcp.lat")).facts[0].counters.interfaces["eth0"]["tx_bytes"] = 1e12;
+                 }),
         {"ARateAboveTheLinks", "wrong-path", warning, both, "more than mlx5_0:1",
          [](Run& run) { only(run = pair("verbs.write.bw")).points[1] = bandwidthPoint(1U << 20U, 150); }},
         {"AnOverriddenTrafficClass", "wrong-path", error, second, "overrides traffic class 8 with 106",
@@ -204,7 +206,9 @@ std::vector<Case> pathCases() {
              only(run).interruptions = {{FailureKind::NodeLost, "n2", "Its agent ended."}};
          }},
         {"AnotherJobOnThePort", "other-traffic", warning, second, "mlx5_0:1 of n2 carried",
-         [](Run& run) { only(run).facts[1].counters["rdma/mlx5_0:1"]["port_rcv_data"] = 100'000'000; }},
+         [](Run& run) {
+             only(run).facts[1].counters.ports[{"mlx5_0", 1}]["port_rcv_data"] = 100'000'000;
+         }},
         {"SoftRoce", "software-rdma", info, second, "Soft-RoCE",
          [](Run& run) { run.nodes[1].devices[0].software = true; }},
     };
@@ -245,17 +249,24 @@ std::vector<Case> machineCases() {
                  [](Run& run) {
                      only(run = pair("verbs.write.bw")).points.pop_back();
                      for (auto& seen : only(run).facts)
-                         seen.counters["rdma/mlx5_0:1"]["port_xmit_data"] = wireBytes(only(run)) / 4;
+                         seen.counters.ports[{"mlx5_0", 1}]["port_xmit_data"] = wireBytes(only(run)) / 4;
                  }),
         {"SequenceErrors", "packet-loss", warning, both, "n2 mlx5_0:1: packet_seq_err +31",
-         [](Run& run) { count(run, "rdma/mlx5_0:1", "packet_seq_err"); }},
+         [](Run& run) {
+             count(run, {"mlx5_0", 1}, "packet_seq_err");
+         }},
         {"LostDatagrams", "packet-loss", warning, both, "6 of 2,006",
          [](Run& run) { only(run).points[0].lost = 6; }},
-        harmless("ErrorsOnAnotherPort", [](Run& run) { count(run, "rdma/mlx5_1:1", "packet_seq_err"); }),
+        harmless("ErrorsOnAnotherPort",
+                 [](Run& run) {
+                     count(run, {"mlx5_1", 1}, "packet_seq_err");
+                 }),
         {"PriorityPauses", "congestion", warning, second, "rx_prio3_pause +31",
-         [](Run& run) { count(run, "net/eth1", "rx_prio3_pause"); }},
+         [](Run& run) { only(run).facts[1].counters.interfaces["eth1"]["rx_prio3_pause"] = 31; }},
         {"SymbolErrors", "link-errors", warning, second, "symbol_error +31",
-         [](Run& run) { count(run, "rdma/mlx5_0:1", "symbol_error"); }},
+         [](Run& run) {
+             count(run, {"mlx5_0", 1}, "symbol_error");
+         }},
         {"AnHpetClock", "slow-clock", warning, second, "hpet",
          [](Run& run) {
              run.nodes[1].clock = {"hpet", false, Nanoseconds(1100)};
@@ -347,10 +358,10 @@ TEST(Rules, EachFaultGetsItsFindingOnItsNodesAndNoOtherWarning) {
         one.spoil(run);
         auto findings = diagnose(run).findings;
         std::erase_if(findings, [&](const Finding& finding) {
-            return finding.severity == info && finding.id != one.id;
+            return finding.severity == info && nameOf(finding.id) != one.id;
         });
         Names ids;
-        for (const auto& finding : findings) ids.push_back(finding.id);
+        for (const auto& finding : findings) ids.emplace_back(nameOf(finding.id));
         EXPECT_EQ(ids, split(one.id));
         if (findings.empty()) continue;
         const auto& finding = findings[0];
@@ -366,8 +377,8 @@ TEST(Rules, EveryRowOfTheTableHasACaseAndIsInTheManual) {
     std::ifstream page(DOCS "/findings.md");
     const std::string manual(std::istreambuf_iterator<char>(page), {});
     for (const auto& rule : rules::ruleTable()) {
-        EXPECT_GT(std::ranges::count(cases, rule.id, &Case::id), 0) << rule.id;
-        EXPECT_TRUE(contains(manual, fmt::format("`{}`", rule.id))) << rule.id;
+        EXPECT_GT(std::ranges::count(cases, nameOf(rule.id), &Case::id), 0) << nameOf(rule.id);
+        EXPECT_TRUE(contains(manual, fmt::format("`{}`", nameOf(rule.id)))) << nameOf(rule.id);
     }
 }
 
@@ -382,7 +393,7 @@ TEST(Rules, EveryTestOfAHealthyPairRaisesNothing) {
 
 TEST(Rules, WhatCouldNotBeCheckedHasNotPassed) {
     const auto has = [](const std::vector<CheckNote>& sink, const char* id) {
-        return std::ranges::count(sink, id, &CheckNote::id) == 1;
+        return std::ranges::count(sink, enumNamed<RuleId>(id).value(), &CheckNote::id) == 1;
     };
     auto run = pair();
     EXPECT_TRUE(has(diagnose(run).passed, "packet-loss"));
@@ -402,7 +413,7 @@ TEST(Rules, AnotherToolsCurveIsCheckedForCliffsAndNothingElse) {
             {.bytes = {bytes}, .reported = ReportedFigures{{{Statistic::Mean, Nanoseconds(time)}}}});
     const auto diagnosis = diagnose(run);
     ASSERT_EQ(diagnosis.findings.size(), 1);
-    EXPECT_EQ(diagnosis.findings[0].id, "cliff");
+    EXPECT_EQ(diagnosis.findings[0].id, RuleId::Cliff);
     EXPECT_THAT(diagnosis.passed, IsEmpty());
 }
 
@@ -410,7 +421,7 @@ TEST(Rules, ACliffsRemedyNamesTheEagerLimitOfTheObservedTransport) {
     auto run = mpiOverTcp();
     only(run).points.push_back(latencyPoint(2048, 400000));
     for (const std::string btl : {"tcp", "vader"}) {
-        only(run).facts[0].granted["btl"] = btl;
+        only(run).facts[0].granted.mpi.btls = split(btl);
         EXPECT_EQ(findingsOf(run, "cliff").at(0).remedy,
                   "Try moving the eager limit, with --mca btl_" + btl + "_eager_limit=N.");
     }
@@ -436,7 +447,8 @@ TEST(Rules, ARerunChangesOnlyWhatItsTitleSays) {
     const auto near = findingsOf(run, "far-from-nic").at(0).rerun.value();
     EXPECT_EQ(near.title, "Rerun near the NIC");
     EXPECT_EQ(commandLine(near.plan), "rdmascope run n1,n2 --test verbs.send.lat --sl 3 --cpu near");
-    EXPECT_EQ(findingsOf(mpiOverTcp(), "wrong-path").at(0).rerun.value().plan.settings[key::mpiPath], "ucx");
+    EXPECT_EQ(findingsOf(mpiOverTcp(), "wrong-path").at(0).rerun.value().plan.settings[key::mpiPath],
+              MpiPath::Ucx);
     failWith(run, {FailureKind::Unreachable, "", "Nothing."});
     EXPECT_EQ(findingsOf(run, "unreachable").at(0).rerun.value().plan.variants.size(), 4);
 }

@@ -3,6 +3,7 @@
 #include "core/analysis/matrix.h"
 #include "core/analysis/path.h"
 #include "core/analysis/requirements.h"
+#include "core/analysis/wording.h"
 #include "tests/unit/analysis/facts.h"
 
 #include <gmock/gmock.h>
@@ -58,7 +59,7 @@ TEST(Unmeasured, PairsOfADeadNodeMissTheMarkAndStayInTheMatrix) {
         EXPECT_EQ(formatCell(matrix, summary.middle(), RateUnit::Bits), "92.1 Gb/s");
         EXPECT_EQ(formatCell(matrix, summary.worst(), RateUnit::Bits), "91.2 Gb/s");
         const auto diagnosis = diagnose(run);
-        EXPECT_THAT(diagnosis.verdict,
+        EXPECT_THAT(describe(diagnosis.summary.value()),
                     testing::AllOf(HasSubstr("6 of 12 pairs were not measured"), HasSubstr("92.1 Gb/s")));
         ASSERT_EQ(diagnosis.findings.size(), 1U);
         EXPECT_THAT(diagnosis.findings[0].nodes, ElementsAre("n4"));
@@ -90,7 +91,7 @@ TEST(Unmeasured, ASeriesWhoseLineIsDamagedIsNotJudgedAndItsPairDoesNotPass) {
     run.series[0] = {.step = {.test = "unknown"}, .status = Status::Complete, .points = run.series[0].points};
     run.damagedLines = {4};
     EXPECT_THAT(missedMarks(run), ElementsAre("not measured"));
-    EXPECT_EQ(diagnose(run).verdict, "");
+    EXPECT_EQ(summaryText(run), "");
     EXPECT_THAT(findingsOf(run, "damaged-file").at(0).evidence, HasSubstr("1 series"));
 }
 
@@ -118,7 +119,7 @@ TEST(FewSamples, AreMarkedBelowThirtyInHeadlineVerdictMarkAndMatrix) {
         set(run.plan.settings, "require", "median<1ms");
         for (auto& series : run.series) series.points = {latencyPoint(8, 1500, samples)};
         for (const auto& text :
-             {headline(run, run.series[0]), diagnose(run).verdict, checkRequirements(run)[0].measured})
+             {headlineText(run, run.series[0]), summaryText(run), checkRequirements(run)[0].measured})
             EXPECT_EQ(text.find("(only 29 samples)") != std::string::npos, samples == 29) << text;
         const auto matrix = matricesOf(run).at(0);
         EXPECT_EQ(formatCell(matrix, matrix.cells[0], RateUnit::Bits),

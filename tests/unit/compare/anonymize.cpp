@@ -58,14 +58,15 @@ void fillKeptFields(Inventory& node) {
 
 void fillKeptFields(Series& series) {
     series.step.test = "mpi.lat";
-    series.step.mpiPath = "ucx";
+    series.step.mpiPath = MpiPath::Ucx;
     series.tool.clear();
     series.toolSettings = {{"device", marker}, {"kernel", "6.1.0-" + marker}, {"link layer", marker}};
     for (auto& end : series.step.ends) end.reasons = {{"device", marker}, {"memlock", marker}};
     for (auto& facts : series.facts) {
-        facts.counters = {{"net/" + marker, {{"rx_bytes", 1}}}};
-        facts.granted = {
-            {"lanes", "tcp/" + marker}, {"netdev", marker}, {"address", marker}, {"new", marker}};
+        facts.counters = {.ports = {{{marker, 1}, {{"port_xmit_data", 1}}}},
+                          .interfaces = {{marker, {{"rx_bytes", 1}}}}};
+        facts.granted = Granted::fromNames(
+            {{"lanes", "tcp/" + marker}, {"netdev", marker}, {"address", marker}, {"new", marker}});
     }
     for (auto& attempt : series.earlierAttempts) fillKeptFields(attempt);
 }
@@ -133,12 +134,13 @@ TEST(Anonymize, TuningStaysAndOtherValuesGo) {
     EXPECT_THAT(settings[key::mca], ElementsAre("btl=^openib", "btl_tcp_eager_limit=1024"));
     EXPECT_EQ(settings[key::iface], "enp59s0f1np1");
     EXPECT_EQ(settings.text(key::sl), "3");
-    EXPECT_FALSE(settings.has("slurm-job"));
+    EXPECT_FALSE(settings.has(key::slurmJob));
 }
 
 TEST(Anonymize, WhatTheDeviceGrantedStays) {
     const EndFacts facts{
-        .granted = {{"connect", "manual"}, {"lanes", "rc_verbs/rxe0:1 tcp/eth1"}, {"pkey", "0xffff"}}};
+        .granted = Granted::fromNames(
+            {{"connect", "manual"}, {"lanes", "rc_verbs/rxe0:1 tcp/eth1"}, {"pkey", "0xffff"}})};
     EXPECT_EQ(anonymous({.series = {{.facts = {facts}}}}).series[0].facts[0].granted, facts.granted);
 }
 

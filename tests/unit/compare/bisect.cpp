@@ -29,7 +29,7 @@ BisectOutcome bisectPlans(const Plan& a, const Plan& b, const Truth& truth, cons
 }
 
 bool sets(const Variant& variant, const std::string& name, const std::string& value) {
-    return contains(variant.settingsOf(variant.nodes.back()).text(name), value);
+    return contains(variant.settingsOf(variant.nodes.back()).text(findSetting(name)->name), value);
 }
 
 TEST(Bisect, NamesTheOneHarmfulEntryAmongSeveralThoughTheMachineFlips) {
@@ -60,7 +60,7 @@ TEST(Bisect, TriesOnlyTheSettingsThatBearOnTheChangedTest) {
     const auto b = simulate(planWith({"tclass=4", "qps=4", "mca=tuned=1"}), truth, quiet, 2);
     const auto plan = valueOrThrow(Bisection::of(compare(sidesOf({&a, &b})))).plan();
     for (const auto& variant : variantsOf(plan))
-        EXPECT_FALSE(variant.settings.has("qps") || variant.settings.has("mca"));
+        EXPECT_FALSE(variant.settings.has(key::qps) || variant.settings.has(key::mca));
     EXPECT_THAT(bisect(a, b, truth).causes, ElementsAre("tclass"));
 }
 
@@ -123,8 +123,8 @@ TEST(Bisect, SaysWhenTheChangeIsGoneAndWhenNoSettingMakesIt) {
 TEST(Bisect, AfterAnUpgradeItExcludesTheComponentThatNobodyAskedFor) {
     auto before = simulate(mpiPlan({}), always(1160));
     auto after = simulate(mpiPlan({}), always(1480));
-    before.series[0].facts = {{.granted = {{"pml", "ob1"}}}, {}};
-    after.series[0].facts = {{.granted = {{"pml", "cm"}, {"mtl", "ofi"}}}, {}};
+    before.series[0].facts = {{.granted = Granted::fromNames({{"pml", "ob1"}})}, {}};
+    after.series[0].facts = {{.granted = Granted::fromNames({{"pml", "cm"}, {"mtl", "ofi"}})}, {}};
     after.nodes = {{.node = "n01", .mpi = MpiInstallation{.siteParameters = {{"mtl", "^psm"}}}}};
     const auto outcome = bisect(before, after, [](const Variant& variant, Bytes) {
         return sets(variant, "mca", "mtl=^psm,ofi") ? 1160 : 1480;
@@ -135,8 +135,8 @@ TEST(Bisect, AfterAnUpgradeItExcludesTheComponentThatNobodyAskedFor) {
 TEST(Bisect, AnExcludedComponentIsACauseThoughTheStoredChangeWasOverstated) {
     auto before = simulate(mpiPlan({}), always(1000));
     auto after = simulate(mpiPlan({}), always(1650));
-    before.series[0].facts = {{.granted = {{"pml", "ob1"}}}, {}};
-    after.series[0].facts = {{.granted = {{"pml", "cm"}}}, {}};
+    before.series[0].facts = {{.granted = Granted::fromNames({{"pml", "ob1"}})}, {}};
+    after.series[0].facts = {{.granted = Granted::fromNames({{"pml", "cm"}})}, {}};
     const auto outcome = bisect(before, after, [](const Variant& variant, Bytes) {
         return sets(variant, "mca", "pml=^cm") ? 1000 : 1200;
     });

@@ -14,10 +14,10 @@ namespace {
 
 Journal begun(const std::string& file, const std::string& startedAt) {
     auto journal = valueOrThrow(Journal::create(file, false));
-    for (const Event& event :
-         std::vector<Event>{RunStarted{.startedAt = startedAt, .plan = {.nodes = {"n01", "n02"}}},
-                            Annotated{{.name = "First name"}}, SeriesPlanned{{.test = "verbs.send.lat"}},
-                            SeriesPlanned{{.test = "verbs.write.bw"}}, Visited{0, visitTaking(1000, true)}})
+    for (const Event& event : std::vector<Event>{
+             RunStarted{.startedAt = startedAt, .plan = {.nodes = {"n01", "n02"}}},
+             Annotated{{.name = "First name"}}, SeriesPlanned{{.test = "verbs.send.lat"}},
+             SeriesPlanned{{.test = "verbs.write.bw"}}, Visited{SeriesId(0), visitTaking(1000, true)}})
         valueOrThrow(journal.append(event));
     return journal;
 }

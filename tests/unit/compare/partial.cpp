@@ -125,7 +125,7 @@ TEST(Reruns, KeepEachRailsPortOnEachNode) {
     auto run = simulate(planWith({"test=verbs.send.lat", "device=all"}), always(1000));
     run.series.push_back(simulate(run.plan, always(2000)).series[0]);
     for (int port = 1; auto& series : run.series) {
-        series.step.variant = {{"device", portName("mlx4_0", port)}};
+        series.step.variant = {{"device", PortId{"mlx4_0", port}.text()}};
         series.step.ends = {{"n01", "mlx4_0", port}, {"n02", "mlx4_1", port}};
         ++port;
     }
@@ -143,9 +143,9 @@ TEST(Reruns, LeaveOutWhatHadNoEffectInAStoredRun) {
     const auto run = simulate(
         planWith({"test=verbs.read.lat", "inline=64", "time=1", "iters=1000", "parallel=2"}), always(1000));
     for (const auto& variant : variantsOf(valueOrThrow(confirmPlan(compare(sidesOf({&run, &run})))))) {
-        for (const auto* name : {"inline", "time", "parallel"})
+        for (const auto name : SettingNames{key::inlineSize, key::time, key::parallel})
             EXPECT_FALSE(variant.settings.has(name)) << name;
-        EXPECT_TRUE(variant.settings.has("iters"));
+        EXPECT_TRUE(variant.settings.has(key::iters));
     }
 }
 

@@ -51,7 +51,7 @@ T planted(int depth) {
     } else if constexpr (std::is_same_v<T, Settings>) {
         return plantedSettings();
     } else if constexpr (std::is_same_v<T, Varied>) {
-        return {"setup", {marker + "1", marker + "2"}};
+        return {key::setup, {marker + "1", marker + "2"}};
     } else if constexpr (requires { typename T::mapped_type; }) {
         return {{planted<typename T::key_type>(depth), planted<typename T::mapped_type>(depth)}};
     } else if constexpr (requires(T items) { items.emplace_back(); }) {

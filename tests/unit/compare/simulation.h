@@ -23,11 +23,11 @@ using Truth = std::function<std::optional<double>(const Variant& variant, Bytes 
 inline Plan planWith(const std::vector<std::string>& assignments,
                      std::vector<std::string> nodes = {"n01", "n02"}) {
     Plan plan{.nodes = std::move(nodes)};
-    valueOrThrow(plan.settings.set("test", "tcp.lat"));
-    valueOrThrow(plan.settings.set("sizes", "8,256,4K"));
+    valueOrThrow(plan.settings.set(key::test, "tcp.lat"));
+    valueOrThrow(plan.settings.set(key::sizes, "8,256,4K"));
     for (const auto& assignment : assignments) {
         const auto [name, value] = splitAssignment(assignment);
-        valueOrThrow(plan.settings.set(name, value));
+        valueOrThrow(plan.settings.setAsTyped(name, value));
     }
     return plan;
 }
@@ -71,10 +71,10 @@ inline void simulateSeries(Run& run, const Variant& variant, const std::string& 
                                          latency);
                 visit.bytes = size;
                 visit.round = round;
-                reduce(run, Visited{index, visit});
+                reduce(run, Visited{SeriesId(index), visit});
             }
     }
-    reduce(run, SeriesEnded{index, failure});
+    reduce(run, SeriesEnded{SeriesId(index), failure});
 }
 
 inline Run simulate(const Plan& plan, const Truth& truth, const Noise& noise = quiet, unsigned seed = 1) {

@@ -128,8 +128,8 @@ TEST(Differences, ListOnlyWhatDiffers) {
     auto b = simulate(planWith({"test=mpi.lat", "env=KEPT=1", "env=UCX_TLS=tcp", "sl=3"}), always(1000));
     a.nodes = {{.node = "n01", .kernel = "6.1", .cpuModel = "EPYC"}};
     b.nodes = {{.node = "n01", .kernel = "6.12", .cpuModel = "EPYC"}};
-    a.series[0].facts = {{.granted = {{"pml", "cm"}}}, {}};
-    b.series[0].facts = {{.granted = {{"pml", "cm"}, {"mtl", "mxm"}}}, {}};
+    a.series[0].facts = {{.granted = Granted::fromNames({{"pml", "cm"}})}, {}};
+    b.series[0].facts = {{.granted = Granted::fromNames({{"pml", "cm"}, {"mtl", "mxm"}})}, {}};
     std::vector<std::string> rows;
     for (const auto& difference : differencesOf(sidesOf({&a, &b})))
         rows.push_back(difference.name + ": " + join(difference.values));
@@ -139,7 +139,7 @@ TEST(Differences, ListOnlyWhatDiffers) {
 
 TEST(Confirm, RerunsEachSideWithItsOwnNodesAndSettings) {
     const Truth truth = [](const Variant& variant, Bytes) {
-        return variant.settings.has("tclass") ? 1500 : 1000;
+        return variant.settings.has(key::tclass) ? 1500 : 1000;
     };
     const auto a = simulate(planWith({"require=median<1us"}), truth);
     const auto b = simulate(planWith({"tclass=8"}, {"n03", "n04"}), truth);
@@ -149,7 +149,7 @@ TEST(Confirm, RerunsEachSideWithItsOwnNodesAndSettings) {
     ASSERT_EQ(variants.size(), 2U);
     EXPECT_EQ(variants[0].nodes, a.plan.nodes);
     EXPECT_EQ(variants[1].nodes, b.plan.nodes);
-    EXPECT_FALSE(variants[0].settings.has("tclass"));
+    EXPECT_FALSE(variants[0].settings.has(key::tclass));
     const auto rerun = simulate(plan, truth);
     const auto confirmed = valueOrThrow(readConfirmation(stored, rerun));
     EXPECT_TRUE(confirmed.confirmed());

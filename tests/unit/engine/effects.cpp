@@ -1,5 +1,6 @@
 // A setting that has no effect is refused, and one that has is kept.
 #include "core/analysis/path.h"
+#include "core/analysis/wording.h"
 #include "core/base/text.h"
 #include "core/planning/presets.h"
 #include "tests/unit/engine/machines.h"
@@ -98,8 +99,8 @@ TEST(Effects, EachVariedValueNeedsOne) {
 TEST(Effects, AskedAndThePeersCommandHaveOnlyWhatAppliesToTheTest) {
     const auto steps =
         stepsFor(rocePair(), "test=verbs.read.lat,verbs.send.lat,tcp.lat inline=64 srq=on sl=3");
-    EXPECT_THAT(peerCommand(steps.at(0).step), testing::Not(testing::ContainsRegex("-I 64|--use-srq")));
-    EXPECT_THAT(peerCommand(steps.at(1).step), testing::ContainsRegex("-I 64.*--use-srq"));
+    EXPECT_THAT(referenceCommand(steps.at(0).step), testing::Not(testing::ContainsRegex("-I 64|--use-srq")));
+    EXPECT_THAT(referenceCommand(steps.at(1).step), testing::ContainsRegex("-I 64.*--use-srq"));
     EXPECT_THAT(describeAsked({steps.at(1).step}), testing::HasSubstr("SL 3"));
     EXPECT_THAT(describeAsked({steps.at(2).step}), testing::Not(testing::HasSubstr("SL")));
 }
@@ -115,7 +116,7 @@ TEST(Presets, KeepThePathAndLeaveNothingWithoutAnEffect) {
         const auto first = variantsOf(plan).front().settings;
         EXPECT_EQ(first[key::pkey], 0x8001);
         const bool onlyMpi = first[key::test].starts_with("mpi.");
-        EXPECT_EQ(first.has("mtu") && first.has("connect"), !onlyMpi);
+        EXPECT_EQ(first.has(key::mtu) && first.has(key::connect), !onlyMpi);
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/base/text.h"
 #include "core/planning/resolve.h"
+#include "core/transport/transport.h"
 
 #include <fmt/format.h>
 
@@ -71,7 +72,7 @@ inline Plan planFor(const std::vector<Inventory>& nodes, std::string_view settin
     for (const auto& node : nodes) plan.nodes.push_back(node.node);
     for (const auto& entry : split(settings)) {
         const auto [name, value] = splitAssignment(entry);
-        valueOrThrow(contains(name, ":") ? plan.setOnNode(entry) : plan.settings.set(name, value));
+        valueOrThrow(contains(name, ":") ? plan.setOnNode(entry) : plan.settings.setAsTyped(name, value));
     }
     return plan;
 }
@@ -81,7 +82,7 @@ inline std::vector<ResolvedStep> stepsFor(const std::vector<Inventory>& nodes, s
 }
 
 inline Step stepFor(const std::vector<Inventory>& nodes, std::string_view settings) {
-    auto [step, refusal] = stepsFor(nodes, settings).at(0);
+    auto [step, refusal, loadFor] = stepsFor(nodes, settings).at(0);
     if (refusal) throw Error(*refusal);
     return step;
 }

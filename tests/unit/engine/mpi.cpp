@@ -1,53 +1,59 @@
 #include "tests/unit/engine/machines.h"
 
-#include "core/planning/openmpi/mpirun.h"
+#include "core/transport/mpi/openmpi/mpirun.h"
+#include "core/transport/mpi/openmpi/options.h"
+#include "core/transport/mpi/openmpi/output.h"
 
 #include <gmock/gmock.h>
 
 namespace rdmascope {
 namespace {
 
-MpiParameters parametersFor(const std::vector<Inventory>& nodes, const std::string& settings) {
-    return mpiParametersOf(stepFor(nodes, "test=mpi.lat " + settings), {&nodes[0], &nodes[1]});
+ManagerOptions parametersFor(const std::vector<Inventory>& nodes, const std::string& settings) {
+    return openmpi::optionsFor(stepFor(nodes, "test=mpi.lat " + settings), {&nodes[0], &nodes[1]});
+}
+
+std::optional<Failure> mpiPathRefusal(const std::string& path, const std::vector<Inventory>& nodes) {
+    return firstRefusal(variantsOf(planFor(nodes, "test=mpi.lat mpi-path=" + path)).front(), nodes);
 }
 
 TEST(MpiPath, AutoWithNoPickerSetsNothing) {
     const auto parameters = parametersFor(rocePair(), "");
-    EXPECT_TRUE(parameters.mca.empty() && parameters.env[0].empty());
+    EXPECT_TRUE(parameters.shared.empty() && parameters.environment[0].empty());
 }
 
 TEST(MpiPath, PickersBecomeEachNodesOwnUcxSettings) {
     const auto parameters = parametersFor(rocePair(), "gid=vlan:100 sl=3 tclass=104");
-    EXPECT_EQ(parameters.mca.at("pml"), "ucx");
-    EXPECT_EQ(parameters.env[1], (Parameters{{"UCX_NET_DEVICES", "rocep2:1"},
-                                             {"UCX_TLS", "ib,self"},
-                                             {"UCX_IB_GID_INDEX", "11"},
-                                             {"UCX_IB_SL", "3"},
-                                             {"UCX_IB_TRAFFIC_CLASS", "104"}}));
+    EXPECT_EQ(parameters.shared.at("pml"), "ucx");
+    EXPECT_EQ(parameters.environment[1], (NamedTexts{{"UCX_NET_DEVICES", "rocep2:1"},
+                                                     {"UCX_TLS", "ib,self"},
+                                                     {"UCX_IB_GID_INDEX", "11"},
+                                                     {"UCX_IB_SL", "3"},
+                                                     {"UCX_IB_TRAFFIC_CLASS", "104"}}));
 }
 
 TEST(MpiPath, AChosenPathHoldsForCollectivesToo) {
     auto nodes = rocePair();
     for (auto& node : nodes) node.mpi->components["coll"] = {"tuned", "hcoll"};
-    EXPECT_EQ(parametersFor(nodes, "mpi-path=tcp").mca.at("coll_hcoll_enable"), "0");
-    EXPECT_TRUE(parametersFor(nodes, "").mca.empty());
+    EXPECT_EQ(parametersFor(nodes, "mpi-path=tcp").shared.at("coll_hcoll_enable"), "0");
+    EXPECT_TRUE(parametersFor(nodes, "").shared.empty());
 }
 
 TEST(MpiPath, AnExpertsSettingsWin) {
     const auto parameters = parametersFor(rocePair(), "mpi-path=tcp mca=btl_tcp_if_include=eno1 n2:env=A=1");
-    EXPECT_EQ(parameters.mca.at("btl_tcp_if_include"), "eno1");
-    EXPECT_EQ(parameters.env[1], (Parameters{{"A", "1"}}));
+    EXPECT_EQ(parameters.shared.at("btl_tcp_if_include"), "eno1");
+    EXPECT_EQ(parameters.environment[1], (NamedTexts{{"A", "1"}}));
 }
 
 TEST(MpiPath, OpenibTakesAServiceLevelOnInfinibandOnly) {
     const auto parameters = parametersFor(infinibandPair(), "mpi-path=openib sl=2");
-    EXPECT_EQ(parameters.mca.at("btl_openib_ib_service_level"), "2");
-    EXPECT_EQ(parameters.mca.at("btl_openib_allow_ib"), "true");
+    EXPECT_EQ(parameters.shared.at("btl_openib_ib_service_level"), "2");
+    EXPECT_EQ(parameters.shared.at("btl_openib_allow_ib"), "true");
     auto nodes = rocePair();
     EXPECT_THAT(refusalFor(nodes, "test=mpi.lat mpi-path=openib").cause,
                 testing::HasSubstr("without rdmacm"));
     for (auto& node : nodes) node.mpi->openibHasRdmacm = true;
-    EXPECT_EQ(parametersFor(nodes, "mpi-path=openib").env[1].at("OMPI_MCA_btl_openib_ipaddr_include"),
+    EXPECT_EQ(parametersFor(nodes, "mpi-path=openib").environment[1].at("OMPI_MCA_btl_openib_ipaddr_include"),
               "10.1.0.2/32");
     EXPECT_THAT(refusalFor(nodes, "test=mpi.lat mpi-path=openib sl=2").cause,
                 testing::HasSubstr("would ignore --sl"));
@@ -65,21 +71,25 @@ TEST(MpiPath, OnlyWhatTheInstallationHasIsOffered) {
 TEST(Mpirun, HostsThatShareANameStayApart) {
     auto first = server(1), second = server(2), third = server(3);
     third.hostname = second.hostname;
-    EXPECT_THAT(mpiHostNames({&first, &second, &third, &second}),
+    EXPECT_THAT(openmpi::hostNames({&first, &second, &third, &second}),
                 testing::ElementsAre("localhost", "n2", "rdmascope-node2", "n2"));
 }
 
 TEST(Mpirun, ThePathIsReadFromOldAndNewLibraries) {
-    EXPECT_EQ(reportedPath("[1.0] [n1:7 :0] ucp_worker.c:1777 UCX  INFO  ep_cfg[0]: tag(self/memory0);\n"
-                           "[1.0] [n1:7 :0] ucp_worker.c:1777 UCX  INFO  ep_cfg[1]: tag(rc_mlx5/mlx5_0:1 "
-                           "tcp/eth1); rma(rc_mlx5/mlx5_0:1);\n"),
-              (Parameters{{"lanes", "rc_mlx5/mlx5_0:1 tcp/eth1"}}));
-    EXPECT_EQ(reportedPath("UCX  INFO  ucp_context_0 self cfg#0 tag(self/memory rc_verbs/rxe1:1)\n"
-                           "UCX  INFO  ucp_context_0 inter-node cfg#1 tag(dc_mlx5/mlx5_1:1)\n"),
-              (Parameters{{"lanes", "dc_mlx5/mlx5_1:1"}}));
-    EXPECT_EQ(reportedPath("[n1:7] mca: bml: Using self btl for send to [[1,1],0] on node n1\n"
-                           "[n1:7] mca: bml: Using tcp btl for send to [[1,1],1] on node n2\n"),
-              (Parameters{{"btl", "tcp"}}));
+    EXPECT_EQ(
+        openmpi::reportedPath("[1.0] [n1:7 :0] ucp_worker.c:1777 UCX  INFO  ep_cfg[0]: tag(self/memory0);\n"
+                              "[1.0] [n1:7 :0] ucp_worker.c:1777 UCX  INFO  ep_cfg[1]: tag(rc_mlx5/mlx5_0:1 "
+                              "tcp/eth1); rma(rc_mlx5/mlx5_0:1);\n")
+            .byName(),
+        (NamedTexts{{"lanes", "rc_mlx5/mlx5_0:1 tcp/eth1"}}));
+    EXPECT_EQ(openmpi::reportedPath("UCX  INFO  ucp_context_0 self cfg#0 tag(self/memory rc_verbs/rxe1:1)\n"
+                                    "UCX  INFO  ucp_context_0 inter-node cfg#1 tag(dc_mlx5/mlx5_1:1)\n")
+                  .byName(),
+              (NamedTexts{{"lanes", "dc_mlx5/mlx5_1:1"}}));
+    EXPECT_EQ(openmpi::reportedPath("[n1:7] mca: bml: Using self btl for send to [[1,1],0] on node n1\n"
+                                    "[n1:7] mca: bml: Using tcp btl for send to [[1,1],1] on node n2\n")
+                  .byName(),
+              (NamedTexts{{"btl", "tcp"}}));
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "core/planning/pattern.h"
 #include "core/planning/presets.h"
+#include "core/transport/verbs/parameters.h"
 
 #include <gmock/gmock.h>
 
@@ -69,16 +70,16 @@ TEST(Resolve, AnIpoibPartitionsInterfaceOrSubnetChoosesThatPartition) {
                                    .parent = "ib0",
                                    .addresses = {{"10.5.0." + node.bootId, 24}}});
     }
-    EXPECT_FALSE(stepFor(nodes, "").settings.has("pkey"));
+    EXPECT_FALSE(stepFor(nodes, "").settings.has(key::pkey));
     EXPECT_EQ(stepFor(nodes, "iface=ib0.8005").settings[key::pkey], 0x8005);
     EXPECT_EQ(stepFor(nodes, "gid=10.5.0.0/24 connect=cm").ends[1].address, "10.5.0.2");
-    EXPECT_EQ(stepFor(nodes, "test=mpi.lat iface=ib0.8005").mpiPath, "ucx");
+    EXPECT_EQ(stepFor(nodes, "test=mpi.lat iface=ib0.8005").mpiPath, MpiPath::Ucx);
 }
 
 TEST(Resolve, BandwidthRelaxesPcieOrderingAsPerftestDoes) {
-    EXPECT_TRUE(stepFor(rocePair(), "test=verbs.write.bw").relaxesOrdering());
-    EXPECT_FALSE(stepFor(rocePair(), "test=verbs.write.lat").relaxesOrdering());
-    EXPECT_THAT(peerCommand(stepFor(rocePair(), "test=verbs.write.bw relaxed-ordering=off")),
+    EXPECT_TRUE(verbsParameters(stepFor(rocePair(), "test=verbs.write.bw")).relaxesOrdering);
+    EXPECT_FALSE(verbsParameters(stepFor(rocePair(), "test=verbs.write.lat")).relaxesOrdering);
+    EXPECT_THAT(referenceCommand(stepFor(rocePair(), "test=verbs.write.bw relaxed-ordering=off")),
                 HasSubstr("--disable_pcie_relaxed"));
 }
 
@@ -114,7 +115,7 @@ TEST(Resolve, IwarpConnectsThroughRdmaCm) {
     auto nodes = rocePair();
     for (auto& node : nodes)
         for (auto& device : node.devices) device.iwarp = true;
-    EXPECT_EQ(stepFor(nodes, "").settings[key::connect], "cm");
+    EXPECT_EQ(stepFor(nodes, "").settings[key::connect], ConnectMode::Cm);
     EXPECT_THAT(refusalFor(nodes, "qp=ud").cause, HasSubstr("iWARP"));
 }
 
@@ -139,7 +140,7 @@ TEST(Resolve, EndsOnOneMachineGetDifferentCoresOrDoNotSpin) {
     EXPECT_NE(step.ends[0].cpus.at(0) / 2, step.ends[1].cpus.at(0) / 2);
     for (auto& node : nodes) node.cpus.resize(1);
     for (const auto& end : stepFor(nodes, "").ends)
-        EXPECT_TRUE(end.cpus.empty() && end.own[key::wait] == "events");
+        EXPECT_TRUE(end.cpus.empty() && end.own[key::wait] == WaitMode::Events);
 }
 
 TEST(Resolve, AllRailsPairsThemBySubnetWhateverTheirNames) {
@@ -154,7 +155,7 @@ TEST(Resolve, EveryTestResolvesWithItsDefinitionAndItsPeersCommand) {
         const auto step = stepFor(rocePair(), fmt::format("test={}", test.name));
         EXPECT_EQ(step.isLatency(), test.metric == Metric::Latency) << test.name;
         EXPECT_FALSE(step.sizes.empty()) << test.name;
-        EXPECT_THAT(peerCommand(step), HasSubstr(std::string(test.peer)));
+        EXPECT_THAT(referenceCommand(step), HasSubstr(std::string(test.reference)));
     }
     EXPECT_EQ(stepFor(rocePair(), "test=verbs.read.lat").definition, Definition::WholeOperation);
     EXPECT_EQ(stepFor(rocePair(), "test=mpi.put.lat sync=fence").definition, Definition::HalfRoundTrip);
@@ -186,9 +187,9 @@ TEST(Resolve, TheLayersPresetKeepsPortAndCpus) {
 
 TEST(Pattern, AllHasEveryPairOnceInRoundsOfDisjointPairs) {
     for (std::size_t nodes = 2; nodes < 20; ++nodes) {
-        const auto pairs = pairsOf("all", nodes, false);
+        const auto pairs = pairsOf(Pattern::All, nodes, false);
         EXPECT_EQ(std::set(pairs.begin(), pairs.end()).size(), nodes * (nodes - 1) / 2);
-        EXPECT_EQ(pairsOf("all", nodes, true).size(), pairCountOf("all", nodes, true));
+        EXPECT_EQ(pairsOf(Pattern::All, nodes, true).size(), pairCountOf(Pattern::All, nodes, true));
         std::set<std::size_t> busy;
         for (std::size_t i = 0; i < pairs.size(); ++i) {
             if (i % (nodes / 2) == 0) busy.clear();

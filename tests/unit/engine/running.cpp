@@ -2,6 +2,7 @@
 #include "core/analysis/figures.h"
 #include "core/analysis/findings.h"
 #include "core/analysis/requirements.h"
+#include "core/analysis/wording.h"
 #include "core/base/text.h"
 #include "core/store/files.h"
 #include "tests/unit/engine/scriptedcluster.h"
@@ -122,7 +123,7 @@ TEST_F(Running, AnIncastThatLackedASenderIsMeasuredAgainWithIt) {
     cluster.down = {"n4"};
     const auto broken = cluster.run(4, incast);
     EXPECT_LE(shareOfWire(broken), 1.001);
-    EXPECT_THAT(diagnose(broken).verdict, HasSubstr("2 of 3 senders put"));
+    EXPECT_THAT(describe(diagnose(broken).summary.value()), HasSubstr("2 of 3 senders put"));
     cluster.down.clear();
     const auto resumed = cluster.resume();
     EXPECT_EQ(resumed.status, Status::Complete);
@@ -239,12 +240,12 @@ TEST_F(Running, APairThatCannotBeResumedKeepsWhyItFirstStopped) {
 TEST_F(Running, AStoredStepThatRunsMoreThanItsPlanIsNotGoneOnWith) {
     cluster.afterVisits(3, [&] { cluster.stop(); });
     auto step = cluster.run(2, soak).series.at(0).step;
-    valueOrThrow(step.ends[1].own.set("setup", "touch planted"));
-    ASSERT_TRUE(Journal::reopen(cluster.file)->append(SeriesPlanned{.step = step, .replaces = 0}));
-    ASSERT_TRUE(Journal::reopen(cluster.file)->append(Visited{0, {.bytes = {8}, .messages = 1}}));
+    valueOrThrow(step.ends[1].own.set(key::setup, "touch planted"));
+    ASSERT_TRUE(Journal::reopen(cluster.file)->append(SeriesPlanned{.step = step, .replaces = SeriesId(0)}));
+    ASSERT_TRUE(Journal::reopen(cluster.file)->append(Visited{SeriesId(0), {.bytes = {8}, .messages = 1}}));
     const auto resumed = cluster.resume();
     EXPECT_EQ(resumed.status, Status::Complete);
-    EXPECT_FALSE(resumed.series.at(0).step.ends[1].own.has("setup"));
+    EXPECT_FALSE(resumed.series.at(0).step.ends[1].own.has(key::setup));
 }
 
 TEST_F(Running, StoppingKeepsTheVisitInProgress) {
@@ -319,7 +320,7 @@ TEST_F(Running, AfterADropItAsksForTheSameNodesAndCancelsItsOldJob) {
 TEST_F(Running, AFileWithAnotherPlanThanWasApprovedIsNotResumed) {
     cluster.afterVisits(5, [&] { cluster.stop(); });
     auto approved = cluster.run(2, "test=tcp.lat sizes=8 time=300 setup=true").plan;
-    approved.settings.erase("setup");
+    approved.settings.erase(key::setup);
     const auto samples = samplesOf(cluster.stored().series.at(0));
     const auto run = cluster.execute({.file = cluster.file, .resume = true, .approvedPlan = approved});
     EXPECT_THAT(run.failures.at(0).cause, HasSubstr("not the one that was approved"));

@@ -102,7 +102,7 @@ private:
             tell(job, Snapshot{.loads = std::vector(wanted->pids.size(), ProcessLoad{.stopped = m_frozen})});
         if (const auto* task = std::get_if<Measure>(&message)) {
             m_workers[job] = {*task};
-            tell(job, Connected{.pid = 1, .granted = {{"netdev", "eno1"}}});
+            tell(job, Connected{.pid = 1, .granted = Granted::fromNames({{"netdev", "eno1"}})});
         }
         const auto worker = m_workers.find(job);
         if (worker == m_workers.end()) return;
@@ -120,9 +120,10 @@ private:
 
     // Streams into one node share its wire, and make the pings to it wait.
     Task<Visit> visit(const Worker& worker, Bytes size, Seconds time, std::optional<std::uint64_t> count) {
-        const auto& step = worker.task.step;
-        auto& streams = m_cluster.m_streamsInto[step.to()];
-        const int own = step.isLatency() ? 0 : 1;
+        const auto& workload = worker.task.workload;
+        const auto& target = workload.ends.back().node;
+        auto& streams = m_cluster.m_streamsInto[target];
+        const int own = workload.isLatency() ? 0 : 1;
         const std::shared_ptr<void> leave(nullptr, [&streams, own](void*) { streams -= own; });
         streams += own;
         co_await m_loop.sleep(Seconds(1e-6)); // so that those which start together see each other
@@ -130,9 +131,10 @@ private:
         do {
             const auto latency = streams > 0 ? loadedLatency : m_cluster.latency;
             const double rate =
-                m_cluster.rate.bytesPerSecond / (m_cluster.slowNodes.contains(step.to()) ? 10 : 1);
-            const Seconds each = step.isLatency() ? Seconds(2 * latency)
-                                                  : Seconds(static_cast<double>(size.count) * streams / rate);
+                m_cluster.rate.bytesPerSecond / (m_cluster.slowNodes.contains(target) ? 10 : 1);
+            const Seconds each = workload.isLatency()
+                                     ? Seconds(2 * latency)
+                                     : Seconds(static_cast<double>(size.count) * streams / rate);
             const auto batchTime = std::min(time - visit.elapsed, Seconds(0.25));
             const auto messages =
                 count.value_or(std::max<std::uint64_t>(static_cast<std::uint64_t>(batchTime / each), 1));
@@ -141,7 +143,7 @@ private:
             auto samples = Histogram::of(one);
             samples.count = samples.bins.front().count = messages;
             samples.sum *= static_cast<double>(messages);
-            if (step.isLatency()) visit.latency.merge(samples);
+            if (workload.isLatency()) visit.latency.merge(samples);
             visit.messages += messages;
             visit.elapsed += each * messages;
         } while (!count && visit.elapsed < time * 0.99 && !worker.stopWanted);
@@ -150,7 +152,7 @@ private:
 
     Task<> lead(JobId job, const Worker& worker) {
         const auto& roundSpec = worker.task.roundSpec;
-        const auto& sizes = worker.task.step.sizes;
+        const auto& sizes = worker.task.workload.sizes;
         const auto start = m_loop.now();
         if (roundSpec.incast) tell(job, Started{});
         const int passes = roundSpec.iterations ? 1 : roundSpec.passes;

@@ -18,7 +18,7 @@ protected:
 
     static std::string smallRun() {
         const std::vector<std::uint64_t> samples{1000, 2000, 4000};
-        const Visited visited{0, {.bytes = {8}, .messages = 3, .latency = Histogram::of(samples)}};
+        const Visited visited{SeriesId(0), {.bytes = {8}, .messages = 3, .latency = Histogram::of(samples)}};
         std::string text;
         for (const Event& event : std::vector<Event>{RunStarted{}, SeriesPlanned{{.test = "tcp.lat"}},
                                                      visited, visited, SeriesEnded{}, RunEnded{}})
@@ -107,9 +107,10 @@ TEST_F(RunFile, AnyOneDamagedLineCostsOnlyItselfAndNoSampleChangesItsSeries) {
 }
 
 TEST_F(RunFile, ANumberedSeriesKeepsItsPlaceAfterADamagedOne) {
-    const auto run = runOf(encodeEvent(RunStarted{}) + "\nwhat?\n" +
-                           encodeEvent(SeriesPlanned{.step = {.test = "tcp.bw"}, .number = 1}) + "\n")
-                         .value();
+    const auto run =
+        runOf(encodeEvent(RunStarted{}) + "\nwhat?\n" +
+              encodeEvent(SeriesPlanned{.step = {.test = "tcp.bw"}, .number = SeriesId(1)}) + "\n")
+            .value();
     ASSERT_EQ(run.series.size(), 2);
     EXPECT_EQ(run.series[1].step.test, "tcp.bw");
 }
@@ -138,13 +139,13 @@ TEST(FormatOne, RunsOpenWhole) {
     EXPECT_EQ(run->status, Status::Complete);
     EXPECT_EQ(run->annotation.name, "Format 1");
     EXPECT_EQ(run->plan.settings[key::gid], "vlan:100");
-    EXPECT_EQ(run->inventory("rdma2")->port("rxe0", 1)->gids.at(2).vlan, 100);
+    EXPECT_EQ(run->inventory("rdma2")->port({"rxe0", 1})->gids.at(2).vlan, 100);
     EXPECT_EQ(run->inventory("rdma2")->mpi->version, "4.1.4");
     ASSERT_EQ(run->series.size(), 3);
     const auto &latency = run->series[0], &bandwidth = run->series[1], &mpi = run->series[2];
     EXPECT_EQ(latency.step.ends.at(1).gid->address, "10.77.100.2");
-    EXPECT_EQ(latency.facts.at(0).granted.at("netdev"), "eth1.100");
-    EXPECT_GE(latency.facts.at(0).counters.at("rdma/rxe0:1").at("sent_pkts"), 80);
+    EXPECT_EQ(latency.facts.at(0).granted.netdev, "eth1.100");
+    EXPECT_GE(latency.facts.at(0).counters.ports.at({"rxe0", 1}).at("sent_pkts"), 80);
     EXPECT_EQ(latency.pointAt({4096})->histogram.count, 40);
     EXPECT_NEAR(latency.pointAt({8})->latency(Statistic::Median)->count(), 3713007.616, 0.001);
     EXPECT_NEAR(bandwidth.pointAt({4096})->rate()->bytesPerSecond, 6861611.137, 0.001);

@@ -1,6 +1,7 @@
 #include "core/base/text.h"
 #include "core/model/planfile.h"
 #include "core/model/values.h"
+#include "core/store/approval.h"
 
 #include <gmock/gmock.h>
 
@@ -45,9 +46,9 @@ TEST(Settings, EveryRowAcceptsItsOwnValuesAndNothingBeyond) {
 
 TEST(Settings, AListKeepsOneEntryForEachKey) {
     Settings settings;
-    for (const auto* entry : {"a=1", "b=2", "a=3=4"}) ASSERT_TRUE(settings.set("mca", entry));
+    for (const auto* entry : {"a=1", "b=2", "a=3=4"}) ASSERT_TRUE(settings.set(key::mca, entry));
     EXPECT_THAT(settings[key::mca], testing::ElementsAre("b=2", "a=3=4"));
-    EXPECT_FALSE(settings.set("env", "A B=1"));
+    EXPECT_FALSE(settings.set(key::env, "A B=1"));
 }
 
 TEST(Plan, VariantsAreEveryCombinationAndWinOverANodesOwnSetting) {
@@ -65,7 +66,7 @@ TEST(Plan, VariantsAreEveryCombinationAndWinOverANodesOwnSetting) {
 
 TEST(Plan, SurvivesItsFile) {
     Plan plan{.nodes = {"a", "b"}, .variants = {{.label = {{"name", "A"}}, .nodes = {"c", "d"}}}};
-    ASSERT_TRUE(plan.settings.set("setup", "echo 'a\"\n$b'") && plan.setOnNode("a:env=X=1") &&
+    ASSERT_TRUE(plan.settings.set(key::setup, "echo 'a\"\n$b'") && plan.setOnNode("a:env=X=1") &&
                 plan.addVaried("sizes=8,16|1K"));
     EXPECT_EQ(*decodePlan(encodePlan(plan)), plan);
     EXPECT_THAT(codeToApprove(plan), testing::SizeIs(2));
@@ -74,7 +75,7 @@ TEST(Plan, SurvivesItsFile) {
 TEST(Plan, OfMcaParametersOnlyTheExclusionOfComponentsNeedsNoApproval) {
     const auto toApprove = [](const char* entry) {
         Plan plan;
-        valueOrThrow(plan.settings.set("mca", entry));
+        valueOrThrow(plan.settings.set(key::mca, entry));
         return codeToApprove(plan).size();
     };
     EXPECT_EQ(toApprove("pml=^ucx,cm"), 0);
@@ -84,7 +85,8 @@ TEST(Plan, OfMcaParametersOnlyTheExclusionOfComponentsNeedsNoApproval) {
 
 TEST(Plan, ItsCommandLeavesOutWhatTheVariantsOverride) {
     Plan plan{.nodes = {"a", "b"}};
-    ASSERT_TRUE(plan.settings.set("cpu", "1") && plan.setOnNode("a:cpu=2") && plan.addVaried("cpu=near,far"));
+    ASSERT_TRUE(plan.settings.set(key::cpu, "1") && plan.setOnNode("a:cpu=2") &&
+                plan.addVaried("cpu=near,far"));
     EXPECT_EQ(commandLine(plan), "rdmascope run a,b --vary cpu=near,far");
 }
 

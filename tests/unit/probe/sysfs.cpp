@@ -1,4 +1,5 @@
 // The probe, and the rules about hardware, on sysfs trees written for the purpose.
+#include "agents/openmpi/probe.h"
 #include "agents/probe/probe.h"
 #include "core/analysis/path.h"
 #include "core/analysis/pcie.h"
@@ -117,7 +118,7 @@ protected:
         for (auto& end : run.series[0].step.ends) end.gid.reset();
         std::vector<std::string> found;
         for (const auto& finding : diagnose(run).findings)
-            found.push_back(finding.id + " on " + finding.nodes.at(0));
+            found.push_back(std::string(nameOf(finding.id)) + " on " + finding.nodes.at(0));
         return found;
     }
 
@@ -180,7 +181,7 @@ TEST_F(SysfsTree, ASoftwareDeviceAndAVlanSitWhereTheirHardwareDoes) {
     const auto node = probe();
     EXPECT_TRUE(node.device("rxe0")->software);
     EXPECT_EQ(node.device("rxe0")->attachment.numa, 1);
-    EXPECT_EQ(node.port("rxe0", 1)->state, "Down");
+    EXPECT_EQ(node.port({"rxe0", 1})->state, "Down");
     EXPECT_EQ(node.interface("ib0.5")->parent, "ib0");
     EXPECT_EQ(node.interface("ib0.5")->attachment.numa, 1);
 }
@@ -205,10 +206,10 @@ TEST_F(SysfsTree, ACounterThatCannotBeReadIsMissingAndNotZero) {
     write("proc/net",
           {{"dev", "Inter-|   Receive |  Transmit\n  ib0:123456789012 2 3 4 0 0 0 0 5 6 7 8 0 0 0 0"}});
     auto read = counters();
-    EXPECT_EQ(read["rdma/mlx5_0:1"],
-              (Counters::mapped_type{{"port_xmit_data", 5000000000}, {"packet_seq_err", 3}}));
-    EXPECT_EQ(read["net/ib0"]["rx_bytes"], 123456789012);
-    EXPECT_EQ(read["net/ib0"]["tx_packets"], 6);
+    EXPECT_EQ((read.ports[{"mlx5_0", 1}]),
+              (CounterValues{{"port_xmit_data", 5000000000}, {"packet_seq_err", 3}}));
+    EXPECT_EQ(read.interfaces["ib0"]["rx_bytes"], 123456789012);
+    EXPECT_EQ(read.interfaces["ib0"]["tx_packets"], 6);
 }
 
 TEST_F(SysfsTree, AHealthyMachineRaisesNothing) {
@@ -270,7 +271,7 @@ TEST(Probe, ThisMachineHasCpusAndLoopback) {
 }
 
 TEST(Probe, ListsTheInstalledOpenMpisNamesWithSynonymsAndFrameworks) {
-    const auto mpi = probeMpi("", true);
+    const auto mpi = openmpi::probeInstallation("", true);
     EXPECT_GE(mpi.majorVersion(), 3);
     EXPECT_TRUE(mpi.has("pml", "ob1"));
     EXPECT_THAT(mpi.parameters, testing::IsSupersetOf({"btl", "btl_tcp_if_include", "mca_param_files",
@@ -279,10 +280,10 @@ TEST(Probe, ListsTheInstalledOpenMpisNamesWithSynonymsAndFrameworks) {
 
 TEST(Probe, NamesAnotherMpiAndKnowsNone) {
     const test::Scratch prefix;
-    EXPECT_EQ(probeMpi(prefix.path(), false).mpirun, "");
+    EXPECT_EQ(openmpi::probeInstallation(prefix.path(), false).mpirun, "");
     create_directory(prefix.path() / "bin");
     prefix.script("bin/mpirun", "echo 'HYDRA build details:'; echo '    Version:      4.0.2'");
-    const auto mpi = probeMpi(prefix.path(), false);
+    const auto mpi = openmpi::probeInstallation(prefix.path(), false);
     EXPECT_EQ(mpi.version, "");
     EXPECT_EQ(mpi.other, "MPICH 4.0.2");
 }

@@ -1,0 +1,1 @@
+rdmascope_library(openmpi probe ${CMAKE_DL_LIBS})

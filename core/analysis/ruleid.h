@@ -1,0 +1,56 @@
+// The kinds of finding. Their names are the ids in JSON and in the manual.
+#pragma once
+
+#include "core/base/names.h"
+
+#include <array>
+
+namespace rdmascope {
+
+enum class RuleId {
+    DamagedFile,
+    NodeAccess,
+    NodeLost,
+    Unavailable,
+    Failure,
+    Corruption,
+    PortDown,
+    GidMismatch,
+    Unreachable,
+    Memlock,
+    MpiEnvironment,
+    MtuBlackHole,
+    StallAtSize,
+    WrongPath,
+    SameHost,
+    SharedCore,
+    FarFromNic,
+    MtuMismatch,
+    PcieLimit,
+    LinkDegraded,
+    PacketLoss,
+    OtherTraffic,
+    Congestion,
+    LinkErrors,
+    SlowClock,
+    NoisyCore,
+    Cliff,
+    BelowCeiling,
+    SlowNode,
+    SlowLink,
+    Resumed,
+    SoftwareRdma,
+};
+
+constexpr auto namesOf(RuleId) {
+    return std::array{
+        "damaged-file",  "node-access",   "node-lost",   "unavailable",   "failure",         "corruption",
+        "port-down",     "gid-mismatch",  "unreachable", "memlock",       "mpi-environment", "mtu-black-hole",
+        "stall-at-size", "wrong-path",    "same-host",   "shared-core",   "far-from-nic",    "mtu-mismatch",
+        "pcie-limit",    "link-degraded", "packet-loss", "other-traffic", "congestion",      "link-errors",
+        "slow-clock",    "noisy-core",    "cliff",       "below-ceiling", "slow-node",       "slow-link",
+        "resumed",       "software-rdma",
+    };
+}
+
+} // namespace rdmascope

@@ -1,0 +1,122 @@
+#include "core/analysis/summary.h"
+
+#include "core/analysis/coverage.h"
+#include "core/analysis/figures.h"
+#include "core/analysis/seriesview.h"
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+// From OSU and perftest results that sites and vendors have published.
+std::optional<PublishedLatency> publishedLatencyOf(const SeriesView& view, const Point& point) {
+    using Microseconds = std::chrono::duration<double, std::micro>;
+    constexpr Bytes largestSmallMessage{64};
+    if (!view.isPair() || view.step.definition != Definition::HalfRoundTrip ||
+        point.bytes > largestSmallMessage)
+        return std::nullopt;
+    const auto& end = view.ends.front();
+    if (view.onOneHost() || end.isSoftware()) return std::nullopt;
+    if (view.protocol() == Protocol::Tcp) return PublishedLatency{"TCP", Microseconds(10)};
+    if (!end.port || end.device->iwarp) return std::nullopt;
+    if (end.port->linkLayer == LinkLayer::InfiniBand)
+        return PublishedLatency{"InfiniBand", Microseconds(0.9), Microseconds(2)};
+    return PublishedLatency{"RoCE", Microseconds(1.3), Microseconds(2.7)};
+}
+
+IncastSummary incastSummaryOf(const Run& run, const Series& series) {
+    const auto size = leadingPoint(series)->bytes;
+    const auto senders = incastSenders(run, series);
+    IncastSummary summary{.total = {totalRate(senders, size), senders.size(), series.step.to()}};
+    summary.plannedSenders = std::ranges::count_if(run.series, [&](const Series& other) {
+        return other.step.test == series.step.test && other.step.variant == series.step.variant;
+    });
+
+    std::vector<IncastShare> shares;
+    for (const auto* sender : senders) {
+        shares.push_back({sender->step.from(),
+                          totalRate({sender}, size).bytesPerSecond / summary.total.rate.bytesPerSecond});
+        const auto* point = sender->pointAt(size);
+        if (point && point->hasFewSamples()) summary.hasFewSamples = true;
+    }
+    const auto [least, most] = std::ranges::minmax(shares, {}, &IncastShare::share);
+    summary.least = least;
+    summary.most = most;
+    return summary;
+}
+
+struct Representative {
+    const Series* series = nullptr;
+    const Point* point = nullptr;
+};
+
+// Of a matrix the middle pair stands for all; of anything else the first series with a figure.
+Representative representativeOf(const Run& run, const std::vector<Matrix>& matrices, bool latency) {
+    for (const auto& matrix : matrices) {
+        if (matrix.isLatency != latency) continue;
+        const auto summary = summaryOf(matrix);
+        if (summary.measured.empty()) continue;
+        const auto& series = run.series[summary.middle().valueSeries];
+        return {&series, judgedPoint(series)};
+    }
+    for (const auto& series : run.series) {
+        const auto& step = series.step;
+        if (step.purpose != Purpose::Measure || step.isLatency() != latency || isUnidentified(series))
+            continue;
+        if (const auto* point = leadingPoint(series)) return {&series, point};
+    }
+    return {};
+}
+
+std::optional<UnmeasuredPairs> unmeasuredPairsOf(const std::vector<Matrix>& matrices) {
+    std::optional<UnmeasuredPairs> most;
+    for (const auto& matrix : matrices) {
+        const auto count = summaryOf(matrix).notMeasured;
+        if (count > (most ? most->count : 0)) most = {matrix.test, count, matrix.pairCount()};
+    }
+    return most;
+}
+
+std::optional<LoadSummary> loadSummaryOf(const Run& run) {
+    const auto loaded = std::ranges::find_if(run.series, [](const Series& series) {
+        return series.step.purpose == Purpose::UnderLoad && leadingPoint(series);
+    });
+    const auto* twin = loaded == run.series.end() ? nullptr : idleTwin(run, *loaded);
+    if (!twin || !leadingPoint(*twin)) return std::nullopt;
+    const auto& point = *leadingPoint(*loaded);
+    return LoadSummary{{*typicalLatency(point), point.fewSamples()}, *typicalLatency(*leadingPoint(*twin))};
+}
+
+PathKind pathKindOf(const SeriesView& view) {
+    if (view.ends.empty()) return PathKind::Unknown;
+    if (view.onOneHost()) return PathKind::OneMachine;
+    const auto& end = view.ends.front();
+    if (!end.isSoftware()) return PathKind::Hardware;
+    return end.device ? PathKind::SoftwareRdma : PathKind::VirtualInterface;
+}
+
+} // namespace
+
+std::optional<Summary> summaryOf(const Run& run, const std::vector<Matrix>& matrices) {
+    const auto latency = representativeOf(run, matrices, true);
+    const auto bandwidth = representativeOf(run, matrices, false);
+    if (!latency.series && !bandwidth.series) return std::nullopt;
+
+    Summary summary{
+        .load = loadSummaryOf(run),
+        .path = pathKindOf(SeriesView(run, latency.series ? *latency.series : *bandwidth.series))};
+    if (run.status != Status::Running) summary.unmeasured = unmeasuredPairsOf(matrices);
+    if (latency.series)
+        summary.latency = {{*typicalLatency(*latency.point), latency.point->fewSamples()},
+                           publishedLatencyOf(SeriesView(run, *latency.series), *latency.point)};
+    if (bandwidth.series && isIncast(run, bandwidth.series->step))
+        summary.incast = incastSummaryOf(run, *bandwidth.series);
+    else if (bandwidth.series)
+        summary.bandwidth = {{*bandwidth.point->rate(), bandwidth.point->fewSamples()},
+                             ceilingOf(run, *bandwidth.series)};
+    summary.ofMedianPair = !matrices.empty() && !summary.incast;
+    return summary;
+}
+
+} // namespace rdmascope

@@ -1,0 +1,44 @@
+// The results of analysis in words. The window, the terminal, JSON and reports all take theirs from here.
+#pragma once
+
+#include "core/analysis/summary.h"
+
+namespace rdmascope {
+
+// A run.
+
+std::string describe(const Summary& summary, RateUnit unit = RateUnit::Bits);
+
+// A series' figures.
+
+// "1.02 µs at 8 B · p99 1.19 µs", or "96.8 Gb/s at 1 MiB, 97% of the link".
+std::string describe(const Headline& headline, RateUnit unit = RateUnit::Bits);
+// That of the series; empty where it has no figure.
+std::string headlineText(const Run& run, const Series& series, RateUnit unit = RateUnit::Bits);
+
+// "only 5 samples", and the same in brackets to follow a figure. Empty where there are enough.
+std::string describeFewSamples(std::optional<std::uint64_t> count);
+std::string fewSamplesNote(std::optional<std::uint64_t> count);
+std::string fewSamplesLegend(); // what a * after a figure means
+
+// "9.41 Gb/s", with " *" after a figure from few samples; "not measured" where there is none.
+std::string formatCell(const Matrix& matrix, const MatrixCell& cell, RateUnit unit);
+std::string formatShare(double fraction); // "97%"
+
+// A series' ends and path.
+
+// "a → b". A collective has no direction: "a, b", or "4 nodes".
+std::string describeEnds(std::string_view test, const std::vector<std::string>& nodes);
+std::string describeEnds(const Step& step);
+
+std::string_view titleOf(Protocol protocol);     // "RDMA", "TCP", "shared memory"
+std::string describeAsked(const Series& series); // "UCX on rxe0, VLAN 100"
+// "ucx rc_verbs on rxe0, confirmed by its counters"
+std::string describeObserved(const Run& run, const Series& series);
+// For legends and headings, by what was observed where that is known: "verbs.send.lat · RC on rxe0 · gid=2".
+std::string seriesLabel(const Run& run, const Series& series);
+
+// "n02: Its agent ended.", without the next step, for a failure that the run has left behind.
+std::string describeCause(const Failure& failure);
+
+} // namespace rdmascope

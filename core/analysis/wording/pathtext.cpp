@@ -1,0 +1,122 @@
+// A series' ends and path in words.
+#include "core/analysis/wording.h"
+
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+std::string onNic(const std::string& how, const std::string& nic) {
+    return nic.empty() ? how : fmt::format("{} on {}", how, nic);
+}
+
+std::string describeRoute(const ObservedPath& path) {
+    const auto how = path.detail.empty() ? std::string(titleOf(path.protocol)) : path.detail;
+    if (path.protocol == Protocol::SharedMemory) return how + " (shared memory)";
+    if (path.isStriped()) return onNic(how, join(path.carriers(), " + "));
+    return onNic(how, path.protocol == Protocol::Rdma ? path.device : path.netdev);
+}
+
+std::string describeConfirmation(const ObservedPath& path, Status status) {
+    if (path.protocol == Protocol::SharedMemory) return path.confirmed ? ", and no port carried it" : "";
+    if (path.confirmed) return fmt::format(", confirmed by {} counters", path.isStriped() ? "their" : "its");
+    if (!path.carriers().empty()) return ", by the counters alone";
+    return status == Status::Running ? "" : ", not confirmed by counters";
+}
+
+std::string labelOf(Purpose purpose) {
+    switch (purpose) {
+    case Purpose::Retest:
+        return "alone";
+    case Purpose::UnderLoad:
+        return "under load";
+    case Purpose::Load:
+        return "the load";
+    case Purpose::Measure:
+        break;
+    }
+    return {};
+}
+
+} // namespace
+
+std::string describeEnds(std::string_view test, const std::vector<std::string>& nodes) {
+    if (nodes.size() > 2) return fmt::format("{} nodes", nodes.size());
+    const auto* spec = findTest(test);
+    return join(nodes, spec && spec->isCollective() ? ", " : " → ");
+}
+
+std::string describeEnds(const Step& step) {
+    std::vector<std::string> nodes(step.ends.size());
+    std::ranges::transform(step.ends, nodes.begin(), &End::node);
+    return describeEnds(step.test, nodes);
+}
+
+std::string describeCause(const Failure& failure) {
+    return failure.node.empty() ? failure.cause : failure.node + ": " + failure.cause;
+}
+
+std::string_view titleOf(Protocol protocol) {
+    switch (protocol) {
+    case Protocol::Rdma:
+        return "RDMA";
+    case Protocol::Tcp:
+        return "TCP";
+    case Protocol::SharedMemory:
+        return "shared memory";
+    case Protocol::Unknown:
+        break;
+    }
+    return "an unknown transport";
+}
+
+std::string describeAsked(const Series& series) {
+    const auto& step = series.step;
+    if (step.ends.empty()) return "not recorded";
+    const auto& end = step.ends.front();
+    const auto* test = step.spec();
+    auto text =
+        onNic(test ? transportOf(step).describeAsked(step) : "", end.device.empty() ? end.iface : end.device);
+    if (end.gid && end.gid->vlan) text += fmt::format(", VLAN {}", *end.gid->vlan);
+    const auto& settings = step.settings;
+    if (settings.has(key::sl) && test && settings.hasEffect(key::sl, *test))
+        text += ", SL " + settings.text(key::sl);
+    if (settings.has(key::tclass)) text += ", traffic class " + settings.text(key::tclass);
+    return text;
+}
+
+std::string describeObserved(const Run& run, const Series& series) {
+    if (series.step.ends.empty()) return "not recorded";
+    const auto path = observedPath(run, series);
+    if (path.protocol == Protocol::Unknown) {
+        if (!hasEnded(series.status)) return "nothing yet";
+        return path.detail.empty() ? "nothing" : path.detail + ", over a transport that it did not name";
+    }
+    auto text = describeRoute(path);
+    if (const auto vlan = series.facts.front().granted.vlan) text += fmt::format(", VLAN {}", *vlan);
+    return text + describeConfirmation(path, series.status);
+}
+
+std::string seriesLabel(const Run& run, const Series& series) {
+    const auto& step = series.step;
+    std::vector parts{step.test};
+    if (step.ends.empty()) {
+        parts.push_back(series.tool);
+    } else {
+        const bool manyNodes = run.nodes.size() > 2 || run.plan.nodes.size() > 2;
+        if (manyNodes && step.ends.size() == 2) parts.push_back(describeEnds(step));
+        const auto path = observedPath(run, series);
+        parts.push_back(path.protocol == Protocol::Unknown ? "asked: " + describeAsked(series)
+                                                           : describeRoute(path));
+    }
+    parts.push_back(describe(step.variant));
+    parts.push_back(labelOf(step.purpose));
+    std::erase(parts, "");
+    return join(parts, " · ");
+}
+
+} // namespace rdmascope

@@ -1,0 +1,61 @@
+// The values of the settings that are a choice among a few.
+#pragma once
+
+#include "core/base/names.h"
+
+#include <array>
+
+namespace rdmascope {
+
+enum class WaitMode { Poll, Events };
+constexpr auto namesOf(WaitMode) {
+    return std::array{"poll", "events"};
+}
+
+enum class QpType { Rc, Uc, Ud };
+constexpr auto namesOf(QpType) {
+    return std::array{"rc", "uc", "ud"};
+}
+
+enum class ConnectMode { Manual, Cm };
+constexpr auto namesOf(ConnectMode) {
+    return std::array{"manual", "cm"};
+}
+
+enum class AtomicOperation { FetchAdd, CompareSwap };
+constexpr auto namesOf(AtomicOperation) {
+    return std::array{"fetch-add", "compare-swap"};
+}
+
+enum class RelaxedOrdering { On, Off };
+constexpr auto namesOf(RelaxedOrdering) {
+    return std::array{"on", "off"};
+}
+
+enum class MpiPath { Auto, Ucx, Ofi, Openib, Tcp, Shm };
+constexpr auto namesOf(MpiPath) {
+    return std::array{"auto", "ucx", "ofi", "openib", "tcp", "shm"};
+}
+
+enum class SyncMode { Flush, Fence, Pscw };
+constexpr auto namesOf(SyncMode) {
+    return std::array{"flush", "fence", "pscw"};
+}
+
+// Which nodes talk to which.
+enum class Pattern { First, All, Ring, OneToAll, Incast };
+constexpr auto namesOf(Pattern) {
+    return std::array{"first", "all", "ring", "one-to-all", "incast"};
+}
+
+enum class LauncherId { Libssh, Ssh, Slurm };
+constexpr auto namesOf(LauncherId) {
+    return std::array{"libssh", "ssh", "slurm"};
+}
+
+// Whether it gets its nodes from a batch system, so that a plan need not name them.
+constexpr bool allocatesNodes(LauncherId launcher) {
+    return launcher == LauncherId::Slurm;
+}
+
+} // namespace rdmascope

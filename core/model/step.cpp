@@ -1,0 +1,20 @@
+#include "core/model/step.h"
+
+#include <fmt/format.h>
+
+namespace rdmascope {
+
+std::string End::reasonFor(SettingName choice) const {
+    const auto found = reasons.find(std::string(choice));
+    return found == reasons.end() ? "" : found->second;
+}
+
+bool SeriesKey::matches(const Step& step) const {
+    return test == step.test && from == step.from() && to == step.to() && variant == step.variant;
+}
+
+std::string SeriesKey::text() const {
+    return fmt::format("{} ({}) from {} to {}", test, describe(variant), from, to);
+}
+
+} // namespace rdmascope

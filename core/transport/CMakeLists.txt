@@ -1,0 +1,1 @@
+rdmascope_library(transport model wire)

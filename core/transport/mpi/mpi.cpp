@@ -1,0 +1,160 @@
+#include "core/transport/mpi/mpi.h"
+
+#include "core/analysis/wording.h"
+#include "core/transport/mpi/openmpi/claimedpath.h"
+#include "core/transport/mpi/openmpi/installation.h"
+#include "core/transport/mpi/openmpi/mpirun.h"
+#include "core/transport/mpi/openmpi/options.h"
+#include "core/transport/partition.h"
+#include "core/transport/pathchooser.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+constexpr int usualMpiWindow = 64; // as OSU's
+
+bool choosesRdma(const Settings& settings, const Inventory& node) {
+    if (settings.has(key::device) || settings.has(key::port) || settings.has(key::sl) ||
+        settings.has(key::pkey) || settings.has(key::tclass))
+        return true;
+    if (!choosesPath(settings)) return false;
+    try {
+        return !rdmaCandidates(node, settings).empty();
+    } catch (const Error& error) {
+        return node.rdma == RdmaSupport::Present && error.failure().kind != FailureKind::Unavailable;
+    }
+}
+
+// The path that was chosen, or under Auto the one that can honour a chosen port, GID or interface.
+MpiPath mpiPathFor(const Step& step, const NodeViews& nodes) {
+    if (const auto chosen = step.settings[key::mpiPath]; chosen != MpiPath::Auto) return chosen;
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        const auto settings = step.settingsOf(step.ends[i]);
+        if (choosesRdma(settings, *nodes[i])) return openmpi::rdmaPathOf(*nodes[i]->mpi);
+        if (choosesPath(settings)) return MpiPath::Tcp;
+    }
+    return MpiPath::Auto;
+}
+
+// UCX and OFI can run over TCP too.
+bool usesRdma(const Step& step, const NodeViews& nodes) {
+    if (step.mpiPath != MpiPath::Ucx && step.mpiPath != MpiPath::Ofi) return step.mpiPath == MpiPath::Openib;
+    const auto settings = step.settingsOf(step.ends.front());
+    if (choosesRdma(settings, *nodes.front())) return true;
+    const auto hasRdma = [](const Inventory* node) { return node->rdma == RdmaSupport::Present; };
+    return !choosesPath(settings) && std::ranges::any_of(nodes, hasRdma);
+}
+
+class MpiTransport : public Transport {
+public:
+    std::string_view title() const override { return "MPI"; }
+
+    std::vector<TransportMode> modes() const override {
+        return {{"MPI as the site sets it", key::mpiPath, nameOf(MpiPath::Auto)},
+                {"MPI over UCX", key::mpiPath, nameOf(MpiPath::Ucx)},
+                {"MPI over OFI", key::mpiPath, nameOf(MpiPath::Ofi)},
+                {"MPI over openib", key::mpiPath, nameOf(MpiPath::Openib)},
+                {"MPI over TCP", key::mpiPath, nameOf(MpiPath::Tcp)},
+                {"MPI over shared memory", key::mpiPath, nameOf(MpiPath::Shm)}};
+    }
+
+    // The library adds envelopes, handshakes and synchronisation, and locks pools of its own.
+    Overheads overheads() const override {
+        return {.startUp = Seconds(0.6), .perMessage = {1024}, .lockedByLibrary = {1U << 20U}};
+    }
+
+    void check(const TestSpec&, const Settings&) const override {}
+
+    Definition latencyDefinition(const TestSpec& test, const Settings& settings) const override {
+        const bool flushes = test.isOneSided() && settings[key::sync] == SyncMode::Flush;
+        return flushes ? Definition::WholeOperation : Definition::HalfRoundTrip;
+    }
+
+    void choosePath(Step& step, const NodeViews& nodes, PathChooser& chooser) const override {
+        openmpi::checkInstallations(step.settings, nodes);
+        const auto path = mpiPathFor(step, nodes);
+        openmpi::checkPathExists(path, nodes);
+        step.mpiPath = path;
+        if (path == MpiPath::Auto || path == MpiPath::Shm) return;
+        if (!usesRdma(step, nodes)) return chooser.chooseIpPath(step, nodes);
+
+        chooser.chooseRdmaPath(step, nodes);
+        // OFI connects through rdma_cm, which takes the partition from the address.
+        if (path != MpiPath::Ofi) choosePartition(step, nodes);
+    }
+
+    int processesPerEnd(const Step& step) const override { return step.settings[key::ranks]; }
+
+    void fitToNodes(Step& step, const NodeViews& nodes) const override {
+        openmpi::optionsFor(step, nodes); // which refuses what the path would ignore
+    }
+
+    Window window(const Step& step) const override {
+        const auto messages = step.settings[key::window].value_or(usualMpiWindow);
+        return {.messages = static_cast<std::uint64_t>(messages), .batchIsWholeWindows = true};
+    }
+
+    TransportParameters parameters(const Step& step) const override {
+        return MpiParameters{.ranksPerEnd = processesPerEnd(step), .sync = step.settings[key::sync]};
+    }
+
+    std::unique_ptr<ProcessManager> processManager(const Step& step, const NodeViews& nodes) const override {
+        return openmpi::makeMpirun(step, nodes);
+    }
+
+    std::vector<const TestSpec*> testsAfterStall(const TestSpec& test) const override {
+        if (!test.isOneSided()) return {};
+        return {findTest(TransportId::Mpi, Operation::Send, Metric::Latency)};
+    }
+
+    std::string describeAsked(const Step& step) const override {
+        switch (step.mpiPath.value_or(MpiPath::Auto)) {
+        case MpiPath::Ucx:
+            return "UCX";
+        case MpiPath::Ofi:
+            return "OFI";
+        case MpiPath::Openib:
+            return "openib";
+        case MpiPath::Tcp:
+            return "MPI over TCP";
+        case MpiPath::Shm:
+            return "shared memory";
+        case MpiPath::Auto:
+            break;
+        }
+        return "MPI's own choice";
+    }
+
+    ClaimedPath claimedPath(const ConnectedEnd& end) const override { return openmpi::claimedPath(end); }
+
+    std::string referenceProgram(const Step& step) const override {
+        const bool severalPairs = step.spec()->operation == Operation::Send && processesPerEnd(step) > 1;
+        if (!severalPairs) return std::string(step.spec()->reference);
+        return step.isLatency() ? "osu_multi_lat" : "osu_mbw_mr";
+    }
+
+    std::vector<std::string> referenceCommand(const Step& step) const override {
+        const auto& test = *step.spec();
+        std::vector words{referenceProgram(step)};
+        if (test.hasSizes())
+            words.insert(words.end(),
+                         {"-m", fmt::format("{}:{}", step.sizes.front().count, step.sizes.back().count)});
+        if (test.isOneSided()) words.insert(words.end(), {"-s", step.settings.text(key::sync)});
+        if (step.settings.has(key::window) && !step.isLatency())
+            words.insert(words.end(), {"-W", step.settings.text(key::window)});
+        return words;
+    }
+};
+
+} // namespace
+
+const Transport& mpiTransport() {
+    static const MpiTransport transport;
+    return transport;
+}
+
+} // namespace rdmascope

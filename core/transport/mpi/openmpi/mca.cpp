@@ -1,0 +1,118 @@
+#include "core/transport/mpi/openmpi/mca.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+namespace rdmascope::openmpi {
+namespace {
+
+// Those whose components carry a pair's messages.
+constexpr std::array pathFrameworks{"pml", "mtl", "btl", "osc"};
+
+std::optional<std::string> siteValue(const Inventory* node, const std::string& parameter) {
+    if (!node || !node->mpi || !node->mpi->siteParameters.contains(parameter)) return std::nullopt;
+    return node->mpi->siteParameters.at(parameter);
+}
+
+// A rank's own variable goes before mpirun's --mca, and both before the site's files.
+std::optional<std::string> mcaValue(const Series& series, const Inventory* node,
+                                    const std::string& parameter) {
+    for (const auto& name : {"OMPI_MCA_" + parameter, parameter})
+        if (series.mpiParameters.contains(name)) return series.mpiParameters.at(name);
+    return siteValue(node, parameter);
+}
+
+bool setsParameter(const Settings& settings, const std::string& parameter) {
+    const auto assigns = [&](ListKey list, const std::string& name) {
+        return std::ranges::any_of(
+            settings[list], [&](const std::string& entry) { return splitAssignment(entry).first == name; });
+    };
+    return assigns(key::mca, parameter) || assigns(key::env, "OMPI_MCA_" + parameter);
+}
+
+std::set<std::string> componentsSeen(const Series& series, const std::string& framework) {
+    std::set<std::string> components;
+    for (const auto& facts : series.facts)
+        for (auto& component : split(facts.granted.mpi.byName()[framework]))
+            components.insert(std::move(component));
+    components.erase("self");
+    return components;
+}
+
+} // namespace
+
+std::optional<EagerLimit> eagerLimitOf(const Series& series, const Inventory* node) {
+    if (series.facts.empty()) return std::nullopt;
+    for (const auto& [btl, usual] :
+         {std::pair{"tcp", "64K"}, {"openib", "12K"}, {"vader", "4K"}, {"sm", "4K"}}) {
+        if (std::ranges::count(series.facts.front().granted.mpi.btls, btl) == 0) continue;
+        const auto parameter = fmt::format("btl_{}_eager_limit", btl);
+        const auto bytes = parseBytes(mcaValue(series, node, parameter).value_or(usual));
+        if (!bytes) break;
+        return EagerLimit{*bytes, parameter};
+    }
+    return std::nullopt;
+}
+
+std::string eagerLimitAdvice(const std::optional<EagerLimit>& limit) {
+    if (limit) return fmt::format("Try moving the eager limit, with --mca {}=N.", limit->parameter);
+    return "Try moving the transport's eager limit. For UCX, that is --env UCX_RNDV_THRESH=N.";
+}
+
+bool selectsTcp(const Settings& settings) {
+    for (const auto list : {key::mca, key::env})
+        for (const auto& entry : settings[list]) {
+            const auto [name, value] = splitAssignment(entry);
+            const bool selects = name == "btl" || name == "OMPI_MCA_btl" || name == "UCX_TLS" ||
+                                 name.ends_with("provider_include") || name == "FI_PROVIDER";
+            if (selects && !value.starts_with('^') && contains(value, "tcp")) return true;
+        }
+    return false;
+}
+
+std::vector<std::string> siteSelections(const MpiInstallation& mpi) {
+    std::vector<std::string> selections;
+    for (const auto* framework : {"pml", "mtl"})
+        if (mpi.siteParameters.contains(framework))
+            selections.push_back(fmt::format("{} = {}", framework, mpi.siteParameters.at(framework)));
+    return selections;
+}
+
+bool avoidsInterface(const Series& series, const Inventory* node, const std::string& interface) {
+    if (const auto included = mcaValue(series, node, "btl_tcp_if_include"))
+        return !contains(*included, interface);
+    const auto excluded = mcaValue(series, node, "btl_tcp_if_exclude");
+    return excluded && contains(*excluded, interface);
+}
+
+std::string mcaAvoiding(const std::string& interface) {
+    return "btl_tcp_if_exclude=lo," + interface;
+}
+
+std::vector<std::string> exclusionsOfNewComponents(const Series& earlier, const Series& later,
+                                                   const Settings& settings, const Inventory* node) {
+    std::vector<std::string> entries;
+    if (settings[key::mpiPath] != MpiPath::Auto) return entries;
+    for (const std::string framework : pathFrameworks) {
+        if (setsParameter(settings, framework)) continue;
+        // Our value replaces the site's, so it has to repeat what the site excludes.
+        const auto site = siteValue(node, framework).value_or("");
+        const auto start = site.starts_with('^') ? site + "," : "^";
+        const auto known = componentsSeen(earlier, framework);
+        for (const auto& component : componentsSeen(later, framework))
+            if (!known.contains(component))
+                entries.push_back(fmt::format("{}={}{}", framework, start, component));
+    }
+    return entries;
+}
+
+bool onlyExcludesComponents(const std::string& mcaEntry) {
+    const auto [name, value] = splitAssignment(mcaEntry);
+    return std::ranges::count(pathFrameworks, name) != 0 && value.starts_with('^') &&
+           value.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_,", 1) == std::string::npos;
+}
+
+} // namespace rdmascope::openmpi

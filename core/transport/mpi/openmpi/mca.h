@@ -1,0 +1,40 @@
+// The MCA parameters that findings, bisection and approval need to know. `node` is the series' first, and may
+// be null.
+#pragma once
+
+#include "core/model/run.h"
+
+namespace rdmascope::openmpi {
+
+struct EagerLimit {
+    Bytes bytes;
+    std::string parameter; // the one that moves it
+};
+
+// Nothing unless the series went through a BTL.
+std::optional<EagerLimit> eagerLimitOf(const Series& series, const Inventory* node);
+std::string eagerLimitAdvice(const std::optional<EagerLimit>& limit);
+
+// Those that choose the RDMA port, for a remedy.
+inline constexpr std::string_view portVariables =
+    "UCX_NET_DEVICES, FI_VERBS_DEVICE_NAME or btl_openib_if_include";
+
+// Whether the user's own --mca or --env selects TCP.
+bool selectsTcp(const Settings& settings);
+
+// The site's choice of PML and MTL, as in "pml = ^ucx".
+std::vector<std::string> siteSelections(const MpiInstallation& mpi);
+
+// Whether the TCP BTL is kept off that interface, and the value of --mca that would do so.
+bool avoidsInterface(const Series& series, const Inventory* node, const std::string& interface);
+std::string mcaAvoiding(const std::string& interface);
+
+// Values of --mca, such as "mtl=^ofi". Each excludes one component that only the later series used, from a
+// framework that `settings` leave to the library.
+std::vector<std::string> exclusionsOfNewComponents(const Series& earlier, const Series& later,
+                                                   const Settings& settings, const Inventory* node);
+
+// Such a value can load nothing that would not load anyway.
+bool onlyExcludesComponents(const std::string& mcaEntry);
+
+} // namespace rdmascope::openmpi

@@ -1,0 +1,188 @@
+#include "core/transport/mpi/openmpi/options.h"
+
+#include "core/transport/mpi/openmpi/installation.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rdmascope::openmpi {
+namespace {
+
+// A value of 0 is what every path but UCX has anyway.
+void refuseIgnored(const Step& step, SettingNames names) {
+    for (const auto& end : step.ends)
+        for (const auto name : names)
+            if (const auto settings = step.settingsOf(end);
+                settings.has(name) && (name == key::gid || settings.text(name) != "0"))
+                refuse(FailureKind::Usage, "",
+                       fmt::format("MPI over {} would ignore --{}.", nameOf(*step.mpiPath), name),
+                       "Leave it out, or use --mpi-path ucx.");
+}
+
+class Translator {
+public:
+    Translator(const Step& step, const NodeViews& nodes)
+        : m_step(step),
+          m_nodes(nodes),
+          m_mpi(*nodes.front()->mpi),
+          m_rdma(!step.ends.front().device.empty()),
+          m_hasLocalRanks(step.settings[key::ranks] > 1 && !onOneHost(nodes)) {
+        m_result.environment.resize(nodes.size());
+    }
+
+    ManagerOptions translate() {
+        const auto path = m_step.mpiPath.value();
+        selectPath(path);
+        // These bring transports of their own, and would take collectives off the chosen path.
+        for (const std::string library : {"hcoll", "ucc"})
+            if (path != MpiPath::Auto && m_mpi.has("coll", library))
+                m_result.shared["coll_" + library + "_enable"] = "0";
+        if (std::ranges::any_of(m_step.ends,
+                                [](const End& end) { return end.own[key::wait] == WaitMode::Events; }))
+            m_result.shared["mpi_yield_when_idle"] = "1";
+        for (const auto& entry : m_step.settings[key::mca]) {
+            const auto [name, value] = splitAssignment(entry);
+            m_result.shared[name] = value;
+            for (auto& env : m_result.environment) env.erase("OMPI_MCA_" + name);
+        }
+        eachEnd([&](const End& end, const Inventory&, NamedTexts& env) {
+            for (const auto& entry : m_step.settingsOf(end)[key::env]) {
+                const auto [name, value] = splitAssignment(entry);
+                env[name] = value;
+            }
+        });
+        return m_result;
+    }
+
+private:
+    void selectPath(MpiPath path) {
+        switch (path) {
+        case MpiPath::Auto:
+            return;
+        case MpiPath::Ucx:
+            return ucx();
+        case MpiPath::Ofi:
+            return ofi();
+        case MpiPath::Openib:
+            return openib();
+        case MpiPath::Tcp:
+            return tcp();
+        case MpiPath::Shm:
+            return shm();
+        }
+    }
+
+    template <class Visit>
+    void eachEnd(Visit visit) {
+        for (std::size_t i = 0; i < m_nodes.size(); ++i)
+            visit(m_step.ends[i], *m_nodes[i], m_result.environment[i]);
+    }
+
+    // Ranks on one node may share memory, unless the test is between them.
+    std::string btls(const std::string& network) const {
+        return network + ",self" + (m_hasLocalRanks ? "," + sharedMemoryBtl(m_mpi) : "");
+    }
+
+    // osc/pt2pt rides on the PML, and so takes the same path. Open MPI 5 has osc/rdma in its place.
+    std::string followingOsc() const { return m_mpi.has("osc", "pt2pt") ? "pt2pt" : "rdma"; }
+
+    std::string ucxTransports(bool softwareDevice) const {
+        std::string network = "tcp";
+        if (m_rdma) network = softwareDevice ? "rc_verbs,ud_verbs" : "ib";
+        return network + (m_hasLocalRanks ? ",sm,self" : ",self");
+    }
+
+    void ucx() {
+        m_result.shared = {
+            {"pml", "ucx"}, {"pml_ucx_tls", "any"}, {"pml_ucx_devices", "any"}, {"btl", "self"}};
+        if (m_mpi.has("osc", "ucx")) m_result.shared["osc"] = "ucx";
+        if (!m_rdma) refuseIgnored(m_step, {key::sl, key::tclass, key::pkey});
+        eachEnd([&](const End& end, const Inventory& node, NamedTexts& env) {
+            const bool software = m_rdma && node.device(end.device)->software;
+            env["UCX_NET_DEVICES"] = m_rdma ? end.portId().text() : end.iface;
+            env["UCX_TLS"] = ucxTransports(software);
+            if (software) env["UCX_UD_VERBS_ETH_DGID_CHECK"] = "n"; // or its set-up times out
+            if (end.gid) env["UCX_IB_GID_INDEX"] = std::to_string(end.gid->index);
+            if (!m_rdma) return;
+            const auto& settings = m_step.settings;
+            if (settings.has(key::sl)) env["UCX_IB_SL"] = settings.text(key::sl);
+            if (settings.has(key::tclass)) env["UCX_IB_TRAFFIC_CLASS"] = settings.text(key::tclass);
+            if (settings.has(key::pkey))
+                env["UCX_IB_PKEY"] = fmt::format("{:#x}", partitionOf(*settings[key::pkey]));
+        });
+    }
+
+    // The provider connects through rdma_cm, so the interface chooses the port and the GID.
+    void ofi() {
+        refuseIgnored(m_step, {key::sl, key::tclass, key::pkey});
+        m_result.shared = {{"pml", "cm"},
+                           {"mtl", "ofi"},
+                           {"mtl_ofi_provider_include", m_rdma ? "verbs" : "tcp"},
+                           {"btl", m_mpi.has("osc", "pt2pt") ? "self" : btls("ofi")},
+                           {"osc", followingOsc()}};
+        eachEnd([&](const End& end, const Inventory& node, NamedTexts& env) {
+            if (end.iface.empty())
+                refuse(FailureKind::Unavailable, end.node, "libfabric needs an IP interface on the port.",
+                       "Use --mpi-path ucx.");
+            env[m_rdma ? "FI_VERBS_IFACE" : "FI_TCP_IFACE"] = end.iface;
+            // Soft-RoCE's completion queues are too short for the default.
+            if (m_rdma && node.device(end.device)->software)
+                env["FI_UNIVERSE_SIZE"] =
+                    std::to_string(std::max<std::size_t>(4, m_nodes.size() * m_step.settings[key::ranks]));
+        });
+    }
+
+    void openib() {
+        refuseIgnored(m_step, {key::tclass});
+        m_result.shared = {{"pml", "ob1"}, {"btl", btls("openib")}, {"osc", "rdma"}};
+        if (m_mpi.majorVersion() >= 4) m_result.shared["btl_openib_allow_ib"] = "true";
+        eachEnd([&](const End& end, const Inventory& node, NamedTexts& env) {
+            env["OMPI_MCA_btl_openib_if_include"] = end.portId().text();
+            if (end.gid) env["OMPI_MCA_btl_openib_gid_index"] = std::to_string(end.gid->index);
+            if (node.port(end.portId())->linkLayer == LinkLayer::InfiniBand) return;
+            if (!node.mpi->openibHasRdmacm)
+                refuse(FailureKind::MpiEnvironment, end.node,
+                       "Its openib BTL was built without rdmacm, which RoCE and iWARP need.",
+                       "Use --mpi-path ucx.");
+            refuseIgnored(m_step, {key::sl, key::pkey});
+            env["OMPI_MCA_btl_openib_ipaddr_include"] = end.address + "/32";
+            m_result.shared.insert({{"btl_openib_cpc_include", "rdmacm"},
+                                    {"btl_openib_receive_queues", "P,65536,256,192,128"},
+                                    {"btl_openib_rroce_enable", "1"}});
+        });
+        if (m_step.settings.has(key::sl))
+            m_result.shared["btl_openib_ib_service_level"] = m_step.settings.text(key::sl);
+        if (m_step.settings.has(key::pkey))
+            m_result.shared["btl_openib_pkey"] = m_step.settings.text(key::pkey);
+    }
+
+    void tcp() {
+        refuseIgnored(m_step, {key::sl, key::tclass, key::pkey});
+        m_result.shared = {{"pml", "ob1"}, {"btl", btls("tcp")}, {"osc", followingOsc()}};
+        eachEnd([](const End& end, const Inventory&, NamedTexts& env) {
+            env["OMPI_MCA_btl_tcp_if_include"] = end.iface;
+        });
+    }
+
+    void shm() {
+        refuseIgnored(m_step,
+                      {key::device, key::port, key::gid, key::iface, key::sl, key::tclass, key::pkey});
+        m_result.shared = {{"pml", "ob1"}, {"btl", sharedMemoryBtl(m_mpi) + ",self"}, {"osc", "sm"}};
+    }
+
+    const Step& m_step;
+    const NodeViews& m_nodes;
+    const MpiInstallation& m_mpi;
+    bool m_rdma;
+    bool m_hasLocalRanks;
+    ManagerOptions m_result;
+};
+
+} // namespace
+
+ManagerOptions optionsFor(const Step& step, const NodeViews& nodes) {
+    return Translator(step, nodes).translate();
+}
+
+} // namespace rdmascope::openmpi

@@ -1,0 +1,89 @@
+#include "core/transport/mpi/openmpi/output.h"
+
+#include <algorithm>
+#include <array>
+
+namespace rdmascope::openmpi {
+namespace {
+
+// The word after the marker, if the line has it.
+std::string wordAfter(std::string_view line, std::string_view marker) {
+    const auto place = line.find(marker);
+    const auto words = place == std::string_view::npos ? std::vector<std::string>{}
+                                                       : split(line.substr(place + marker.size()));
+    return words.empty() ? "" : words.front();
+}
+
+// UCX prints "ep_cfg[1]: tag(rc_verbs/rxe0:1 tcp/eth1); rma(…)", and from 1.15 "inter-node cfg#1 tag(…)".
+std::vector<std::string> lanesIn(std::string_view line) {
+    const auto start = std::min(line.find("ep_cfg["), line.find(" cfg#"));
+    if (start == std::string_view::npos || contains(line, " self cfg#")) return {};
+    auto lanes = split(line.substr(start), " ();");
+    std::erase_if(lanes,
+                  [](const std::string& word) { return !contains(word, "/") || word.starts_with("self/"); });
+    return lanes;
+}
+
+void addOnce(std::vector<std::string>& names, const std::string& name) {
+    if (!name.empty() && name != "self" && std::ranges::count(names, name) == 0) names.push_back(name);
+}
+
+// Open MPI frames its messages with dashes. The first one is usually the cause, but its general message about
+// MPI_INIT can overtake the one that gives the reason.
+std::size_t startOfTellingFrame(const std::string& output) {
+    constexpr std::string_view dashes = "-----\n";
+    const auto afterDashes = [&](std::size_t from) {
+        const auto found = output.find(dashes, from);
+        return found == std::string::npos ? found : found + dashes.size();
+    };
+    const auto first = afterDashes(0);
+    for (auto start = first; start != std::string::npos; start = afterDashes(afterDashes(start))) {
+        const auto message = std::string_view(output).substr(start);
+        if (!message.starts_with("It looks like MPI_INIT failed") && !message.starts_with("Primary job"))
+            return start;
+    }
+    return first;
+}
+
+} // namespace
+
+MpiComponents reportedPath(std::string_view output) {
+    MpiComponents path;
+    std::vector<std::string> providers, domains;
+    for (const auto& line : split(output, "\n")) {
+        if (contains(line, " btl for send to ")) addOnce(path.btls, wordAfter(line, "bml: Using "));
+        addOnce(path.interfaces, wordAfter(line, "btl: tcp: Using interface: "));
+        addOnce(providers, wordAfter(line, "mtl:ofi:prov: "));
+        addOnce(domains, wordAfter(line, "mtl:ofi:provider: "));
+        for (const auto& lane : lanesIn(line)) addOnce(path.lanes, lane);
+    }
+    path.provider = join(providers, " ");
+    path.domain = join(domains, " ");
+    return path;
+}
+
+bool isVerbosity(std::string_view line) {
+    constexpr std::array markers{
+        "] mca: base: ", "] mca:base:", "] select: ", "] btl:", "] mca: bml: ", " UCX  DIAG "};
+    return std::ranges::any_of(markers, [&](const char* marker) { return contains(line, marker); });
+}
+
+std::string reasonIn(const std::string& output) {
+    const auto start = startOfTellingFrame(output);
+    if (start == std::string::npos) return {};
+    return output.substr(start, output.find("-----", start) - start);
+}
+
+// "mpirun noticed that process rank 1 with PID 0 on node n02 exited on signal 9 (Killed).", wrapped anywhere.
+std::optional<KilledProcess> killedRank(std::string_view output) {
+    constexpr std::string_view marker = "exited on ";
+    const auto start = std::min(output.find("noticed that process rank"), output.size());
+    const auto sentence = join(split(output.substr(start, output.find("---", start) - start)), " ");
+    const auto rank = parseInteger(wordAfter(sentence, "process rank "));
+    const auto how = sentence.find(marker);
+    if (!rank || how == std::string::npos) return std::nullopt;
+    const auto words = sentence.substr(how + marker.size());
+    return KilledProcess{static_cast<std::size_t>(*rank), words.substr(0, words.find('.'))};
+}
+
+} // namespace rdmascope::openmpi

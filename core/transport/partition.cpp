@@ -1,0 +1,50 @@
+#include "core/transport/partition.h"
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+// Every port is a member, and at most one of them a limited one.
+bool carriesAll(int partition, const std::vector<const Port*>& ports) {
+    int limited = 0;
+    for (const auto* port : ports) {
+        const auto holds = [&](int key) {
+            return std::ranges::any_of(port->pkeys, [&](const auto& entry) { return entry.second == key; });
+        };
+        if (holds(partition | fullMemberBit)) continue;
+        if (!holds(partition) || ++limited > 1) return false;
+    }
+    return true;
+}
+
+} // namespace
+
+void choosePartition(Step& step, const NodeViews& nodes) {
+    std::vector<const Port*> ports;
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        ports.push_back(nodes[i]->port(step.ends[i].portId()));
+        if (ports[i]->linkLayer != LinkLayer::InfiniBand || ports[i]->pkeys.empty()) return;
+    }
+    if (step.settings.has(key::pkey)) return;
+    const auto take = [&](int key, const char* reason) {
+        valueOrThrow(step.settings.set(key::pkey, std::to_string(key | fullMemberBit)));
+        step.ends.front().explain(key::pkey, reason);
+    };
+    if (const auto* interface = nodes[0]->interface(step.ends[0].iface); interface && interface->pkey)
+        return take(*interface->pkey, "that of the chosen interface");
+
+    const auto& keys = ports.front()->pkeys;
+    const auto startsWith = [&](int key) {
+        return std::ranges::all_of(ports, [&](const Port* port) {
+            return port->pkeys.contains(0) && partitionOf(port->pkeys.at(0)) == partitionOf(key);
+        });
+    };
+    for (const auto& [index, key] : keys) {
+        if (!carriesAll(partitionOf(key), ports)) continue;
+        if (!startsWith(key)) take(key, "the first partition in which the ports can talk");
+        return;
+    }
+}
+
+} // namespace rdmascope

@@ -1,0 +1,75 @@
+#include "core/transport/tcp/tcp.h"
+
+#include "core/analysis/wording.h"
+#include "core/transport/pathchooser.h"
+
+#include <fmt/format.h>
+
+namespace rdmascope {
+namespace {
+
+class TcpTransport : public Transport {
+public:
+    std::string_view title() const override { return "TCP"; }
+
+    std::vector<TransportMode> modes() const override { return {{.title = "TCP"}}; }
+
+    Overheads overheads() const override { return {.startUp = Seconds(0.02), .perMessage = {256}}; }
+
+    void check(const TestSpec&, const Settings&) const override {}
+
+    Definition latencyDefinition(const TestSpec&, const Settings&) const override {
+        return Definition::HalfRoundTrip;
+    }
+
+    void choosePath(Step& step, const NodeViews& nodes, PathChooser& chooser) const override {
+        chooser.chooseIpPath(step, nodes);
+    }
+
+    int processesPerEnd(const Step&) const override { return 1; }
+
+    void fitToNodes(Step&, const NodeViews&) const override {}
+
+    Window window(const Step&) const override { return {}; } // the kernel keeps its own
+
+    TransportParameters parameters(const Step& step) const override {
+        return TcpParameters{.trafficClass = step.settings[key::tclass],
+                             .verifies = step.settings[key::verify]};
+    }
+
+    std::unique_ptr<ProcessManager> processManager(const Step&, const NodeViews&) const override {
+        return nullptr;
+    }
+
+    std::vector<const TestSpec*> testsAfterStall(const TestSpec&) const override { return {}; }
+
+    std::string describeAsked(const Step&) const override { return "TCP"; }
+
+    ClaimedPath claimedPath(const ConnectedEnd& end) const override {
+        ClaimedPath path{.protocol = Protocol::Tcp, .detail = "TCP"};
+        if (!end.granted.netdev.empty()) path.interfaces = {end.granted.netdev};
+        return path;
+    }
+
+    std::string referenceProgram(const Step& step) const override {
+        return std::string(step.spec()->reference);
+    }
+
+    std::vector<std::string> referenceCommand(const Step& step) const override {
+        const auto sizes =
+            fmt::format("msg_size:{}:{}:*2", step.sizes.front().count, step.sizes.back().count);
+        auto words = tasksetWords(step.ends.front());
+        words.insert(words.end(),
+                     {"qperf", step.ends.back().address, "-oo", sizes, "-vu", referenceProgram(step)});
+        return words;
+    }
+};
+
+} // namespace
+
+const Transport& tcpTransport() {
+    static const TcpTransport transport;
+    return transport;
+}
+
+} // namespace rdmascope

@@ -1,0 +1,49 @@
+#include "core/transport/transport.h"
+
+#include "core/base/text.h"
+
+namespace rdmascope {
+
+const Transport& transportOf(const Step& step) {
+    return transportOf(step.spec()->transport);
+}
+
+Workload workloadOf(const Step& step) {
+    const auto& transport = transportOf(step);
+    Workload workload{.test = step.test,
+                      .definition = step.definition,
+                      .sizes = step.sizes,
+                      .timeout = step.settings[key::timeout],
+                      .window = transport.window(step),
+                      .parameters = transport.parameters(step)};
+    for (const auto& end : step.ends) {
+        const auto settings = step.settingsOf(end);
+        workload.ends.push_back({.node = end.node,
+                                 .device = end.device,
+                                 .port = end.port,
+                                 .gid = end.gid,
+                                 .iface = end.iface,
+                                 .address = end.address,
+                                 .cpus = end.cpus,
+                                 .buffers = {settings[key::memoryNode], settings[key::hugePages]},
+                                 .wait = settings[key::wait]});
+    }
+    return workload;
+}
+
+std::string referenceProgram(const Step& step) {
+    const auto* test = step.spec();
+    return test && !test->reference.empty() ? transportOf(step).referenceProgram(step) : "";
+}
+
+std::string referenceCommand(const Step& step) {
+    if (referenceProgram(step).empty() || step.ends.empty() || step.sizes.empty()) return "";
+    return shellCommand(transportOf(step).referenceCommand(step));
+}
+
+std::vector<std::string> tasksetWords(const End& end) {
+    if (end.cpus.empty()) return {};
+    return {"taskset", "-c", describeCpus(end.cpus)};
+}
+
+} // namespace rdmascope

@@ -1,0 +1,16 @@
+// What verbs cannot do: on any nodes, on given ports, and at given sizes. Refusals are thrown as Error.
+#pragma once
+
+#include "core/model/step.h"
+
+namespace rdmascope {
+
+void checkVerbsSettings(const TestSpec& test, const Settings& settings);
+
+// For a step whose ports are chosen. Settles its MTU, and on iWARP how it connects.
+void fitToPorts(Step& step, const NodeViews& nodes);
+
+// A default sweep ends at the largest size that can work; sizes that someone chose are refused instead.
+void limitVerbsSizes(Step& step, const NodeViews& nodes);
+
+} // namespace rdmascope

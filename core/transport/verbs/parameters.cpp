@@ -1,0 +1,86 @@
+#include "core/transport/verbs/parameters.h"
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+constexpr int usualVerbsWindow = 128;
+constexpr int latencySendDepth = 64;
+
+// No call tells a device's limit. The first size is perftest's, which fills a whole mlx5 work request.
+std::vector<std::uint32_t> inlineSizesOf(const TestSpec& test, const Settings& settings) {
+    if (test.fetches()) return {0};
+    if (const auto chosen = settings[key::inlineSize]) return {static_cast<std::uint32_t>(*chosen)};
+    if (test.metric != Metric::Latency) return {0};
+
+    std::uint32_t first = 236;
+    if (test.operation == Operation::Write) first = 220;
+    if (settings[key::qp] == QpType::Ud) first = 188;
+    return {first, 128, 96, 64, 32, 0};
+}
+
+// Without it, some processors' PCIe roots hold a stream to a fraction of the link.
+bool relaxesOrdering(const Step& step) {
+    const auto chosen = step.settings[key::relaxedOrdering];
+    return chosen ? chosen == RelaxedOrdering::On : !step.isLatency();
+}
+
+// A plain write is noticed by its last byte, which raises no event and under relaxed ordering may land first.
+bool lastByteIsUnfit(const Step& step) {
+    if (step.spec()->operation != Operation::Write || !step.isLatency()) return false;
+    const auto sleeps = [&](const End& end) { return step.settingsOf(end)[key::wait] == WaitMode::Events; };
+    return relaxesOrdering(step) || std::ranges::any_of(step.ends, sleeps);
+}
+
+} // namespace
+
+VerbsParameters verbsParameters(const Step& step) {
+    const auto& test = *step.spec();
+    const auto& settings = step.settings;
+    const bool latency = step.isLatency();
+    const bool usesCredits = !test.fetches() && (settings[key::qp] != QpType::Rc || settings[key::verify]);
+    const bool immediate = !test.fetches() && settings[key::immediate];
+
+    VerbsParameters parameters{
+        .qp = settings[key::qp],
+        .connect = settings[key::connect].value_or(ConnectMode::Manual),
+        .mtu = step.mtu,
+        .serviceLevel = settings[key::sl].value_or(0),
+        .trafficClass = settings[key::tclass],
+        .pkey = settings[key::pkey],
+        .ackTimeout = settings[key::qpTimeout],
+        .retries = settings[key::retries],
+        .queuePairs = static_cast<std::uint32_t>(latency ? 1 : settings[key::qps]),
+        .sendDepth = static_cast<std::uint32_t>(latency ? latencySendDepth : verbsWindow(settings)),
+        .postList = static_cast<std::uint32_t>(settings[key::postList]),
+        .signalEvery = settings[key::cqMod],
+        .inlineSizes = inlineSizesOf(test, settings),
+        .atomic = settings[key::atomic],
+        .sharedReceiveQueue = settings[key::srq],
+        .relaxesOrdering = relaxesOrdering(step),
+        .needsRelaxedOrdering = settings[key::relaxedOrdering] == RelaxedOrdering::On,
+        .verifies = settings[key::verify],
+        .sendsImmediate = usesCredits || immediate || lastByteIsUnfit(step),
+        .usesCredits = usesCredits};
+    if (parameters.connect == ConnectMode::Manual && !parameters.trafficClass) parameters.trafficClass = 0;
+    return parameters;
+}
+
+int verbsWindow(const Settings& settings) {
+    return settings[key::window].value_or(usualVerbsWindow);
+}
+
+std::string_view titleOf(QpType qp) {
+    switch (qp) {
+    case QpType::Uc:
+        return "UC";
+    case QpType::Ud:
+        return "UD";
+    case QpType::Rc:
+        break;
+    }
+    return "RC";
+}
+
+} // namespace rdmascope
