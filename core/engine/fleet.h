@@ -3,6 +3,7 @@
 
 #include "core/engine/agent.h"
 #include "core/launch/connector.h"
+#include "core/model/plan.h"
 
 namespace rdmascope {
 

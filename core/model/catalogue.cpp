@@ -40,6 +40,10 @@ std::span<const TestSpec> testCatalogue() {
             return test.transport == transport && test.operation == Send && test.metric == Latency;
         });
     };
+    constexpr auto hasNamedTransport = [](const TestSpec& test) {
+        return std::ranges::count(everyValueOf<TransportId>(), test.transport) != 0;
+    };
+    static_assert(std::ranges::all_of(tests, hasNamedTransport), "Each TransportId needs its name.");
     static_assert(std::ranges::all_of(everyValueOf<TransportId>(), hasPing),
                   "Each transport needs a Send latency test.");
     return tests;

@@ -89,7 +89,8 @@ constexpr SettingCondition pairTest{
     [](const SettingContext& context) { return !context.test.isCollective(); },
     "a test other than a collective"};
 
-constexpr SettingCondition pairLatencyTest{canBeLoaded, "a latency test other than a collective"};
+constexpr SettingCondition pairLatencyTest{
+    canBeLoaded, "a latency test other than a collective, of a transport with a bandwidth test"};
 constexpr SettingCondition disjointPairs{hasDisjointPairs, "all pairs or a ring, of four nodes or more"};
 
 constexpr SettingCondition remoteNode{hasRemoteNode, "a node other than local"};

@@ -117,6 +117,8 @@ std::vector<SettingSpec> makeSettingTable() {
     using enum TransportId;
     const auto every = everyValueOf<TransportId>();
     const std::vector<TransportId> all(every.begin(), every.end());
+    // A transport has to honour these itself, so one that is not listed refuses them.
+    const std::vector networks{Verbs, Tcp, Mpi};
     const std::string_view sweep = "Sweep", path = "Path", verbs = "Verbs", mpi = "MPI", cluster = "Cluster",
                            site = "Site";
 
@@ -152,19 +154,19 @@ std::vector<SettingSpec> makeSettingTable() {
                     "A pass mark: median<2us, p99<5us, bw>90% or bw>190Gb/s", parsesWith<parseRequirement>),
 
         textSetting(
-            key::device, path, {all, PerNode}, "",
+            key::device, path, {networks, PerNode}, "",
             "RDMA device, or all for every rail. Default: the fastest active one that reaches the peer"),
-        integerSetting(key::port, path, {all, PerNode}, "", 1, 255, "Port of the RDMA device"),
-        textSetting(key::gid, path, {all, PerNode}, "",
+        integerSetting(key::port, path, {networks, PerNode}, "", 1, 255, "Port of the RDMA device"),
+        textSetting(key::gid, path, {networks, PerNode}, "",
                     "GID: an index, a subnet (10.1.0.0/16) or vlan:100. TCP uses its address. Default: RoCE "
                     "v2 on a subnet that both ends share; none on InfiniBand",
                     checkGid),
-        textSetting(key::iface, path, {all, PerNode}, "",
+        textSetting(key::iface, path, {networks, PerNode}, "",
                     "Network interface. Default: that of the chosen port or GID, else the fastest that "
                     "shares a subnet with the peer"),
         integerSetting(key::sl, path, {{Verbs, Mpi}}, "", 0, 15, "Service level. Default: 0"),
         integerSetting(
-            key::tclass, path, {all}, "", 0, 255,
+            key::tclass, path, {networks}, "", 0, 255,
             "Traffic class, or TCP's TOS: the whole byte, four times the DSCP. Default: the transport's own"),
         textSetting(key::cpu, path, {all, PerNode}, "near",
                     "Binding: near the NIC, far from it, none, or a CPU number", checkCpu),

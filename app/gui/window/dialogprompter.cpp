@@ -12,6 +12,7 @@
 #include <QVBoxLayout>
 
 #include <condition_variable>
+#include <mutex>
 
 namespace rdmascope {
 namespace {

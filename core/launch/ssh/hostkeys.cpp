@@ -1,6 +1,7 @@
 #include "core/launch/ssh/hostkeys.h"
 
 #include "core/async/process.h"
+#include "core/base/failure.h"
 #include "core/base/text.h"
 #include "core/launch/ssh/digest.h"
 
