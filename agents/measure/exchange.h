@@ -36,6 +36,7 @@ public:
     virtual void ping() = 0; // the smallest round trip there is
     virtual Batch lead(const BatchRequest& request) = 0;
     virtual void dismiss() = 0;
+    virtual bool spins() const { return true; } // or else it sleeps while it waits
 
     // Everyone else's: serves requests until dismissed.
     virtual void follow() = 0;

@@ -1,6 +1,7 @@
 #include "agents/measure/movement.h"
 
 #include "core/base/text.h"
+#include "core/model/counternames.h"
 
 #include <linux/tcp.h>
 #include <netinet/in.h>
@@ -44,13 +45,21 @@ double counterIn(const std::filesystem::path& file) {
     return count;
 }
 
-// Hardware counts words of four bytes. Soft-RoCE counts only packets, which hold 1 KiB on the smallest
-// Ethernet.
+// Soft-RoCE counts only packets, which hold 1 KiB on the smallest Ethernet. siw counts nothing, but sends
+// through its interface.
 double bytesThroughPort(const std::filesystem::path& port) {
-    const double words =
-        counterIn(port / "counters/port_xmit_data") + counterIn(port / "counters/port_rcv_data");
-    if (words > 0) return 4 * words;
-    return 1024 * (counterIn(port / "hw_counters/sent_pkts") + counterIn(port / "hw_counters/rcvd_pkts"));
+    double bytes = 0;
+    for (const auto& counter : byteCounters())
+        for (const auto* kind : {"counters", "hw_counters"})
+            bytes += counter.bytes * counterIn(port / kind / counter.name);
+    if (bytes > 0) return bytes;
+    if (std::error_code error; exists(port / "hw_counters", error))
+        return 1024 * (counterIn(port / "hw_counters/sent_pkts") + counterIn(port / "hw_counters/rcvd_pkts"));
+
+    std::string netdev;
+    std::ifstream(port / "gid_attrs/ndevs/0") >> netdev;
+    const auto statistics = std::filesystem::path("/sys/class/net") / netdev / "statistics";
+    return counterIn(statistics / "tx_bytes") + counterIn(statistics / "rx_bytes");
 }
 
 double bytesThroughPorts(std::string_view wantedDevice) {

@@ -1,5 +1,6 @@
 #include "agents/measure/sweep.h"
 
+#include "agents/measure/frequency.h"
 #include "agents/measure/placement.h"
 #include "agents/measure/stalltimer.h"
 #include "agents/measure/stopwatch.h"
@@ -250,13 +251,15 @@ std::vector<SizeState> sizesToMeasure(const Measure& task) {
     return sizes;
 }
 
-void lead(const Measure& task, Exchange& exchange, const Clock& clock, Channel& channel) {
+Finished lead(const Measure& task, Exchange& exchange, const Clock& clock, Channel& channel) {
     // On a machine with no CPU to spare, a pause lets the report travel on this one between two visits.
     // A soak test must have no gaps, and a single visit has no next one to disturb.
     const bool pauses =
         task.workload.sizes.size() > 1 || (task.roundSpec.passes > 1 && task.roundSpec.budget < shortestSoak);
     std::optional<Tick> lastReport;
+    FrequencyWatch frequency(exchange.spins());
     const auto visited = [&](Visit visit) {
+        frequency.visited(visit.at);
         channel.queue(Measured{std::move(visit)});
         if (lastReport && clock.since(*lastReport) < reportInterval) return;
         channel.flush();
@@ -273,6 +276,7 @@ void lead(const Measure& task, Exchange& exchange, const Clock& clock, Channel& 
         return stopped;
     };
     sweep(task, exchange, clock, {visited, stopWanted, [&] { channel.send(Started{}); }});
+    return {frequency.early(), frequency.now()};
 }
 
 } // namespace
@@ -290,7 +294,8 @@ Failure withSizeInProgress(Failure failure, const Workload& workload, std::optio
         failure.kind = FailureKind::Unreachable;
         failure.cause = fmt::format("The first message of {} got no answer. {}", what, failure.cause);
         failure.nextStep =
-            "Check that both ends are on the same rail and VLAN, and that the switch ports are up.";
+            "Check that both ends are on the same rail and VLAN or partition, and that the switch ports are "
+            "up.";
     }
     return failure;
 }
@@ -344,12 +349,9 @@ void leadOrFollow(const Measure& task, bool leads, Exchange& exchange, const Clo
     std::erase_if(granted.others, [](const auto& entry) { return entry.second.empty(); });
     channel.send(Connected{.pid = getpid(), .process = processFacts(), .granted = std::move(granted)});
     channel.expect<Go>();
-    if (leads) {
-        lead(task, exchange, clock, channel);
-    } else {
-        channel.send(Started{});
-        exchange.follow();
-    }
+    if (leads) return channel.send(lead(task, exchange, clock, channel));
+    channel.send(Started{});
+    exchange.follow();
     channel.send(Finished{});
 }
 

@@ -17,6 +17,7 @@ Inventory probeHardware() {
     const Clock clock;
     inventory.clock.cycleCounter = clock.usesCounter();
     inventory.clock.readCost = clock.readCost();
+    if (const char* path = std::getenv("PATH")) inventory.referencePrograms = findReferencePrograms(path);
     return inventory;
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -52,16 +53,17 @@ void closeOtherDescriptors() {
 }
 
 ProcessLoad loadOf(int pid) {
-    constexpr std::size_t stateField = 3, cpuField = 39;
-    double ran = 0, waited = 0, kilohertz = 0;
+    constexpr std::size_t stateField = 3;
+    double ran = 0, waited = 0;
     std::ifstream(fmt::format("/proc/{}/schedstat", pid)) >> ran >> waited;
-    ProcessLoad load{Nanoseconds(ran), Nanoseconds(waited)};
-    load.stopped = lowerCase(statText(pid, stateField)) == "t";
-    if (const auto cpu = statField(pid, cpuField))
-        if (std::ifstream(fmt::format("/sys/devices/system/cpu/cpu{}/cpufreq/scaling_cur_freq", *cpu)) >>
-            kilohertz)
-            load.megahertz = kilohertz / 1000;
-    return load;
+    return {Nanoseconds(ran), Nanoseconds(waited), lowerCase(statText(pid, stateField)) == "t"};
+}
+
+void raiseMemlockLimit() {
+    rlimit limit{};
+    if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0) return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_MEMLOCK, &limit);
 }
 
 } // namespace rdmascope

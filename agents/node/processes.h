@@ -1,4 +1,4 @@
-// What /proc says of processes.
+// The node's processes: their load, their limits, and ending them.
 #pragma once
 
 #include "core/wire/message.h"
@@ -12,5 +12,8 @@ void killDescendants();
 void closeOtherDescriptors();
 
 ProcessLoad loadOf(int pid);
+
+// To the hard limit, for this process and those that it starts.
+void raiseMemlockLimit();
 
 } // namespace rdmascope

@@ -251,6 +251,7 @@ private:
 } // namespace
 
 void serve() {
+    raiseMemlockLimit();
     Server().run();
 }
 

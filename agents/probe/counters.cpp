@@ -1,56 +1,16 @@
+#include "agents/probe/ethtool.h"
 #include "agents/probe/parts.h"
 #include "agents/probe/probe.h"
 
-#include "core/base/descriptor.h"
 #include "core/base/text.h"
 
-#include <linux/ethtool.h>
-#include <linux/sockios.h>
-#include <net/if.h>
-#include <sys/ioctl.h>
-#include <sys/socket.h>
-
-#include <cstring>
+#include <array>
 
 namespace rdmascope {
 namespace {
 
 void storeCounter(CounterValues& values, const std::string& name, const std::string& text) {
     if (const auto value = parseInteger(text); value >= 0) values[name] = *value;
-}
-
-// ethtool's requests are a header of 32-bit words followed by room for the answer.
-class Ethtool {
-public:
-    explicit Ethtool(const std::string& interface) { interface.copy(m_request.ifr_name, IFNAMSIZ - 1); }
-
-    bool ask(void* request) {
-        m_request.ifr_data = static_cast<char*>(request);
-        return ioctl(m_socket.get(), SIOCETHTOOL, &m_request) == 0;
-    }
-
-private:
-    Descriptor m_socket{::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)};
-    ifreq m_request{};
-};
-
-// Flow control is counted by the driver alone, under names of its own.
-void addPauseCounts(const std::string& interface, CounterValues& values) {
-    Ethtool ethtool(interface);
-    ethtool_drvinfo driver{.cmd = ETHTOOL_GDRVINFO};
-    if (!ethtool.ask(&driver) || driver.n_stats == 0) return;
-    // The kernel writes as many as there are by then, which grows with the number of queues.
-    const std::size_t room = 2 * std::size_t{driver.n_stats} + 4096;
-    std::vector<std::uint32_t> names{ETHTOOL_GSTRINGS, ETH_SS_STATS, driver.n_stats};
-    std::vector<std::uint32_t> counts{ETHTOOL_GSTATS, driver.n_stats};
-    names.resize(names.size() + room * ETH_GSTRING_LEN / 4);
-    counts.resize(counts.size() + room * 2);
-    if (!ethtool.ask(names.data()) || !ethtool.ask(counts.data()) || names[2] != counts[1]) return;
-    for (std::size_t i = 0; i < counts[1]; ++i) {
-        const auto* start = reinterpret_cast<const char*>(&names[3]) + i * ETH_GSTRING_LEN;
-        const std::string name(start, strnlen(start, ETH_GSTRING_LEN));
-        if (contains(name, "pause")) std::memcpy(&values[name], &counts[2 + 2 * i], sizeof(std::uint64_t));
-    }
 }
 
 void addInterfaceCounters(const sysfs::Path& root, Counters& counters) {
@@ -67,8 +27,8 @@ void addInterfaceCounters(const sysfs::Path& root, Counters& counters) {
         if (words.size() != 17 || !contains(line, ":")) continue;
         auto& values = counters.interfaces[words[0]];
         for (const auto& [name, column] : columns) storeCounter(values, name, words[column]);
-        if (sysfs::isLive(root) && sysfs::has(root / "sys/class/net" / words[0] / "device/infiniband"))
-            addPauseCounts(words[0], values);
+        if (sysfs::isLive(root) && mayCarryRoce(root / "sys/class/net" / words[0]))
+            values.merge(pauseCountsOf(words[0]));
     }
 }
 

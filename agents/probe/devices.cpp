@@ -2,6 +2,7 @@
 
 #include "agents/rdma/library.h"
 #include "core/base/text.h"
+#include "core/model/counternames.h"
 
 #include <arpa/inet.h>
 #include <dlfcn.h>
@@ -46,14 +47,29 @@ std::vector<std::string> gidSlots(const sysfs::Path& folder, ibv_context* contex
     return slots;
 }
 
-GidType gidType(const Device& device, const Port& port, const sysfs::Path& typeFile) {
-    if (device.iwarp) return GidType::Iwarp;
+GidType gidType(const Port& port, const sysfs::Path& typeFile) {
     if (port.linkLayer == LinkLayer::InfiniBand) return GidType::InfiniBand;
     return sysfs::text(typeFile) == "RoCE v2" ? GidType::RoceV2 : GidType::RoceV1;
 }
 
+// Only some drivers have a board_id.
+std::string boardOf(const sysfs::Path& folder) {
+    if (auto board = sysfs::text(folder / "board_id"); !board.empty()) return board;
+    const auto subsystem = sysfs::text(folder / "device/subsystem_device");
+    return subsystem.empty() ? "" : sysfs::text(folder / "device/subsystem_vendor") + ":" + subsystem;
+}
+
+// On Ethernet the RDMA port's own rate is often not the link's: some drivers call everything above 40 Gb/s
+// 100, and mlx5 calls a mode that the kernel does not know 40. A bond's is that of its fastest member.
+std::optional<Rate> ethernetRate(const Inventory& inventory, const Port& port) {
+    const auto links = inventory.linksUnder(port.netdev);
+    if (links.empty()) return port.rate;
+    return std::ranges::max(links, {}, &Interface::rate)->rate;
+}
+
 struct DeviceReader {
     const Inventory& inventory;
+    sysfs::Path interfaces; // their folder
     sysfs::Path folder;
     ibv_context* context; // null where the library cannot open it
     Device device{.name = folder.filename()};
@@ -69,6 +85,11 @@ struct DeviceReader {
         device.model = sysfs::text(folder / "hca_type");
         device.firmware = sysfs::text(folder / "fw_ver");
         device.guid = sysfs::text(folder / "node_guid");
+        if (!device.software) {
+            device.board = boardOf(folder);
+            device.cardGuid = sysfs::text(folder / "sys_image_guid");
+            device.virtualFunction = sysfs::has(folder / "device/physfn");
+        }
         for (const auto& name : sysfs::names(folder / "ports"))
             if (const auto number = parseInteger(name))
                 device.ports.push_back(readPort(static_cast<int>(*number)));
@@ -85,18 +106,27 @@ struct DeviceReader {
         Port port{.number = number,
                   .state = capitalised(stateWord(files / "state")),
                   .physicalState = stateWord(files / "phys_state")};
-        if (sysfs::text(files / "link_layer") == "InfiniBand") port.linkLayer = LinkLayer::InfiniBand;
+        port.linkLayer = enumNamed<LinkLayer>(sysfs::text(files / "link_layer")).value_or(LinkLayer::Other);
+        const auto fabric = fabricOf(device, port);
         readRate(sysfs::text(files / "rate"), port);
         port.lid = sysfs::integer(files / "lid").value_or(0);
         const auto forced = sysfs::text(folder / "tc" / std::to_string(number) / "traffic_class");
         if (const auto value = parseInteger(sysfs::field(forced, "Global tclass", '=')); value >= 0)
             port.forcedTrafficClass = static_cast<int>(*value);
-        readGids(files, port);
-        port.netdev = netdevOf(port);
+        if (fabric != FabricKind::Iwarp && fabric != FabricKind::Efa) readGids(files, port);
+        port.netdev = device.iwarp ? netdevOfIwarp(files) : netdevOf(port);
+        if (port.linkLayer == LinkLayer::Ethernet && !device.software)
+            port.rate = ethernetRate(inventory, port);
+        // Up to Linux 6.12, every EFA device says 100 Gb/s.
+        if (fabric == FabricKind::Efa && port.rate == Rate::fromGigabits(100)) port.rate.reset();
         for (const auto& slot : sysfs::names(files / "pkeys"))
             if (const int key = sysfs::integer(files / "pkeys" / slot).value_or(0); partitionOf(key) != 0)
                 port.pkeys[static_cast<int>(parseInteger(slot).value_or(0))] = key;
-        for (const auto& file : counterFiles(files)) port.counters.push_back(file.filename());
+        for (const auto& file : counterFiles(files)) {
+            const auto& name = port.counters.emplace_back(file.filename());
+            if (countsErrors(name) && isSaturated(name, parseInteger(sysfs::text(file)).value_or(0)))
+                port.saturatedCounters.push_back(name);
+        }
         askLibrary(port);
         return port;
     }
@@ -118,7 +148,7 @@ struct DeviceReader {
             const auto address = gidAddress(sysfs::text(files / "gids" / slot));
             if (!address) continue;
             Gid gid{.index = static_cast<int>(parseInteger(slot).value_or(0)),
-                    .type = gidType(device, port, files / "gid_attrs/types" / slot),
+                    .type = gidType(port, files / "gid_attrs/types" / slot),
                     .address = *address,
                     .netdev = sysfs::text(files / "gid_attrs/ndevs" / slot)};
             if (const auto* interface = inventory.interface(gid.netdev)) gid.vlan = interface->vlan;
@@ -132,10 +162,24 @@ struct DeviceReader {
             if (const auto* interface = inventory.interface(gid.netdev))
                 return interface->parent.empty() ? interface->name : interface->parent;
         const auto netdevs = folder / "device/net";
-        for (const auto& name : sysfs::names(netdevs))
-            if (sysfs::integer(netdevs / name / "dev_port") == port.number - 1 &&
-                !sysfs::has(netdevs / name / "parent")) // which marks an IPoIB partition
-                return name;
+        for (const auto& name : sysfs::names(netdevs)) {
+            const auto* interface = inventory.interface(name);
+            const bool isPartition = interface && interface->pkey;
+            if (!isPartition && sysfs::integer(netdevs / name / "dev_port") == port.number - 1) return name;
+        }
+        return {};
+    }
+
+    // Linux 6.12 names it. In 6.1 there is only the GID, which is its MAC address followed by zeros.
+    std::string netdevOfIwarp(const sysfs::Path& files) const {
+        if (auto named = sysfs::text(files / "gid_attrs/ndevs/0"); !named.empty()) return named;
+        const auto digitsIn = [](const sysfs::Path& file) { return join(split(sysfs::text(file), ":"), ""); };
+        const auto gid = digitsIn(files / "gids/0");
+        for (const auto& interface : inventory.interfaces) {
+            const auto own = interfaces / interface.name;
+            const bool sharesItsAddress = !interface.parent.empty() || sysfs::has(own / "bonding_slave");
+            if (!sharesItsAddress && digitsIn(own / "address") == gid.substr(0, 12)) return interface.name;
+        }
         return {};
     }
 
@@ -184,7 +228,8 @@ void probeRdma(const sysfs::Path& root, Inventory& inventory) {
         inventory.rdma = names.empty() ? RdmaSupport::NoDevice : RdmaSupport::Present;
     }
     for (const auto& name : names)
-        inventory.devices.push_back(DeviceReader{inventory, folder / name, contexts[name].get()}.read());
+        inventory.devices.push_back(
+            DeviceReader{inventory, root / "sys/class/net", folder / name, contexts[name].get()}.read());
 }
 
 } // namespace rdmascope

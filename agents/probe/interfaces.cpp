@@ -1,5 +1,7 @@
 #include "agents/probe/parts.h"
 
+#include "agents/probe/ethtool.h"
+#include "agents/probe/qos.h"
 #include "core/base/descriptor.h"
 #include "core/base/subnet.h"
 #include "core/base/text.h"
@@ -50,6 +52,17 @@ std::optional<int> vlanId(const std::string& name) {
     return ioctl(socket.get(), SIOCGIFVLAN, &request) == 0 ? std::optional(request.u.VID) : std::nullopt;
 }
 
+// A partition that was made through netlink has no parent or pkey file. Every partition links to its parent's
+// index, and has its key in the ninth and tenth bytes of its broadcast address.
+void readPartition(const sysfs::Path& folder, Interface& interface) {
+    const auto link = sysfs::integer(folder / "iflink");
+    const auto broadcast = split(sysfs::text(folder / "broadcast"), ":");
+    if (link == sysfs::integer(folder / "ifindex") || broadcast.size() < 10) return;
+    interface.pkey = parseInteger("0x" + broadcast[8] + broadcast[9]);
+    for (const auto& name : sysfs::names(folder.parent_path()))
+        if (sysfs::integer(folder.parent_path() / name / "ifindex") == link) interface.parent = name;
+}
+
 Interface readInterface(const sysfs::Path& folder, bool live) {
     Interface interface { .name = folder.filename() };
     const auto state = sysfs::text(folder / "operstate");
@@ -66,9 +79,11 @@ Interface readInterface(const sysfs::Path& folder, bool live) {
         interface.parent = lowerInterface(folder);
         if (live) interface.vlan = vlanId(interface.name);
     }
-    if (interface.infiniband && sysfs::has(folder / "parent")) {
-        interface.parent = sysfs::text(folder / "parent");
-        interface.pkey = sysfs::integer(folder / "pkey");
+    if (interface.infiniband) readPartition(folder, interface);
+    interface.members = split(sysfs::text(folder / "bonding/slaves"));
+    if (live && type == ARPHRD_ETHER && mayCarryRoce(folder)) {
+        interface.countsPauses = !pauseCountsOf(interface.name).empty();
+        interface.qos = qosOf(interface.name);
     }
     const auto hardware = hardwareUnder(folder);
     interface.software = hardware.empty() || isParavirtual(sysfs::linkName(hardware / "driver"));
@@ -119,6 +134,10 @@ void addAddresses(std::vector<Interface>& interfaces) {
 }
 
 } // namespace
+
+bool mayCarryRoce(const sysfs::Path& interface) {
+    return sysfs::has(interface / "device/infiniband") || sysfs::has(interface / "bonding_slave");
+}
 
 std::vector<Interface> probeInterfaces(const sysfs::Path& root) {
     const auto folder = root / "sys/class/net";

@@ -12,6 +12,9 @@ Attachment attachmentOf(const sysfs::Path& device);
 std::vector<Gpu> probeGpus(const sysfs::Path& root);
 std::vector<Interface> probeInterfaces(const sysfs::Path& root);
 
+// Of an interface's folder. Only one member of a RoCE bond has the RDMA device, but all carry its traffic.
+bool mayCarryRoce(const sysfs::Path& interface);
+
 // Needs the inventory's interfaces, for the VLAN of each GID and the place of each software device.
 void probeRdma(const sysfs::Path& root, Inventory& inventory);
 

@@ -18,7 +18,18 @@ std::optional<int> linkWidth(const sysfs::Path& file) {
     return lanes > 0 && lanes <= 32 ? lanes : std::nullopt;
 }
 
+// A hypervisor's bridges show 2.5 GT/s on one lane, or whatever else was put there.
+bool isEmulatedBridge(const sysfs::Path& folder) {
+    constexpr int qemu = 0x1b36, vmware = 0x15ad, hyperV = 0x1414, texasInstruments = 0x104c, intel = 0x8086;
+    const auto vendor = sysfs::integer(folder / "vendor");
+    const auto device = sysfs::integer(folder / "device");
+    const bool qemuSwitch = vendor == texasInstruments && (device == 0x8232 || device == 0x8233);
+    const bool qemuRootPort = vendor == intel && device == 0x3420;
+    return vendor == qemu || vendor == vmware || vendor == hyperV || qemuSwitch || qemuRootPort;
+}
+
 PciHop pciHop(const sysfs::Path& folder) {
+    if (isEmulatedBridge(folder)) return {.address = folder.filename()};
     const auto link = sysfs::has(folder / "physfn") ? folder / "physfn" : folder;
     return {.address = folder.filename(),
             .gigatransfers = sysfs::leadingNumber(sysfs::text(link / "current_link_speed")),

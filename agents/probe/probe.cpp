@@ -55,8 +55,18 @@ std::optional<Bytes> memlockLimit(const sysfs::Path& root, const std::string& st
     return std::nullopt;
 }
 
+// Arm gives only the numbers of the maker and the core.
+std::string armModel(const std::string& implementer, const std::string& part) {
+    static const NamedTexts neoverse{{"0xd0c", "N1"}, {"0xd40", "V1"}, {"0xd49", "N2"},
+                                     {"0xd4f", "V2"}, {"0xd84", "V3"}, {"0xd8e", "N3"}};
+    if (implementer == "0x41" && neoverse.contains(part)) return "Arm Neoverse " + neoverse.at(part);
+    return fmt::format("Arm core {} of implementer {}", part, implementer);
+}
+
 std::string cpuModel(const sysfs::Path& root) {
     const auto information = sysfs::text(root / "proc/cpuinfo");
+    if (const auto part = sysfs::field(information, "CPU part"); !part.empty())
+        return armModel(sysfs::field(information, "CPU implementer"), part);
     const auto name = sysfs::field(information, "model name");
     return name.empty() ? sysfs::field(information, "cpu") : name; // as POWER has it
 }

@@ -52,6 +52,7 @@ struct VerbsLibrary : SharedLibrary {
     RDMASCOPE_SYMBOL(ibv_create_ah);
     RDMASCOPE_SYMBOL(ibv_destroy_ah);
     RDMASCOPE_SYMBOL(ibv_wc_status_str);
+    RDMASCOPE_SYMBOL(ibv_qp_to_qp_ex);            // null before rdma-core 24
     RDMASCOPE_SYMBOL(ibv_query_qp_data_in_order); // null before rdma-core 36
 
     // verbs.h hides these two behind macros. queryPort needs its result zeroed beforehand.
@@ -74,13 +75,14 @@ struct CmLibrary : SharedLibrary {
     RDMASCOPE_SYMBOL(rdma_listen);
     RDMASCOPE_SYMBOL(rdma_resolve_addr);
     RDMASCOPE_SYMBOL(rdma_resolve_route);
-    RDMASCOPE_SYMBOL(rdma_create_qp);
+    RDMASCOPE_SYMBOL(rdma_create_qp_ex);
     RDMASCOPE_SYMBOL(rdma_connect);
     RDMASCOPE_SYMBOL(rdma_accept);
     RDMASCOPE_SYMBOL(rdma_reject);
     RDMASCOPE_SYMBOL(rdma_get_cm_event);
     RDMASCOPE_SYMBOL(rdma_ack_cm_event);
     RDMASCOPE_SYMBOL(rdma_event_str);
+    RDMASCOPE_SYMBOL(rdma_init_qp_attr); // null before rdma-core 23
 };
 
 const VerbsLibrary& verbs();

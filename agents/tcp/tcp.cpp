@@ -60,6 +60,7 @@ public:
     }
 
     void dismiss() override { tell(BatchRequest{}); }
+    bool spins() const override { return !m_sleeps; }
 
     void follow() override {
         for (;;) {

@@ -96,8 +96,8 @@ private:
     rdma_conn_param addQueuePair(rdma_cm_id* id) {
         if (id->verbs->device->transport_type != IBV_TRANSPORT_IWARP)
             setOption(id, RDMA_OPTION_ID_ACK_TIMEOUT, m_options.ackTimeout);
-        endpoint().addQueuePair([&](ibv_pd* domain, ibv_qp_init_attr* wanted) {
-            return rdmacm().rdma_create_qp(id, domain, wanted) == 0 ? id->qp : nullptr;
+        endpoint().addQueuePair([&](ibv_qp_init_attr_ex& wanted) {
+            return rdmacm().rdma_create_qp_ex(id, &wanted) == 0 ? id->qp : nullptr;
         });
         const auto reads = static_cast<std::uint8_t>(
             std::min(endpoint().address().readsAtOnce, endpoint().peer.readsAtOnce));
@@ -136,6 +136,20 @@ private:
     int m_milliseconds;
 };
 
+// What rdma_cm gave the queue pair. A query of the pair itself leaves parts out on many devices.
+std::optional<Route> routeOf(rdma_cm_id* id) {
+    if (id->verbs->device->transport_type == IBV_TRANSPORT_IWARP || !rdmacm().rdma_init_qp_attr)
+        return std::nullopt;
+    const auto attributesFor = [&](ibv_qp_state state) {
+        ibv_qp_attr attributes{.qp_state = state};
+        int mask = 0;
+        succeed(rdmacm().rdma_init_qp_attr(id, &attributes, &mask), "read the route", "rdma_init_qp_attr");
+        return attributes;
+    };
+    const auto ready = attributesFor(IBV_QPS_RTR);
+    return Route{ready.ah_attr, ready.path_mtu, attributesFor(IBV_QPS_INIT).pkey_index};
+}
+
 } // namespace
 
 Connection connectThroughCm(const Measure& task, const VerbsOptions& options, Channel& channel) {
@@ -168,16 +182,16 @@ Connection connectThroughCm(const Measure& task, const VerbsOptions& options, Ch
     // rdma_cm's own wait for a missing receive buffer is 655 ms. iWARP has no such timer, and refuses this.
     ibv_qp_attr shorter{.min_rnr_timer = 12};
     for (const auto& pair : endpoint.pairs) verbs().ibv_modify_qp(pair.get(), &shorter, IBV_QP_MIN_RNR_TIMER);
+    connection.route = routeOf(endpoint.connections.front().get());
     if (reliable) return connection;
 
-    for (std::uint32_t i = 0; i < options.queuePairs; ++i) endpoint.addQueuePair(verbs().ibv_create_qp);
+    if (!connection.route)
+        throw Error(FailureKind::Unavailable, "This librdmacm does not tell its route, which UC and UD need.",
+                    "Use --connect manual.");
+    for (std::uint32_t i = 0; i < options.queuePairs; ++i) endpoint.addQueuePair();
     channel.send(endpoint.address());
     endpoint.peer = channel.expect<Address>();
-    auto found = queryQueuePair(endpoint.controlPair());
-    if (const auto& route = endpoint.connections.front()->route; route.num_paths > 0)
-        found.ah_attr.sl = route.path_rec->sl; // which a query does not give on every device
-    for (std::size_t i = 1; i < endpoint.pairs.size(); ++i)
-        activate(endpoint, i, {found.ah_attr, found.path_mtu, found.pkey_index}, task);
+    for (std::size_t i = 1; i < endpoint.pairs.size(); ++i) activate(endpoint, i, *connection.route, task);
     return connection;
 }
 

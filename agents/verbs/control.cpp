@@ -35,7 +35,7 @@ void Control::send(const ControlMessage& message) {
     ibv_sge segment{reinterpret_cast<std::uintptr_t>(slot), sizeof message, m_endpoint.controlRegion->lkey};
     ibv_send_wr workRequest{
         .sg_list = &segment, .num_sge = 1, .opcode = IBV_WR_SEND, .send_flags = IBV_SEND_SIGNALED};
-    m_endpoint.post(m_endpoint.controlPair(), workRequest);
+    m_endpoint.post(m_endpoint.controlSender(), workRequest);
 }
 
 std::optional<ControlMessage> Control::poll() {

@@ -9,44 +9,69 @@
 #include <algorithm>
 
 namespace rdmascope {
+namespace {
+
+Failure dataPairFailure(const VerbsOptions& options) {
+    auto choices = fmt::format("--qp {}", nameOf(options.qp));
+    if (options.metric != Metric::Latency) choices += fmt::format(" --window {}", options.sendDepth);
+    if (options.inlineSizes.back() != 0) choices += fmt::format(" --inline {}", options.inlineSizes.back());
+    if (options.postApis.back() == PostApi::Wr) choices += " --post-api wr";
+    auto failure = queueFailure(fmt::format("create a queue pair with {}", choices), "ibv_create_qp");
+    if (failure.kind == FailureKind::Memlock) return failure;
+    failure.kind = FailureKind::Unavailable;
+    failure.nextStep = "The device may lack one of these, or allow less.";
+    return failure;
+}
+
+} // namespace
 
 Endpoint::Endpoint(const VerbsOptions& chosen, ibv_context* device, int portNumber)
     : options(chosen),
       context(device),
       port(static_cast<std::uint8_t>(portNumber)),
-      buffer(2 * options.slotSize * options.slots + 2 * controlSlotSize * controlDepth, options.buffers) {
+      buffer(2 * options.areaSize() + 2 * controlSlotSize * controlDepth, options.buffers) {
     succeed(verbs().ibv_query_device(context, &limits), "query the device", "ibv_query_device");
     if (options.operation == Operation::Atomic && limits.atomic_cap == IBV_ATOMIC_NONE)
         throw Error(FailureKind::Unavailable, "The device has no atomic operations.", "Choose another test.");
     const auto deepest = static_cast<std::uint32_t>(limits.max_qp_wr);
-    if (options.sendDepth > deepest)
+    if (options.sendQueueSize() > deepest)
         throw Error(FailureKind::Unavailable,
                     fmt::format("The device's queues hold at most {} requests.", deepest),
                     "Use a smaller --window.");
     domain = created(verbs().ibv_alloc_pd(context), "allocate a protection domain", "ibv_alloc_pd");
     registerBuffers();
+    createQueues();
+    m_receiveSegment = {.length = static_cast<std::uint32_t>(options.slotSize), .lkey = region->lkey};
+    m_receive = {.sg_list = &m_receiveSegment, .num_sge = 1};
+}
 
+void Endpoint::createQueues() {
     events = created(verbs().ibv_create_comp_channel(context), "create an event channel",
                      "ibv_create_comp_channel");
     fcntl(events->fd, F_SETFL, O_NONBLOCK);
+
+    const bool shares = options.receives && options.sharedReceiveQueue;
+    if (options.receives) {
+        receiveDepth = std::min<std::uint32_t>(std::max(512U, 2 * options.sendDepth), limits.max_qp_wr);
+        if (shares) receiveDepth = std::min(receiveDepth, limits.max_srq_wr / options.queuePairs);
+        // A whole number of turns through the slots, so that consecutive messages land in consecutive slots.
+        receiveDepth -= receiveDepth % options.slots;
+    }
+    if (receiveDepth == 0)
+        throw Error(FailureKind::Unavailable, "The device has no shared receive queue that is large enough.",
+                    "Leave out --srq.");
+
     const auto completionQueue = [&](std::uint32_t depth) {
-        return created(verbs().ibv_create_cq(context, static_cast<int>(depth), nullptr, events.get(), 0),
-                       "create a completion queue", "ibv_create_cq");
+        return createdQueue(verbs().ibv_create_cq(context, static_cast<int>(depth), nullptr, events.get(), 0),
+                            "create a completion queue", "ibv_create_cq");
     };
-    // A whole number of turns through the slots, so that consecutive messages land in consecutive slots.
-    if (options.receives)
-        receiveDepth =
-            std::min(std::max(512U, 2 * options.sendDepth), deepest) / options.slots * options.slots;
     controlQueue = completionQueue(2 * controlDepth);
     sendQueue = completionQueue(options.sendDepth * options.queuePairs);
     receiveQueue = completionQueue(receiveDepth * options.queuePairs);
-    if (options.receives && options.sharedReceiveQueue) {
-        ibv_srq_init_attr wanted{.attr = {.max_wr = receiveDepth * options.queuePairs, .max_sge = 1}};
-        sharedQueue = created(verbs().ibv_create_srq(domain.get(), &wanted), "create a shared receive queue",
-                              "ibv_create_srq");
-    }
-    m_receiveSegment = {.length = static_cast<std::uint32_t>(options.slotSize), .lkey = region->lkey};
-    m_receive = {.sg_list = &m_receiveSegment, .num_sge = 1};
+    if (!shares) return;
+    ibv_srq_init_attr wanted{.attr = {.max_wr = receiveDepth * options.queuePairs, .max_sge = 1}};
+    sharedQueue = createdQueue(verbs().ibv_create_srq(domain.get(), &wanted), "create a shared receive queue",
+                               "ibv_create_srq");
 }
 
 // The peer is allowed only what this test needs.
@@ -56,14 +81,14 @@ void Endpoint::registerBuffers() {
     const bool iwarp = context->device->transport_type == IBV_TRANSPORT_IWARP;
     if (options.operation == Operation::Write || (options.operation == Operation::Read && iwarp))
         access |= IBV_ACCESS_REMOTE_WRITE;
-    if (options.operation == Operation::Read) access |= IBV_ACCESS_REMOTE_READ;
+    if (options.operation == Operation::Read || options.confirmsByRead) access |= IBV_ACCESS_REMOTE_READ;
     if (options.operation == Operation::Atomic) access |= IBV_ACCESS_REMOTE_ATOMIC;
     const auto pin = [&](std::byte* start, std::size_t length, int rights) {
         Owned<ibv_mr> pinned(verbs().registerMemory(domain.get(), start, length, rights));
         if (!pinned) throw Error(registrationFailure({buffer.bytes().size()}));
         return pinned;
     };
-    const auto size = 2 * options.slotSize * options.slots;
+    const auto size = 2 * options.areaSize();
     // Libraries from before 2020 refuse the flag, which is a failure only if it was asked for.
     if (options.relaxesOrdering)
         region.reset(
@@ -74,47 +99,73 @@ void Endpoint::registerBuffers() {
     controlRegion = pin(controlSlot(0), 2 * controlSlotSize * controlDepth, IBV_ACCESS_LOCAL_WRITE);
 }
 
-void Endpoint::addQueuePair(const std::function<ibv_qp*(ibv_pd*, ibv_qp_init_attr*)>& create) {
-    if (pairs.empty()) {
-        ibv_qp_init_attr wanted{.send_cq = controlQueue.get(),
-                                .recv_cq = controlQueue.get(),
-                                .cap = {controlDepth, controlDepth, 1, 1, 0},
-                                .qp_type = IBV_QPT_RC};
-        pairs.push_back(created(create(domain.get(), &wanted), "create an RC queue pair", "ibv_create_qp"));
-        return;
+bool Endpoint::tryDataPair(const CreateQueuePair& create, PostApi api, std::uint32_t inlineSize) {
+    ibv_qp_init_attr_ex wanted{
+        .send_cq = sendQueue.get(),
+        .recv_cq = receiveQueue.get(),
+        .srq = sharedQueue.get(),
+        .cap = {options.sendQueueSize(), sharedQueue ? 0 : receiveDepth, 1, 1, inlineSize},
+        .qp_type = options.type,
+        .comp_mask = IBV_QP_INIT_ATTR_PD,
+        .pd = domain.get()};
+    if (api == PostApi::Wr) {
+        errno = EOPNOTSUPP;
+        if (!verbs().ibv_qp_to_qp_ex) return false;
+        wanted.comp_mask |= IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
+        wanted.send_ops_flags = sendOperationFlag(options.opcode);
+        if (options.confirmsByRead) wanted.send_ops_flags |= IBV_QP_EX_WITH_RDMA_READ;
     }
-    for (const auto inlineSize : options.inlineSizes) {
-        ibv_qp_init_attr wanted{.send_cq = sendQueue.get(),
-                                .recv_cq = receiveQueue.get(),
-                                .srq = sharedQueue.get(),
-                                .cap = {options.sendDepth, sharedQueue ? 0 : receiveDepth, 1, 1, inlineSize},
-                                .qp_type = options.type};
-        if (auto* pair = create(domain.get(), &wanted)) {
-            pairs.emplace_back(pair);
-            inlineLimit = std::min(inlineSize, wanted.cap.max_inline_data);
-            return;
-        }
-    }
-    auto failure =
-        systemFailure(fmt::format("create a queue pair with --qp {}, --window {} and --inline {}",
-                                  nameOf(options.qp), options.sendDepth, options.inlineSizes.back()),
-                      "ibv_create_qp");
-    failure.kind = FailureKind::Unavailable;
-    failure.nextStep = "The device may lack that type, or allow less.";
-    throw Error(failure);
+    Owned<ibv_qp> pair(create(wanted));
+    if (!pair) return false;
+    auto* extended = api == PostApi::Wr ? verbs().ibv_qp_to_qp_ex(pair.get()) : nullptr;
+    if (!extended && options.postApis.back() == PostApi::Wr) return false;
+
+    dataSenders.emplace_back(pair.get(), extended);
+    pairs.push_back(std::move(pair));
+    inlineLimit = std::min(inlineSize, wanted.cap.max_inline_data);
+    return true;
 }
 
-void Endpoint::postFirstReceives() {
+void Endpoint::addQueuePair(const CreateQueuePair& create) {
+    if (pairs.empty()) {
+        ibv_qp_init_attr_ex wanted{.send_cq = controlQueue.get(),
+                                   .recv_cq = controlQueue.get(),
+                                   .cap = {controlDepth, controlDepth, 1, 1, 0},
+                                   .qp_type = IBV_QPT_RC,
+                                   .comp_mask = IBV_QP_INIT_ATTR_PD,
+                                   .pd = domain.get()};
+        pairs.push_back(createdQueue(create(wanted), "create an RC queue pair", "ibv_create_qp"));
+        return;
+    }
+    for (const auto api : options.postApis)
+        for (const auto inlineSize : options.inlineSizes)
+            if (tryDataPair(create, api, inlineSize)) return;
+    throw Error(dataPairFailure(options));
+}
+
+// verbs.h's own ibv_create_qp_ex() would link the agent to libibverbs.
+void Endpoint::addQueuePair() {
+    addQueuePair([this](ibv_qp_init_attr_ex& wanted) -> ibv_qp* {
+        if (wanted.comp_mask == IBV_QP_INIT_ATTR_PD)
+            return verbs().ibv_create_qp(wanted.pd, reinterpret_cast<ibv_qp_init_attr*>(&wanted));
+        const auto* operations = verbs_get_ctx_op(context, create_qp_ex);
+        return operations ? operations->create_qp_ex(context, &wanted) : nullptr;
+    });
+}
+
+void Endpoint::postFirstReceives(Bytes firstSize) {
     if (!options.receives) return;
+    const auto layout = options.layoutFor(firstSize);
     for (std::uint64_t pair = 0; pair < options.queuePairs; ++pair)
-        for (std::uint32_t i = 0; i < receiveDepth; ++i) postReceive(pair << 32U | i % options.slots);
+        for (std::uint32_t turn = 0; turn < receiveDepth; ++turn) postReceive(pair << 32U | turn, layout);
 }
 
 Address Endpoint::address() const {
     Address own{.remoteKey = region->rkey,
                 .sendArea = reinterpret_cast<std::uintptr_t>(sendSlot(0)),
                 .receiveArea = reinterpret_cast<std::uintptr_t>(receiveSlot(0)),
-                .readsAtOnce = std::min({limits.max_qp_rd_atom, limits.max_qp_init_rd_atom, 255})};
+                .readsAtOnce = std::min({limits.max_qp_rd_atom, limits.max_qp_init_rd_atom, 255}),
+                .receiveDepth = receiveDepth};
     for (const auto& pair : pairs) own.queuePairs.push_back(pair->qp_num);
     return own;
 }

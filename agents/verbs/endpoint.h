@@ -3,6 +3,7 @@
 
 #include "agents/measure/placement.h"
 #include "agents/verbs/options.h"
+#include "agents/verbs/sendqueue.h"
 #include "core/wire/message.h"
 
 #include <functional>
@@ -13,43 +14,49 @@ inline constexpr std::uint32_t controlDepth = 32;
 inline constexpr std::size_t controlSlotSize = 64;
 inline constexpr std::uint32_t datagramKey = 0x11111111;
 
+using CreateQueuePair = std::function<ibv_qp*(ibv_qp_init_attr_ex& wanted)>;
+
 // Queue pair 0 is always RC and carries control messages, so that a test needs no path but the one that
 // it measures. The others carry the data.
 class Endpoint {
 public:
     Endpoint(const VerbsOptions& chosen, ibv_context* device, int portNumber);
 
-    // Adds the next queue pair, made by `create` with the largest inline size that the device grants.
-    void addQueuePair(const std::function<ibv_qp*(ibv_pd*, ibv_qp_init_attr*)>& create);
-    void postFirstReceives();
+    // Adds the next queue pair, with the first way of posting and the largest inline size that the device
+    // grants. It is made by `create`, or else by libibverbs.
+    void addQueuePair(const CreateQueuePair& create);
+    void addQueuePair();
+    void postFirstReceives(Bytes firstSize);
 
     Address address() const;
     ibv_qp* controlPair() const { return pairs.front().get(); }
     ibv_qp* dataPair(std::uint32_t index) const { return pairs[index + 1].get(); }
+    SendQueue controlSender() const { return {controlPair(), nullptr}; }
 
     // Sent and received bytes lie on different pages, so polling for one never contends with the other.
     std::byte* sendSlot(std::uint32_t slot) const { return buffer.data() + slot * options.slotSize; }
-    std::byte* receiveSlot(std::uint32_t slot) const { return sendSlot(options.slots + slot); }
+    std::byte* receiveSlot(std::uint32_t slot) const { return sendSlot(slot) + options.areaSize(); }
     std::byte* controlSlot(std::uint32_t slot) const {
-        return sendSlot(2 * options.slots) + slot * controlSlotSize;
+        return buffer.data() + 2 * options.areaSize() + slot * controlSlotSize;
     }
 
     // The data request for that many bytes at an offset into both ends' buffers. It points to `segment`.
     ibv_send_wr request(ibv_sge& segment, Bytes bytes, std::uint32_t pair, std::size_t offset) const;
 
-    void post(ibv_qp* pair, ibv_send_wr& first) const {
-        ibv_send_wr* rejected = nullptr;
-        if (const int error = ibv_post_send(pair, &first, &rejected); error != 0) [[unlikely]]
-            throwRejected(error, "ibv_post_send");
+    void post(const SendQueue& queue, ibv_send_wr& first) const {
+        if (const int error = queue.post(first); error != 0) [[unlikely]]
+            throwRejected(error, queue.isExtended() ? "ibv_wr_complete" : "ibv_post_send");
     }
 
-    // Posts the data receive with this id: its queue pair in the upper half, and its slot in the lower.
-    void postReceive(std::uint64_t id) {
-        m_receiveSegment.addr = reinterpret_cast<std::uintptr_t>(receiveSlot(static_cast<std::uint32_t>(id)));
+    // Posts the data receive with this id: its queue pair in the upper half, and its turn in the lower.
+    void postReceive(std::uint64_t id, const MessageLayout& layout = {}) {
+        const auto pair = static_cast<std::uint32_t>(id >> 32U), turn = static_cast<std::uint32_t>(id);
+        const auto* place = receiveSlot(turn % options.slots) + layout.offsetOf(pair, turn);
+        m_receiveSegment.addr = reinterpret_cast<std::uintptr_t>(place);
         m_receive.wr_id = id;
         ibv_recv_wr* rejected = nullptr;
         const int error = sharedQueue ? ibv_post_srq_recv(sharedQueue.get(), &m_receive, &rejected)
-                                      : ibv_post_recv(pairs[(id >> 32U) + 1].get(), &m_receive, &rejected);
+                                      : ibv_post_recv(dataPair(pair), &m_receive, &rejected);
         if (error != 0) [[unlikely]]
             throwRejected(error, "ibv_post_recv");
     }
@@ -85,6 +92,7 @@ public:
     std::vector<Owned<rdma_cm_id>> connections; // which must outlive their queue pairs
     Owned<ibv_ah> datagramRoute;
     std::vector<Owned<ibv_qp>> pairs;
+    std::vector<SendQueue> dataSenders;
     std::uint32_t receiveDepth = 1;
     std::uint32_t inlineLimit = 0;
     Address peer;
@@ -94,6 +102,8 @@ private:
     [[noreturn, gnu::cold]] void throwRejected(int error, const char* call) const;
     std::optional<ibv_wc_status> firstFault() const;
     void registerBuffers();
+    void createQueues();
+    bool tryDataPair(const CreateQueuePair& create, PostApi api, std::uint32_t inlineSize);
 
     ibv_sge m_receiveSegment{};
     ibv_recv_wr m_receive{};

@@ -46,6 +46,18 @@ Explanation explain(ibv_wc_status status) {
     }
 }
 
+Failure pinningFailure(const std::string& action, const char* call, std::string_view otherRemedy) {
+    auto failure = systemFailure(action, call);
+    rlimit limit{};
+    if (failure.code != ENOMEM || getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return failure;
+    failure.kind = FailureKind::Memlock;
+    failure.cause =
+        fmt::format("Cannot {} under a locked-memory limit of {}.", action, formatBytes({limit.rlim_cur}));
+    failure.nextStep = fmt::format("Set memlock to unlimited in /etc/security/limits.conf{}.", otherRemedy);
+    return failure;
+}
+
 } // namespace
 
 Failure completionFailure(ibv_wc_status status) {
@@ -63,16 +75,13 @@ void succeed(int result, const char* action, const char* call) {
     throw Error(systemFailure(action, call));
 }
 
+Failure queueFailure(const std::string& action, const char* call) {
+    return pinningFailure(action, call, "");
+}
+
 Failure registrationFailure(Bytes size) {
-    auto failure = systemFailure(fmt::format("register {} of buffers", formatBytes(size)), "ibv_reg_mr");
-    rlimit limit{};
-    if (failure.code == ENOMEM && getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-        failure.kind = FailureKind::Memlock;
-        failure.cause = fmt::format("Cannot register {} of buffers under a locked-memory limit of {}.",
-                                    formatBytes(size), formatBytes({limit.rlim_cur}));
-        failure.nextStep = "Set memlock to unlimited in /etc/security/limits.conf, or use smaller --sizes.";
-    }
-    return failure;
+    return pinningFailure(fmt::format("register {} of buffers", formatBytes(size)), "ibv_reg_mr",
+                          ", or use smaller --sizes");
 }
 
 } // namespace rdmascope

@@ -15,6 +15,15 @@ Owned<Handle> created(Handle* handle, const char* action, const char* call) {
     return Owned<Handle>(handle);
 }
 
+// Hardware pins its queues, so this names the locked-memory limit where that may be the cause.
+Failure queueFailure(const std::string& action, const char* call);
+
+template <class Handle>
+Owned<Handle> createdQueue(Handle* handle, const char* action, const char* call) {
+    if (!handle) throw Error(queueFailure(action, call));
+    return Owned<Handle>(handle);
+}
+
 // For calls that return an errno, or -1 with errno set.
 void succeed(int result, const char* action, const char* call);
 

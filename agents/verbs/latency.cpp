@@ -25,7 +25,7 @@ LatencyLoop::LatencyLoop(Endpoint& endpoint, Control& control, const Clock& cloc
       m_control(control),
       m_stopwatch(clock, definition),
       m_arrival(arrivalOf(m_options)),
-      m_pair(endpoint.dataPair(0)) {}
+      m_sender(endpoint.dataSenders.front()) {}
 
 LatencyLoop::Arrival LatencyLoop::arrivalOf(const VerbsOptions& options) {
     if (options.sendsImmediate) return Arrival::Number;
@@ -47,7 +47,7 @@ inline void LatencyLoop::send() {
     m_workRequest.imm_data = m_number;
     m_workRequest.wr_id = ++m_posted;
     m_workRequest.send_flags = m_flags | (m_posted % signalEvery == 0 ? IBV_SEND_SIGNALED : 0);
-    m_endpoint.post(m_pair, m_workRequest);
+    m_endpoint.post(m_sender, m_workRequest);
 }
 
 void LatencyLoop::reapSends() {
@@ -152,7 +152,7 @@ Batch LatencyLoop::fetch(const BatchRequest& request) {
             m_workRequest.wr.atomic.compare_add = m_posted;
             m_workRequest.wr.atomic.swap = m_posted + 1;
         }
-        m_endpoint.post(m_pair, m_workRequest);
+        m_endpoint.post(m_sender, m_workRequest);
         for (ibv_wc completion; m_endpoint.poll(m_endpoint.sendQueue, {&completion, 1}).empty();) {
             if (m_options.sleeps) m_endpoint.sleep();
             if (stallTimer.due()) stallTimer.check();

@@ -36,7 +36,7 @@ private:
     Control& m_control;
     Stopwatch m_stopwatch;
     Arrival m_arrival;
-    ibv_qp* m_pair;
+    SendQueue m_sender;
     ibv_sge m_segment{};
     ibv_send_wr m_workRequest{};
     unsigned m_flags = 0;

@@ -47,20 +47,11 @@ std::uint16_t pkeyIndexOf(const Endpoint& endpoint, const ibv_port_attr& port) {
         "ibv_modify_qp");
     failure.kind = FailureKind::Unreachable;
     failure.nextStep =
-        "Check that the switch ports are up, and that both GIDs are on the same rail and VLAN.";
+        "Check that the switch ports are up, and that both ends are on the same rail and VLAN or partition.";
     throw Error(failure);
 }
 
 } // namespace
-
-ibv_qp_attr queryQueuePair(ibv_qp* pair) {
-    ibv_qp_attr attributes{};
-    ibv_qp_init_attr unused{};
-    const int mask = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_TIMEOUT |
-                     IBV_QP_RETRY_CNT | IBV_QP_MAX_QP_RD_ATOMIC;
-    succeed(verbs().ibv_query_qp(pair, &attributes, mask, &unused), "query the queue pair", "ibv_query_qp");
-    return attributes;
-}
 
 void activate(Endpoint& endpoint, std::size_t index, const Route& route, const Measure& task) {
     auto* pair = endpoint.pairs[index].get();
@@ -112,7 +103,7 @@ Connection connectManually(const Measure& task, const VerbsOptions& options, Cha
     Connection connection{.device = openDevice(end.device)};
     connection.endpoint = std::make_unique<Endpoint>(options, connection.device.get(), end.port);
     auto& endpoint = *connection.endpoint;
-    for (std::uint32_t i = 0; i <= options.queuePairs; ++i) endpoint.addQueuePair(verbs().ibv_create_qp);
+    for (std::uint32_t i = 0; i <= options.queuePairs; ++i) endpoint.addQueuePair();
 
     ibv_port_attr port{};
     succeed(verbs().queryPort(endpoint.context, endpoint.port, &port), "query the port", "ibv_query_port");
@@ -141,6 +132,7 @@ Connection connectManually(const Measure& task, const VerbsOptions& options, Cha
         global.traffic_class = static_cast<std::uint8_t>(options.trafficClass.value());
     }
     for (std::size_t i = 0; i < endpoint.pairs.size(); ++i) activate(endpoint, i, route, task);
+    connection.route = route;
     return connection;
 }
 

@@ -42,9 +42,16 @@ VerbsOptions::VerbsOptions(const VerbsParameters& parameters, const Measure& tas
       receives(operation == Operation::Send || sendsImmediate),
       header(qp == QpType::Ud ? sizeof(ibv_grh) : 0),
       slotSize(roundedUp(header + task.workload.sizes.back().count, pageSize)) {
-    if (verifies && metric != Metric::Latency)
+    if (metric == Metric::Latency) return;
+    if (verifies)
         slots =
             static_cast<std::uint32_t>(std::clamp<std::size_t>(mostBytesInSlots / slotSize, 1, sendDepth));
+    else
+        room = MessageLayout::roomFor(slotSize, queuePairs);
+}
+
+MessageLayout VerbsOptions::layoutFor(Bytes bytes) const {
+    return room == 0 ? MessageLayout() : MessageLayout(room, header + bytes.count);
 }
 
 } // namespace rdmascope

@@ -2,15 +2,17 @@
 #pragma once
 
 #include "agents/rdma/library.h"
+#include "agents/verbs/layout.h"
 #include "core/wire/message.h"
 
 namespace rdmascope {
 
-inline constexpr std::size_t cacheLine = 64;
-inline constexpr std::size_t pageSize = 4096;
-
 struct VerbsOptions : VerbsParameters {
     VerbsOptions(const VerbsParameters& parameters, const Measure& task);
+
+    MessageLayout layoutFor(Bytes bytes) const;                      // within a slot
+    std::size_t areaSize() const { return slotSize * slots + room; } // for one direction
+    std::uint32_t sendQueueSize() const { return confirmsByRead ? 2 * sendDepth : sendDepth; }
 
     Operation operation;
     Metric metric;
@@ -24,6 +26,7 @@ struct VerbsOptions : VerbsParameters {
     std::size_t header; // what precedes a received payload
     std::size_t slotSize;
     std::uint32_t slots = 1; // separate buffers, so that each message in flight can be checked
+    std::size_t room = 0;    // after the one slot of a stream that is not checked, for its layout
 };
 
 } // namespace rdmascope

@@ -13,7 +13,9 @@ void StreamSender::start(const BatchRequest& request, std::uint32_t firstNumber)
     m_bytes = request.bytes;
     m_window = static_cast<std::uint32_t>(
         m_options.verifies ? std::min<std::uint64_t>(request.window, m_options.slots) : request.window);
-    m_postList = std::min(m_options.postList, m_window);
+    m_credits = std::min(m_window * m_options.queuePairs, m_endpoint.peer.receiveDepth);
+    m_postList =
+        std::min(m_options.postList, m_options.usesCredits ? std::min(m_window, m_credits) : m_window);
     const auto usual = std::clamp<std::uint64_t>((1U << 20U) / m_bytes.count, 1, std::max(m_window / 2, 1U));
     m_signalEvery =
         std::min<std::uint32_t>(m_options.signalEvery.value_or(static_cast<std::uint32_t>(usual)), m_window);
@@ -22,16 +24,16 @@ void StreamSender::start(const BatchRequest& request, std::uint32_t firstNumber)
     m_posted = m_completed = m_settled = m_arrived = 0;
     m_gaveUp = false;
 
-    // As in perftest, small messages take turns in a page, since an adapter serialises access to one line.
-    const auto stride = m_options.verifies ? m_options.slotSize : roundedUp(m_bytes.count, cacheLine);
-    const auto places = m_options.verifies ? m_options.slots : std::max<std::size_t>(pageSize / stride, 1);
+    const auto layout = m_options.layoutFor(m_bytes);
+    const auto places = m_options.verifies ? m_options.slots : layout.places();
     const auto ringSize = roundedUp(m_postList, places);
     for (std::uint32_t index = 0; index < m_lanes.size(); ++index) {
         auto& lane = m_lanes[index];
         lane = {.segments = std::vector<ibv_sge>(ringSize), .requests = std::vector<ibv_send_wr>(ringSize)};
         lane.left = (m_count + m_options.queuePairs - 1 - index) / m_options.queuePairs;
-        for (std::size_t i = 0; i < ringSize; ++i) {
-            lane.requests[i] = m_endpoint.request(lane.segments[i], m_bytes, index, i % places * stride);
+        for (std::uint32_t i = 0; i < ringSize; ++i) {
+            const auto offset = i % m_options.slots * m_options.slotSize + layout.offsetOf(index, i);
+            lane.requests[i] = m_endpoint.request(lane.segments[i], m_bytes, index, offset);
             if (m_options.verifies && m_options.operation == Operation::Read)
                 lane.requests[i].wr.rdma.remote_addr = m_endpoint.peer.sendArea;
         }
@@ -47,6 +49,7 @@ inline void StreamSender::postTo(std::uint32_t index, std::uint32_t count) {
     lane.left -= count;
     // Without a completion on its way, a lane that has to wait now would wait for ever.
     const bool mustSignal = lane.left == 0 || lane.posted + count - lane.completed + m_postList > m_window;
+    bool needsRead = false;
     for (std::uint32_t i = 1; i <= count; ++i) {
         auto& workRequest = lane.requests[lane.next];
         if (m_options.verifies && m_options.usesCredits) [[unlikely]]
@@ -54,12 +57,27 @@ inline void StreamSender::postTo(std::uint32_t index, std::uint32_t count) {
         if (++lane.next == lane.requests.size()) lane.next = 0;
         const bool signalled = ++lane.unsignalled >= m_signalEvery || (i == count && mustSignal);
         if (signalled) lane.unsignalled = 0;
-        workRequest.send_flags = m_flags | (signalled ? IBV_SEND_SIGNALED : 0);
+        needsRead |= signalled && m_options.confirmsByRead;
+        workRequest.send_flags = m_flags | (signalled && !needsRead ? IBV_SEND_SIGNALED : 0);
         workRequest.wr_id = std::uint64_t{index} << 32U | ++lane.posted;
         workRequest.imm_data = m_firstNumber + m_posted++;
         workRequest.next = i == count ? nullptr : &lane.requests[lane.next];
     }
-    m_endpoint.post(m_endpoint.dataPair(index), first);
+    m_endpoint.post(m_endpoint.dataSenders[index], first);
+    if (needsRead) [[unlikely]]
+        postConfirmingRead(index);
+}
+
+// The peer answers it only after it has placed the writes before it, so its completion stands for theirs.
+void StreamSender::postConfirmingRead(std::uint32_t index) const {
+    ibv_sge segment{reinterpret_cast<std::uintptr_t>(m_endpoint.receiveSlot(0)), 1, m_endpoint.region->lkey};
+    ibv_send_wr read{.wr_id = std::uint64_t{index} << 32U | m_lanes[index].posted,
+                     .sg_list = &segment,
+                     .num_sge = 1,
+                     .opcode = IBV_WR_RDMA_READ,
+                     .send_flags = IBV_SEND_SIGNALED};
+    read.wr.rdma = {m_endpoint.peer.sendArea, m_endpoint.peer.remoteKey};
+    m_endpoint.post(m_endpoint.dataSenders[index], read);
 }
 
 // Lanes take turns, so that they share the credits evenly.
@@ -69,8 +87,7 @@ void StreamSender::post() {
             const auto& lane = m_lanes[index];
             const auto count = std::min(m_postList, lane.left);
             if (count == 0 || lane.posted - lane.completed + count > m_window) continue;
-            if (m_options.usesCredits && m_posted - m_settled + count > m_window * m_options.queuePairs)
-                return;
+            if (m_options.usesCredits && m_posted - m_settled + count > m_credits) return;
             postTo(index, count);
             any = true;
         }
@@ -113,7 +130,9 @@ bool StreamSender::done() const {
 void StreamReceiver::start(const BatchRequest& request, std::uint32_t firstNumber, std::uint32_t window) {
     m_request = request;
     m_firstNumber = firstNumber;
-    m_creditEvery = std::max(window * m_endpoint.options.queuePairs / 4, 1U);
+    m_layout = m_endpoint.options.layoutFor(request.bytes);
+    const auto credits = std::min(window * m_endpoint.options.queuePairs, m_endpoint.receiveDepth);
+    m_creditEvery = std::max(credits / 4, 1U);
     m_credit.reached = m_credit.arrived = m_told = 0;
 }
 
@@ -122,19 +141,19 @@ bool StreamReceiver::poll() {
     std::array<ibv_wc, 16> room;
     const auto completions = m_endpoint.poll(m_endpoint.receiveQueue, room);
     for (const auto& completion : completions) {
-        // A straggler from an earlier batch has a number out of range.
-        if (const std::uint32_t message = completion.imm_data - m_firstNumber;
-            options.usesCredits && message < m_request.count) {
+        // A straggler from an earlier batch has a number out of range. Without numbers, none is lost or late.
+        const std::uint32_t message =
+            options.sendsImmediate ? completion.imm_data - m_firstNumber : m_credit.arrived;
+        if (options.usesCredits && message < m_request.count) {
             if (options.verifies) [[unlikely]] {
-                const auto slot = options.operation == Operation::Write
-                                      ? message % options.slots
-                                      : static_cast<std::uint32_t>(completion.wr_id);
+                const auto turn = static_cast<std::uint32_t>(completion.wr_id);
+                const auto slot = (options.operation == Operation::Write ? message : turn) % options.slots;
                 checkPayload({m_endpoint.receiveSlot(slot) + options.header, m_request.bytes.count}, message);
             }
             ++m_credit.arrived;
             m_credit.reached = std::max(m_credit.reached, message + 1);
         }
-        m_endpoint.postReceive(completion.wr_id);
+        m_endpoint.postReceive(completion.wr_id, m_layout);
     }
     if (m_credit.arrived - m_told >= m_creditEvery || m_credit.reached == m_request.count) flushCredits();
     return !completions.empty();

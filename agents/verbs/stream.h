@@ -1,5 +1,6 @@
-// The bandwidth loop. It counts only messages known to have arrived: by their completions on RC, and by the
-// receiver's credits otherwise.
+// The bandwidth loop. It counts only messages known to have arrived: by the receiver's credits where they may
+// be lost, are checked or are iWARP's sends, by a read after iWARP's writes, and otherwise by their
+// completions.
 #pragma once
 
 #include "agents/verbs/control.h"
@@ -33,6 +34,7 @@ private:
     };
 
     void postTo(std::uint32_t index, std::uint32_t count);
+    void postConfirmingRead(std::uint32_t index) const;
 
     Endpoint& m_endpoint;
     const VerbsOptions& m_options;
@@ -40,6 +42,7 @@ private:
     Bytes m_bytes;
     unsigned m_flags = 0;
     std::uint32_t m_window = 1;
+    std::uint32_t m_credits = 1; // how many messages may be unconfirmed, over all queue pairs
     std::uint32_t m_postList = 1;
     std::uint32_t m_signalEvery = 1;
     std::uint32_t m_firstNumber = 0;
@@ -64,6 +67,7 @@ private:
     Endpoint& m_endpoint;
     Control& m_control;
     BatchRequest m_request;
+    MessageLayout m_layout;
     std::uint32_t m_firstNumber = 0;
     std::uint32_t m_creditEvery = 1;
     ControlMessage m_credit{.kind = ControlMessage::Kind::Credit};

@@ -20,14 +20,18 @@ std::vector<Approval> approvalsIn(const std::vector<std::shared_ptr<const Run>>&
     return approvals;
 }
 
-void printBlockTable(const block::Table& table) {
-    if (table.rows.empty()) return;
+std::vector<TableRow> rowsOf(const block::Table& table) {
     std::vector<TableRow> rows{table.header};
     for (const auto& cells : table.rows) {
         auto& row = rows.emplace_back();
         for (const auto& cell : cells) row.push_back(cell.text);
     }
-    fmt::print("{}", formatTable(rows, std::min(table.textColumns, table.header.size())));
+    return rows;
+}
+
+void printBlockTable(const block::Table& table) {
+    if (table.rows.empty()) return;
+    fmt::print("{}", formatTable(rowsOf(table), std::min(table.textColumns, table.header.size())));
 }
 
 } // namespace rdmascope

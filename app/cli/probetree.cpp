@@ -70,8 +70,13 @@ void addPcieBranch(Branch& parent, const Attachment& attachment) {
     parent.children.push_back(attachment.pci.size() == 1 ? Branch{"PCI " + chain.children[0].text} : chain);
 }
 
+std::string linkKindOf(const Device& device, const Port& port) {
+    const auto fabric = fabricOf(device, port);
+    return std::string(fabric == FabricKind::Roce ? nameOf(port.linkLayer) : nameOf(fabric));
+}
+
 Branch portBranch(const Device& device, const Port& port) {
-    Branch branch{knownFacts({describe(device, port), std::string(nameOf(port.linkLayer)),
+    Branch branch{knownFacts({describe(device, port), linkKindOf(device, port),
                               port.mtu != 0 ? fmt::format("MTU {}", port.mtu) : "",
                               port.lid != 0 ? fmt::format("LID {}", port.lid) : "",
                               port.forcedTrafficClass
@@ -89,6 +94,7 @@ Branch rdmaBranch(const Inventory& inventory) {
     for (const auto& device : inventory.devices) {
         Branch child{knownFacts({device.name, device.driver, device.model,
                                  device.software ? "" : labelledFact("firmware", device.firmware)})};
+        if (inventory.managesNvSwitches(device)) child.text += " · leads only to this node's NVSwitches";
         addPcieBranch(child, device.attachment);
         for (const auto& port : device.ports) child.children.push_back(portBranch(device, port));
         branch.children.push_back(child);
@@ -101,7 +107,8 @@ Branch interfaceBranch(const Inventory& inventory) {
     for (const auto& interface : inventory.interfaces)
         branch.children.push_back(
             {knownFacts({describe(interface), fmt::format("MTU {}", interface.mtu),
-                         numaFact(interface.attachment), interface.defaultRoute ? "default route" : ""})});
+                         interface.qos ? describe(*interface.qos) : "", numaFact(interface.attachment),
+                         interface.defaultRoute ? "default route" : ""})});
     return branch;
 }
 

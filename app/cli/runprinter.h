@@ -16,7 +16,7 @@ public:
         : m_json(app.add_flag("--json")->description("Print JSON")),
           m_csv(app.add_flag("--csv")->description("Print CSV")->excludes(m_json)),
           m_bytes(app.add_flag("--bytes")->description("Print bandwidth in GB/s, not Gb/s")),
-          m_all(app.add_flag("--all")->description("Print every pair of a matrix")) {}
+          m_all(app.add_flag("--all")->description("Print every series of a matrix or a crosscheck")) {}
 
     [[nodiscard]] Result<void> print(const Run& run) const {
         if (*m_json) return writeOutput(resultsJson(run));

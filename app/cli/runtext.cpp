@@ -1,5 +1,6 @@
 #include "app/cli/runtext.h"
 
+#include "app/cli/comparing.h"
 #include "app/cli/table.h"
 #include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
@@ -9,6 +10,7 @@
 #include "core/analysis/requirements.h"
 #include "core/analysis/wording.h"
 #include "core/base/text.h"
+#include "core/report/comparisontables.h"
 #include "core/report/pointrows.h"
 
 #include <fmt/format.h>
@@ -62,6 +64,10 @@ std::string seriesText(const Run& run, const Series& series, RateUnit unit) {
     if (!step.ends.empty() && !step.sizes.empty())
         line("asked", fmt::format("{} · CPU {}", describeAsked(series), join(cpus, " / ")));
     if (!series.facts.empty()) line("observed", describeObserved(run, series));
+    const SeriesView view(run, series);
+    for (const auto& end : view.ends)
+        if (const auto roce = roceSettingsOf(view, end); roce && roce->qos && view.ends.size() == 2)
+            line("RoCE", end.name() + ": " + describe(*roce));
     line("tool", series.tool);
     line("as with", referenceCommand(step));
     for (const auto& failure : series.interruptions) line("went on", "after " + describeCause(failure));
@@ -108,6 +114,26 @@ std::string matrixText(const Matrix& matrix, RateUnit unit) {
            (matrix.nodes.size() <= widestGrid ? gridText(matrix, unit) : rankingText(matrix, summary, unit));
 }
 
+// Nothing unless the run has both our figures and perftest's or OSU's.
+std::optional<Comparison> crosscheckOf(const Run& run) {
+    auto sides = sidesOf({&run});
+    const auto runsReference = [&](const ComparedSide& side) {
+        return side.seriesAt(side.series.front()).step.runsReference();
+    };
+    if (sides.size() != 2 || runsReference(sides[0]) == runsReference(sides[1])) return std::nullopt;
+    return compare(std::move(sides));
+}
+
+std::string crosscheckText(const Comparison& comparison, RateUnit unit) {
+    const auto rows = rowsOf(ratioList(comparison, unit));
+    auto text = rows.size() > 1 ? formatTable(rows, 2) + "\n" : "";
+    text +=
+        fmt::format("The ratio is {} over {}: below 1 is better for latency, and above 1 for bandwidth.\n",
+                    comparison.sides[1].name, comparison.sides[0].name);
+    for (const auto& note : comparison.notes) text += printableLine(note) + "\n";
+    return text + "\n";
+}
+
 std::string findingsText(const Run& run, RateUnit unit) {
     const auto diagnosis = diagnose(run);
     auto text = diagnosis.summary ? printableLine(describe(*diagnosis.summary, unit)) + "\n\n" : "";
@@ -150,12 +176,16 @@ std::string requirementsText(const Run& run) {
 std::string runText(const Run& run, RateUnit unit, bool everySeries) {
     std::string text = run.annotation.name.empty() ? "" : printableLine(run.annotation.name) + "\n\n";
     std::vector<bool> summed(run.series.size());
-    if (!everySeries && !run.plan.isIncast())
+    if (const auto crosscheck = everySeries ? std::nullopt : crosscheckOf(run)) {
+        text += crosscheckText(*crosscheck, unit);
+        summed.flip();
+    } else if (!everySeries && !run.plan.isIncast()) {
         for (const auto& matrix : matricesOf(run)) {
             text += matrixText(matrix, unit);
             for (const auto& cell : matrix.cells)
                 summed[cell.series] = summed[cell.retest.value_or(cell.series)] = true;
         }
+    }
     for (const auto index : run.seriesIds())
         if (!summed[index]) text += seriesText(run, run.series[index], unit);
     return printable(text + findingsText(run, unit) + requirementsText(run));

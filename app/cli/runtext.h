@@ -5,7 +5,7 @@
 
 namespace rdmascope {
 
-// A matrix is summed up, unless every series is wanted.
+// A matrix or a crosscheck is summed up, unless every series is wanted.
 std::string runText(const Run& run, RateUnit unit, bool everySeries);
 
 } // namespace rdmascope

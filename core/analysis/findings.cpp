@@ -32,7 +32,7 @@ Diagnosis diagnose(const Run& run) {
         const SeriesView view(run, run.series[index], &nodes);
         sink.setSeries({index});
         if (view.series.failure) explainFailure(view, index, cutOff, sink);
-        if (isUnidentified(view.series)) continue;
+        if (isUnidentified(view.series) || view.step.runsReference()) continue;
         for (const auto& rule : ruleTable())
             if (rule.check) applyRule(rule, view, sink);
     }

@@ -155,7 +155,7 @@ std::vector<Matrix> matricesOf(const Run& run) {
     };
     for (const auto index : run.seriesIds()) {
         const auto& step = run.series[index].step;
-        if (step.ends.size() != 2 || involvesLoad(step.purpose)) continue;
+        if (step.ends.size() != 2 || involvesLoad(step.purpose) || step.purpose == Purpose::MoreQps) continue;
         builderOf(step.test, step.variant, step.isLatency()).add(index);
     }
     for (const auto& [test, variant, purpose, nodes] : missingSeries(run))

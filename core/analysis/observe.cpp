@@ -79,8 +79,10 @@ Carriers<Nic> carriersAmong(std::vector<Flow<Nic>> flows, const std::vector<Nic>
 std::string netdevUnder(const EndView& end, const std::string& deviceName, const Traffic& traffic) {
     const auto* device = end.node ? end.node->device(deviceName) : nullptr;
     if (!device || !device->software || device->ports.empty()) return {};
+    const auto& port = device->ports[0];
     for (const auto& flow : traffic.interfaces)
-        if (std::ranges::count(device->ports[0].gids, flow.nic, &Gid::netdev) != 0) return flow.nic;
+        if (flow.nic == port.netdev || std::ranges::count(port.gids, flow.nic, &Gid::netdev) != 0)
+            return flow.nic;
     return {};
 }
 
@@ -96,6 +98,9 @@ void addRdmaCarriers(ObservedPath& path, const Claim& claim, const EndView& end,
     if (!known.empty()) path.device = known.front().device;
     path.netdev = end.facts->granted.netdev;
     if (path.netdev.empty()) path.netdev = netdevUnder(end, path.device, traffic);
+    // siw has no counters of its own.
+    const auto* device = end.node ? end.node->device(path.device) : nullptr;
+    if (device && device->software && device->iwarp && portIsCertain) path.confirmed = !path.netdev.empty();
 }
 
 // A socket can use another interface than its own: the routing table chooses the way out, not the address.

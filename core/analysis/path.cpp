@@ -1,11 +1,13 @@
 #include "core/analysis/path.h"
 
+#include "core/analysis/figures.h"
 #include "core/analysis/pcie.h"
 #include "core/analysis/seriesview.h"
 #include "core/base/text.h"
 #include "core/transport/mpi/openmpi/mca.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace rdmascope {
 namespace {
@@ -21,29 +23,60 @@ std::optional<Rate> portDataRate(const Port& port) {
     return Rate{port.rate->bytesPerSecond * (lane <= 10 ? upToQdr : fdr)};
 }
 
-std::optional<Ceiling> ceilingOfNic(const EndView& end) {
-    const auto wire = wireRate(end);
-    if (!wire) return std::nullopt;
-    if (const auto* hop = narrowestHop(*end.attachment()); hop && presentLink(*hop)->rate() < *wire)
-        return Ceiling{presentLink(*hop)->rate(), end.name(), {Hop::Kind::Pcie, presentLink(*hop)->name()}};
-    return Ceiling{*wire, end.name(), {Hop::Kind::Nic, end.nicName()}};
+// What the series put through in one direction.
+Rate measuredRateOf(const SeriesView& view) {
+    const auto* point = view.step.isLatency() ? nullptr : leadingPoint(view.series);
+    if (!point) return {};
+    return {point->rate()->bytesPerSecond / (view.step.definition == Definition::BothWays ? 2 : 1)};
+}
+
+bool exceeds(Rate measured, Rate limit) {
+    constexpr double tolerance = 1.05;
+    return measured.bytesPerSecond > tolerance * limit.bytesPerSecond;
+}
+
+// A connection stays on one member of a bond, unless the rate shows otherwise.
+Rate rateOfLinksInUse(const SeriesView& view, const EndView& end, Rate ofOne, Rate measured) {
+    const auto all = static_cast<double>(bondedLinksOf(end));
+    double connections = 1;
+    if (all > 1 && view.test) {
+        const auto& transport = transportOf(view.step);
+        connections =
+            static_cast<double>(transport.window(view.step).queues) * transport.processesPerEnd(view.step);
+    }
+    const Rate inUse{ofOne.bytesPerSecond * std::min(all, connections)};
+    return exceeds(measured, inUse) ? Rate{ofOne.bytesPerSecond * all} : inUse;
+}
+
+// A limit that the series exceeded was none.
+std::optional<Ceiling> ceilingOfNic(const SeriesView& view, const EndView& end, Rate measured) {
+    const auto ofOne = wireRate(end);
+    if (!ofOne) return std::nullopt;
+    const auto wire = rateOfLinksInUse(view, end, *ofOne, measured);
+    if (const auto* hop = narrowestHop(*end.attachment())) {
+        const auto link = *presentLink(*hop);
+        if (link.rate() < wire && !exceeds(measured, link.rate()))
+            return Ceiling{link.rate(), end.name(), {Hop::Kind::Pcie, link.name()}};
+    }
+    return Ceiling{wire, end.name(), {Hop::Kind::Nic, end.nicName()}};
 }
 
 // Striped over several ports, an end carries their sum.
-std::optional<Ceiling> ceilingOfEnd(const EndView& end) {
-    if (!end.path.isStriped() || !end.node) return ceilingOfNic(end);
+std::optional<Ceiling> ceilingOfEnd(const SeriesView& view, const EndView& end) {
+    if (!end.path.isStriped() || !end.node) return ceilingOfNic(view, end, measuredRateOf(view));
     std::vector<EndView> rails;
     for (const auto& id : end.path.ports)
         if (const auto* port = end.node->port(id))
-            rails.push_back({.asked = end.asked, .device = end.node->device(id.device), .port = port});
+            rails.push_back(
+                {.asked = end.asked, .node = end.node, .device = end.node->device(id.device), .port = port});
         else
             return std::nullopt;
     for (const auto& name : end.path.interfaces)
-        rails.push_back({.asked = end.asked, .interface = end.node->interface(name)});
+        rails.push_back({.asked = end.asked, .node = end.node, .interface = end.node->interface(name)});
 
     Ceiling sum{.node = end.name(), .hop = {Hop::Kind::Nic, join(end.path.carriers(), " + ")}};
     for (const auto& rail : rails) {
-        const auto one = ceilingOfNic(rail);
+        const auto one = ceilingOfNic(view, rail, {});
         if (!one) return std::nullopt;
         sum.rate.bytesPerSecond += one->rate.bytesPerSecond;
     }
@@ -66,15 +99,25 @@ ObservedPath observedPath(const Run& run, const Series& series) {
 std::optional<Rate> wireRate(const EndView& end) {
     if (end.isSoftware()) return std::nullopt;
     if (end.port) return portDataRate(*end.port);
-    return end.interface ? end.interface->rate : std::nullopt;
+    if (!end.interface) return std::nullopt;
+    const auto links = end.links();
+    return links.size() > 1 ? std::ranges::max(links, {}, &Interface::rate)->rate : end.interface->rate;
+}
+
+// A bond's own rate is the sum of the members that may send.
+int bondedLinksOf(const EndView& end) {
+    const auto ofOne = wireRate(end);
+    if (!ofOne || end.links().size() < 2) return 1;
+    const auto ofAll = end.node->interface(end.wireInterface())->rate.value_or(*ofOne);
+    return std::max(static_cast<int>(std::ceil(ofAll.bytesPerSecond / ofOne->bytesPerSecond)), 1);
 }
 
 std::optional<Ceiling> ceilingOf(const SeriesView& view) {
     if (view.onOneHost()) return std::nullopt;
     std::optional<Ceiling> lowest;
     for (const auto& end : view.ends) {
-        const auto own = ceilingOfEnd(end);
-        if (!own) return std::nullopt;
+        const auto own = ceilingOfEnd(view, end);
+        if (!own || exceeds(measuredRateOf(view), own->rate)) return std::nullopt;
         if (!lowest || own->rate < lowest->rate) lowest = own;
     }
     if (lowest && view.step.definition == Definition::BothWays) lowest->rate.bytesPerSecond *= 2;

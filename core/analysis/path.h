@@ -35,7 +35,8 @@ struct Ceiling {
     Hop hop;
 };
 
-// The narrowest hop. Nothing where rates mean nothing, as on Soft-RoCE, veth and shared memory.
+// The narrowest hop. Nothing where rates mean nothing, as on Soft-RoCE, veth and shared memory, or
+// where the series exceeded it.
 std::optional<Ceiling> ceilingOf(const Run& run, const Series& series);
 
 // A size above which the transport works differently, so that a small step in a curve is normal there.

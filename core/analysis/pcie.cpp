@@ -45,6 +45,7 @@ std::optional<PcieLink> bestLink(const PciHop& hop) {
 }
 
 const PciHop* narrowestHop(const Attachment& attachment) {
+    if (attachment.pci.empty() || !presentLink(attachment.pci.back())) return nullptr;
     const PciHop* narrowest = nullptr;
     for (const auto& hop : attachment.pci)
         if (const auto link = presentLink(hop);

@@ -17,7 +17,8 @@ struct PcieLink {
 std::optional<PcieLink> presentLink(const PciHop& hop);
 std::optional<PcieLink> bestLink(const PciHop& hop);
 
-// The hop that carries least; of equals, the one nearest to the device. Null where none says.
+// The hop that carries least; of equals, the one nearest to the device. Null where the device shows no link
+// of its own, as a virtual function in a guest does: the bridges above it are then made up.
 const PciHop* narrowestHop(const Attachment& attachment);
 
 std::string describe(const PciHop& hop); // "0000:3b:00.0 · PCIe 3 x8 (can do PCIe 4 x16)"

@@ -16,7 +16,7 @@ namespace {
 
 struct Judgement {
     std::string measured;
-    bool met = false;
+    std::optional<bool> met; // nothing where it cannot be judged
 };
 
 struct RequirementJudge {
@@ -84,6 +84,10 @@ class RequirementChecker {
 public:
     explicit RequirementChecker(const Run& run)
         : m_run(run), m_nodes(run), m_judged(seriesToJudge(run)), m_missing(missingSeries(run)) {
+        for (const auto index : run.seriesIds())
+            if (const auto& series = run.series[index];
+                series.step.purpose == Purpose::MoreQps && series.status == Status::Complete)
+                m_moreQps[series.step.seriesKey()] = index;
         for (const auto index : m_judged) {
             const auto& series = run.series[index];
             if (const auto size = judgedSize(series))
@@ -97,7 +101,7 @@ public:
         const auto before = checks.size();
         for (const auto index : m_judged)
             if (m_run.series[index].step.isLatency() == latency)
-                checks.push_back(checkSeries(text, requirement, index));
+                checks.push_back(checkWithFollowUp(text, requirement, index));
         for (const auto& missing : m_missing)
             if ((missing.test->metric == Metric::Latency) == latency)
                 checks.push_back(checkMissing(text, missing));
@@ -129,6 +133,19 @@ private:
         return check;
     }
 
+    // A port that one queue pair does not fill is judged by several, and both figures are given.
+    RequirementCheck checkWithFollowUp(const std::string& text, const Requirement& requirement,
+                                       SeriesId index) const {
+        auto check = checkSeries(text, requirement, index);
+        const auto more =
+            check.fallsShort ? m_moreQps.find(m_run.series[index].step.seriesKey()) : m_moreQps.end();
+        if (more == m_moreQps.end()) return check;
+        auto second = checkSeries(text, requirement, more->second);
+        second.measured = fmt::format("{}, with {} queue pairs; with one, {}", second.measured,
+                                      m_run.series[more->second].step.settings[key::qps], check.measured);
+        return second;
+    }
+
     RequirementCheck checkSeries(const std::string& text, const Requirement& requirement,
                                  SeriesId index) const {
         const auto& series = m_run.series[index];
@@ -150,7 +167,8 @@ private:
         auto [measured, met] =
             std::visit(RequirementJudge{m_run, m_nodes, series, *point, where}, requirement);
         check.measured = std::move(measured);
-        check.met = met && series.status == Status::Complete;
+        check.fallsShort = met == false;
+        check.met = met == true && series.status == Status::Complete;
         check.fewSamples = point->hasFewSamples();
         if (series.status != Status::Complete)
             check.measured += fmt::format(", but the series is {}", nameOf(series.status));
@@ -164,6 +182,7 @@ private:
     const Run& m_run;
     NodeIndex m_nodes;
     std::vector<SeriesId> m_judged;
+    std::map<SeriesKey, SeriesId> m_moreQps;
     std::vector<MissingSeries> m_missing;
     std::map<VariantLabel, std::map<std::string, Bytes>> m_sizes; // by test
 };

@@ -13,6 +13,7 @@ struct RequirementCheck {
     std::optional<SeriesId> series; // nothing where the run has no such series
     std::string measured;           // "1.02 µs at 8 B", or why there is no figure
     bool met = false;
+    bool fallsShort = false; // it has a figure that could be judged, and that misses the mark
 
     // What was to be measured. Empty where the check is about the whole run.
     std::string test;

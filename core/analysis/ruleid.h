@@ -26,6 +26,9 @@ enum class RuleId {
     SharedCore,
     FarFromNic,
     MtuMismatch,
+    SmallMtu,
+    QosMismatch,
+    NoPfc,
     PcieLimit,
     LinkDegraded,
     PacketLoss,
@@ -44,12 +47,12 @@ enum class RuleId {
 
 constexpr auto namesOf(RuleId) {
     return std::array{
-        "damaged-file",  "node-access",   "node-lost",   "unavailable",   "failure",         "corruption",
-        "port-down",     "gid-mismatch",  "unreachable", "memlock",       "mpi-environment", "mtu-black-hole",
-        "stall-at-size", "wrong-path",    "same-host",   "shared-core",   "far-from-nic",    "mtu-mismatch",
-        "pcie-limit",    "link-degraded", "packet-loss", "other-traffic", "congestion",      "link-errors",
-        "slow-clock",    "noisy-core",    "cliff",       "below-ceiling", "slow-node",       "slow-link",
-        "resumed",       "software-rdma",
+        "damaged-file",  "node-access",  "node-lost",   "unavailable", "failure",         "corruption",
+        "port-down",     "gid-mismatch", "unreachable", "memlock",     "mpi-environment", "mtu-black-hole",
+        "stall-at-size", "wrong-path",   "same-host",   "shared-core", "far-from-nic",    "mtu-mismatch",
+        "small-mtu",     "qos-mismatch", "no-pfc",      "pcie-limit",  "link-degraded",   "packet-loss",
+        "other-traffic", "congestion",   "link-errors", "slow-clock",  "noisy-core",      "cliff",
+        "below-ceiling", "slow-node",    "slow-link",   "resumed",     "software-rdma",
     };
 }
 

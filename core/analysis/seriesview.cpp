@@ -46,6 +46,11 @@ const std::string& EndView::wireInterface() const {
     return interface->parent.empty() ? interface->name : interface->parent;
 }
 
+std::vector<const Interface*> EndView::links() const {
+    if (!node || (!port && !interface)) return {};
+    return node->linksUnder(wireInterface());
+}
+
 const Attachment* EndView::attachment() const {
     if (device) return &device->attachment;
     return interface ? &interface->attachment : nullptr;
@@ -55,8 +60,8 @@ const CounterValues& EndView::portCounters() const {
     return valuesOf(facts->counters.ports, port ? idOf(*device, *port) : PortId{});
 }
 
-const CounterValues& EndView::interfaceCounters() const {
-    return valuesOf(facts->counters.interfaces, wireInterface());
+const CounterValues& EndView::countersOf(const std::string& interfaceName) const {
+    return valuesOf(facts->counters.interfaces, interfaceName);
 }
 
 bool EndView::isSoftware() const {

@@ -23,10 +23,11 @@ struct EndView {
 
     std::string nicName() const;              // "mlx5_0:1" or "eth1"
     const std::string& wireInterface() const; // the port's own, or the parent of a VLAN; it must have a NIC
+    std::vector<const Interface*> links() const; // that interface, or its members if it is a bond
     const Attachment* attachment() const;
-    // How the counters of its port, and of that interface, changed. Empty where none moved.
+    // How the counters of its port, and of an interface, changed. Empty where none moved.
     const CounterValues& portCounters() const;
-    const CounterValues& interfaceCounters() const;
+    const CounterValues& countersOf(const std::string& interfaceName) const;
     bool isSoftware() const;
     bool hasActivePort() const;    // its node has one for RDMA, used or not
     std::vector<int> cpus() const; // of each process that is bound to one
@@ -67,7 +68,8 @@ struct SeriesView {
 ObservedPath observe(const SeriesView& view, const EndView& end);
 
 // The most that a port or interface delivers, after its line code. Nothing where it is software.
-std::optional<Rate> wireRate(const EndView& end);
+std::optional<Rate> wireRate(const EndView& end); // of one member, on a bond
+int bondedLinksOf(const EndView& end);            // how many such members carry traffic; 1 without a bond
 std::optional<Ceiling> ceilingOf(const SeriesView& view);
 
 } // namespace rdmascope

@@ -3,6 +3,7 @@
 #include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/seriesview.h"
+#include "core/analysis/shortfall.h"
 
 #include <algorithm>
 
@@ -19,10 +20,12 @@ std::optional<PublishedLatency> publishedLatencyOf(const SeriesView& view, const
     const auto& end = view.ends.front();
     if (view.onOneHost() || end.isSoftware()) return std::nullopt;
     if (view.protocol() == Protocol::Tcp) return PublishedLatency{"TCP", Microseconds(10)};
-    if (!end.port || end.device->iwarp) return std::nullopt;
-    if (end.port->linkLayer == LinkLayer::InfiniBand)
+    if (!end.port) return std::nullopt;
+    const auto fabric = fabricOf(*end.device, *end.port);
+    if (fabric == FabricKind::InfiniBand)
         return PublishedLatency{"InfiniBand", Microseconds(0.9), Microseconds(2)};
-    return PublishedLatency{"RoCE", Microseconds(1.3), Microseconds(2.7)};
+    if (fabric == FabricKind::Roce) return PublishedLatency{"RoCE", Microseconds(1.3), Microseconds(2.7)};
+    return std::nullopt;
 }
 
 IncastSummary incastSummaryOf(const Run& run, const Series& series) {
@@ -64,9 +67,18 @@ Representative representativeOf(const Run& run, const std::vector<Matrix>& matri
         const auto& step = series.step;
         if (step.purpose != Purpose::Measure || step.isLatency() != latency || isUnidentified(series))
             continue;
+        if (step.runsReference() && run.plan.settings[key::tool] != Tool::Reference) continue;
         if (const auto* point = leadingPoint(series)) return {&series, point};
     }
     return {};
+}
+
+BandwidthSummary bandwidthSummaryOf(const Run& run, const Representative& chosen) {
+    BandwidthSummary summary{{*chosen.point->rate(), chosen.point->fewSamples()},
+                             ceilingOf(run, *chosen.series)};
+    if (const auto* more = withMoreQps(run, *chosen.series))
+        summary.withMoreQps = {more->step.settings[key::qps], *leadingPoint(*more)->rate()};
+    return summary;
 }
 
 std::optional<UnmeasuredPairs> unmeasuredPairsOf(const std::vector<Matrix>& matrices) {
@@ -113,8 +125,7 @@ std::optional<Summary> summaryOf(const Run& run, const std::vector<Matrix>& matr
     if (bandwidth.series && isIncast(run, bandwidth.series->step))
         summary.incast = incastSummaryOf(run, *bandwidth.series);
     else if (bandwidth.series)
-        summary.bandwidth = {{*bandwidth.point->rate(), bandwidth.point->fewSamples()},
-                             ceilingOf(run, *bandwidth.series)};
+        summary.bandwidth = bandwidthSummaryOf(run, bandwidth);
     summary.ofMedianPair = !matrices.empty() && !summary.incast;
     return summary;
 }

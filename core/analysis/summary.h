@@ -24,9 +24,15 @@ struct LoadSummary {
     Nanoseconds idle;
 };
 
+struct RateWithQps {
+    int queuePairs = 0;
+    Rate rate;
+};
+
 struct BandwidthSummary {
     Measurement<Rate> rate;
     std::optional<Ceiling> ceiling;
+    std::optional<RateWithQps> withMoreQps; // where one queue pair fell short
 };
 
 struct IncastShare {

@@ -1,19 +1,11 @@
 #include "core/analysis/traffic.h"
 
+#include "core/model/counternames.h"
+
 #include <algorithm>
 
 namespace rdmascope {
 namespace {
-
-struct TrafficCounter {
-    std::string_view name;
-    double bytes; // for each count
-};
-
-constexpr std::array<TrafficCounter, 4> byteCounters{
-    {{"port_xmit_data", 4}, {"port_rcv_data", 4}, {"tx_bytes", 1}, {"rx_bytes", 1}}};
-constexpr std::array<std::string_view, 4> packetCounters{"sent_pkts", "rcvd_pkts", "port_xmit_packets",
-                                                         "port_rcv_packets"};
 
 struct Demand {
     double bytes = 0;
@@ -35,14 +27,18 @@ Demand demandOf(const Series& series) {
 }
 
 double shareOf(const CounterValues& values, const Demand& demand) {
-    double bytes = 0, packets = 0;
-    for (const auto& [counter, change] : values) {
-        if (const auto* known = std::ranges::find(byteCounters, counter, &TrafficCounter::name);
-            known != byteCounters.end())
-            bytes += known->bytes * static_cast<double>(change);
-        if (std::ranges::count(packetCounters, counter) != 0) packets += static_cast<double>(change);
-    }
+    const double bytes = bytesCounted(values);
+    double packets = 0;
+    for (const auto& [counter, change] : values)
+        if (countsPackets(counter)) packets += static_cast<double>(change);
     return bytes > 0 ? bytes / demand.bytes : packets / demand.packets;
+}
+
+// A bond counts what its members do.
+void dropBondMembers(std::vector<Flow<std::string>>& flows, const Inventory& node) {
+    for (const auto& bond : node.interfaces)
+        for (const auto& member : bond.members)
+            std::erase_if(flows, [&](const Flow<std::string>& flow) { return flow.nic == member; });
 }
 
 void takeVlansFromParents(std::vector<Flow<std::string>>& flows, const Inventory& node) {
@@ -72,6 +68,7 @@ Traffic trafficOf(const SeriesView& view, const EndView& end) {
         traffic.ports.push_back({port, shareOf(values, demand)});
     for (const auto& [name, values] : counters.interfaces)
         traffic.interfaces.push_back({name, shareOf(values, demand)});
+    if (end.node) dropBondMembers(traffic.interfaces, *end.node);
     if (end.node) takeVlansFromParents(traffic.interfaces, *end.node);
     keepRealShares(traffic.ports);
     keepRealShares(traffic.interfaces);

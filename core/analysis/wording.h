@@ -1,6 +1,7 @@
 // The results of analysis in words. The window, the terminal, JSON and reports all take theirs from here.
 #pragma once
 
+#include "core/analysis/roce.h"
 #include "core/analysis/summary.h"
 
 namespace rdmascope {
@@ -35,6 +36,8 @@ std::string_view titleOf(Protocol protocol);     // "RDMA", "TCP", "shared memor
 std::string describeAsked(const Series& series); // "UCX on rxe0, VLAN 100"
 // "ucx rc_verbs on rxe0, confirmed by its counters"
 std::string describeObserved(const Run& run, const Series& series);
+// "trusts DSCP · PFC on priority 3 · this traffic: DSCP 26, priority 3 · MTU 9000"
+std::string describe(const RoceSettings& settings);
 // For legends and headings, by what was observed where that is known: "verbs.send.lat · RC on rxe0 · gid=2".
 std::string seriesLabel(const Run& run, const Series& series);
 

@@ -23,7 +23,7 @@ std::vector<SeriesId> comparableSeries(const ComparedSide& side) {
     if (indices.size() > 1)
         std::erase_if(indices, [&](SeriesId index) {
             const auto purpose = side.seriesAt(index).step.purpose;
-            return purpose == Purpose::Retest || purpose == Purpose::Load;
+            return isFollowUp(purpose) || purpose == Purpose::Load;
         });
     return indices;
 }

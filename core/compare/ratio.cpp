@@ -24,7 +24,8 @@ std::optional<double> figureOf(const Point& point, bool isLatency, Statistic sta
 // The logarithms of the passes' figures, by round.
 std::map<int, std::vector<double>> passesByRound(const Point& point, bool isLatency, Statistic statistic) {
     std::map<int, std::vector<double>> rounds;
-    if (point.reported) return rounds;
+    // The passes of an imported file are intervals of one run of the tool, and all of round 0.
+    if (point.reported && (point.passes.empty() || point.passes.back().round == 0)) return rounds;
     for (const auto& pass : point.passes) {
         const auto time = statistic == Statistic::Median ? pass.median : pass.mean;
         if (const double figure = isLatency ? time.count() : pass.rate.bytesPerSecond; figure > 0)
@@ -135,6 +136,7 @@ Series withOsuFigures(Series series) {
         ReportedFigures figures{.rate = point.osuRate()};
         if (const auto mean = point.osuLatency()) figures.latency[Statistic::Mean] = *mean;
         point.reported = figures;
+        point.passes.clear(); // which are by our definition
     }
     return series;
 }

@@ -37,7 +37,8 @@ struct ProbedNodes {
 Task<Inventory> probeFor(Fleet& fleet, const Variant& variant, std::string node) {
     const auto settings = variant.settingsOf(node);
     auto inventory = co_await fleet.probe(node, settings);
-    if (mayUseMpi(variant)) {
+    const std::vector alone{inventory};
+    if (mayUseMpi(variant, alone)) {
         auto mpi = co_await fleet.probeMpi(node, settings);
         inventory.mpi = std::move(mpi);
     }
@@ -198,6 +199,7 @@ Task<> measureRun(Session& session, const RunRequest& request) {
 
     co_await measurePlanned(session, plan);
     co_await retestSuspects(session);
+    co_await retestWithMoreQps(session, plan);
     co_await investigate(session);
 }
 

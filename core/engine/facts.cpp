@@ -46,8 +46,6 @@ void addChanges(EndFacts& facts, const Snapshot& before, const Snapshot& after) 
         // A process that mostly sleeps, such as the target of writes, waits for nothing that is timed.
         if (ran > Nanoseconds(0) && ran + waited > Seconds(0.05))
             process.runQueueShare = waited / (ran + waited);
-        process.megahertzBefore = before.loads[i].megahertz;
-        process.megahertzAfter = after.loads[i].megahertz;
     }
 }
 

@@ -43,33 +43,18 @@ public:
           m_nodes(session.nodesOfSeries[series]),
           m_timeout(std::min(shortestTrial, m_step.settings[key::timeout])) {}
 
-    // The ports' own GIDs come first, then other rails.
     Task<> tryOtherGids() {
         const auto from = rdmaCandidates(*m_nodes[0], {}), to = rdmaCandidates(*m_nodes[1], {});
-        auto matches = matchCandidates(from, to);
-        const auto isAt = [](const Candidate& candidate, const End& end) {
-            return candidate.portId() == end.portId();
-        };
-        const auto portsKept = [&](const CandidatePair& match) {
-            return isAt(*match.first, m_step.ends[0]) + isAt(*match.second, m_step.ends[1]);
-        };
-        std::ranges::stable_sort(matches, std::greater(), [&](const CandidatePair& match) {
-            return std::pair(
-                match.first->subnet == match.second->subnet && !isLinkLocal(match.first->address),
-                portsKept(match));
-        });
-        std::size_t tried = 0;
-        for (const auto& [one, other] : matches) {
+        for (const auto& [one, other] : pairsToTry(from, to, m_step, mostGidTrials)) {
             auto step = plainStep(pingOf(TransportId::Verbs));
             for (auto& end : step.ends) end.gid.reset();
             takeCandidate(step.ends[0], *one, *other, {}, true);
             takeCandidate(step.ends[1], *other, *one, {}, true);
             step.mtu = std::min(one->port->mtu, other->port->mtu);
-            const bool same = portsKept({one, other}) == 2 && step.ends[0].gid == m_step.ends[0].gid &&
-                              step.ends[1].gid == m_step.ends[1].gid;
-            if (same && m_step.spec()->transport == TransportId::Verbs) continue;
+            step.iwarp = one->device->iwarp;
+            if (step.iwarp) step.settings.choose(key::connect, ConnectMode::Cm);
             const bool arrived = co_await attempt(step, Bytes{8});
-            if (arrived || ++tried == mostGidTrials || late()) break;
+            if (arrived || late()) break;
         }
     }
 
@@ -188,6 +173,7 @@ Task<> investigate(Session& session) {
         const auto failure = session.series(index).failure;
         const auto& step = session.series(index).step;
         if (!failure || session.nodesOfSeries[index].empty() || !step.settings[key::diagnose]) continue;
+        if (step.runsReference()) continue;
         const bool stalled = failure->kind == FailureKind::Stalled && failure->bytes;
         const bool silent = step.ends.size() == 2 &&
                             (failure->kind == FailureKind::GidMismatch ||

@@ -11,5 +11,6 @@ namespace rdmascope {
 Task<> measureInTurn(Session& session, std::vector<SeriesId> series, Round round);
 Task<> measureIncast(Session& session, std::vector<SeriesId> series, Round round);
 Task<> measureUnderLoad(Session& session, SeriesId probe, Round round);
+Task<> measureWithReference(Session& session, std::vector<SeriesId> series, Round round); // perftest or OSU
 
 } // namespace rdmascope

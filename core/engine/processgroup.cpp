@@ -79,8 +79,11 @@ void ProcessGroup::hear(Process& process, Message message) {
         (process.end == 0 ? m_processes.back() : m_processes.front()).job.send(message);
     } else if (auto* connected = std::get_if<Connected>(&message)) {
         process.connected = std::move(*connected);
-    } else if (std::holds_alternative<Finished>(message)) {
+    } else if (const auto* finished = std::get_if<Finished>(&message)) {
         process.finished = true;
+        if (!process.connected) return;
+        process.connected->process.megahertzBefore = finished->megahertzBefore;
+        process.connected->process.megahertzAfter = finished->megahertzAfter;
     } else if (const auto* output = std::get_if<JobOutput>(&message)) {
         m_context.log(node, output->text);
     } else if (auto* failed = std::get_if<Failed>(&message)) {

@@ -23,7 +23,7 @@ void ProgressMeter::operator()(SeriesId index, double done, int pass) {
     const double trust = std::min(fraction * 10, 1.0);
     const auto whole = m_estimate * (1 - trust) + (fraction > 0 ? spent / fraction * trust : Seconds(0));
     auto activity =
-        fmt::format("{} · {} → {}", step.purpose == Purpose::Retest ? "Retesting " + step.test : step.test,
+        fmt::format("{} · {} → {}", isFollowUp(step.purpose) ? "Retesting " + step.test : step.test,
                     step.from(), step.to());
     if (m_total > 64)
         activity += fmt::format(" · {} of {}", formatCount(m_done.size()),

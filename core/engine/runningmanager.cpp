@@ -48,7 +48,7 @@ std::vector<Failure> RunningManager::remainingFailures(bool launched) {
     return failures;
 }
 
-void RunningManager::hearOne(const Job& job, const Message& message, bool launched) const {
+void RunningManager::hearOne(const Job& job, const Message& message, bool launched) {
     if (const auto* printed = std::get_if<JobOutput>(&message)) {
         for (const auto& line : split(printed->text, "\n"))
             if (!m_manager->isVerbosity(line)) m_log(job.agent().node, line);
@@ -56,7 +56,8 @@ void RunningManager::hearOne(const Job& job, const Message& message, bool launch
         throw Error(failed->failure);
     } else if (const auto* exited = std::get_if<JobExited>(&message)) {
         const bool isDaemon = &job != &m_jobs.front();
-        if (isDaemon && exited->status == 0) return;
+        m_ended = m_ended || !isDaemon;
+        if ((isDaemon || m_mayEnd) && exited->status == 0) return;
         const auto names = m_manager->names();
         auto failure = job.exitFailure(isDaemon ? names.daemon : names.manager, exited->status,
                                        m_manager->reasonIn(job.output));
@@ -66,6 +67,17 @@ void RunningManager::hearOne(const Job& job, const Message& message, bool launch
         }
         throw Error(failure);
     }
+}
+
+Task<std::optional<std::string>> RunningManager::runToEnd(Loop& loop, Seconds timeLimit) {
+    m_mayEnd = true;
+    const std::function<bool()> news = [this] { return hasNews(); };
+    while (!m_ended) {
+        const bool heard = co_await waitWhileAnswering(loop, m_agents, news, timeLimit);
+        if (!heard) co_return std::nullopt;
+        hear(false);
+    }
+    co_return output();
 }
 
 Task<> RunningManager::awaitExit(Loop& loop, Seconds timeLimit) const {

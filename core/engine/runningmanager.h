@@ -27,16 +27,21 @@ public:
     // The failures in the mail that is left. It starts no more daemons.
     std::vector<Failure> remainingFailures(bool launched);
 
+    // For processes that end by themselves and do not report to us. Gives the manager's output, or nothing
+    // at the time limit. Throws as hear() does.
+    Task<std::optional<std::string>> runToEnd(Loop& loop, Seconds timeLimit);
     Task<> awaitExit(Loop& loop, Seconds timeLimit) const;
 
 private:
-    void hearOne(const Job& job, const Message& message, bool launched) const;
+    void hearOne(const Job& job, const Message& message, bool launched);
 
     std::unique_ptr<ProcessManager> m_manager;
     Agents m_agents;
     LogFunction m_log;
     std::list<Job> m_jobs; // the manager, then its daemons
     std::string m_commandLine;
+    bool m_mayEnd = false;
+    bool m_ended = false;
 };
 
 } // namespace rdmascope

@@ -1,6 +1,7 @@
 #include "core/engine/schedule.h"
 
 #include "core/analysis/matrix.h"
+#include "core/analysis/shortfall.h"
 #include "core/async/waiting.h"
 #include "core/engine/measuring.h"
 #include "core/planning/binding.h"
@@ -37,7 +38,7 @@ std::vector<Group> groupsOf(const Session& session, Pattern pattern) {
     std::vector<Group> groups;
     for (const auto index : session.pending) {
         const auto& step = session.series(index).step;
-        if (step.purpose == Purpose::Load || step.purpose == Purpose::Retest) continue;
+        if (step.purpose == Purpose::Load || isFollowUp(step.purpose)) continue;
         const auto kind = kindOf(step, pattern);
         const auto takesIt = [&](const Group& group) {
             if (group.kind != kind) return false;
@@ -58,6 +59,8 @@ std::vector<Group> groupsOf(const Session& session, Pattern pattern) {
 Task<> measureOnce(Session& session, const Group& group, Round round) {
     if (group.kind == Group::Kind::UnderLoad) return measureUnderLoad(session, group.series[0], round);
     if (group.kind == Group::Kind::Incast) return measureIncast(session, group.series, round);
+    if (session.series(group.series[0]).step.runsReference())
+        return measureWithReference(session, group.series, round);
     return measureInTurn(session, group.series, round);
 }
 
@@ -161,9 +164,8 @@ Task<> retestSuspects(Session& session) {
     for (const auto& matrix : matrices)
         for (const auto& cell : matrix.cells) {
             if (!cell.slow || cell.retest || session.nodesOfSeries[cell.series].empty()) continue;
-            auto step = session.series(cell.series).step;
-            step.purpose = Purpose::Retest;
-            session.plan(std::move(step), session.nodesOfSeries[cell.series]);
+            session.plan(followUpOf(session.series(cell.series).step, Purpose::Retest),
+                         session.nodesOfSeries[cell.series]);
         }
     const auto pending = session.pending; // with those that an earlier attempt left
     for (const auto index : pending) {
@@ -172,6 +174,23 @@ Task<> retestSuspects(Session& session) {
         const Round only;
         co_await measureGroup(session, alone, only);
     }
+}
+
+Task<> retestWithMoreQps(Session& session, const Plan& plan) {
+    const std::function findShortfalls = [&](const std::stop_token&) {
+        return seriesThatNeedMoreQps(session.recorder.run());
+    };
+    const auto shortfalls = co_await onThread(session.context.loop, findShortfalls);
+    for (const auto index : shortfalls)
+        if (!session.nodesOfSeries[index].empty())
+            session.plan(followUpOf(session.series(index).step, Purpose::MoreQps),
+                         session.nodesOfSeries[index]);
+
+    std::vector<Group> groups;
+    for (const auto index : session.pending) // with those that an earlier attempt left
+        if (session.series(index).step.purpose == Purpose::MoreQps) groups.push_back({.series = {index}});
+    const Round only{.brief = hasManyPairs(variantsOf(plan).front())};
+    co_await measureRound(session, groups, only, plan.settings[key::parallel]);
 }
 
 } // namespace rdmascope

@@ -11,4 +11,7 @@ Task<> measurePlanned(Session& session, const Plan& plan);
 // Measures the pairs of a matrix that look slow again, one at a time.
 Task<> retestSuspects(Session& session);
 
+// One queue pair may be too few to fill a healthy port, so a bandwidth that fell short gets several.
+Task<> retestWithMoreQps(Session& session, const Plan& plan);
+
 } // namespace rdmascope

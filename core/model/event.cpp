@@ -24,6 +24,32 @@ PassFigures figuresOf(const Visit& visit) {
     return figures;
 }
 
+Point& pointFor(Series& series, Bytes size) {
+    auto& points = series.points;
+    const auto point = std::ranges::lower_bound(points, size, {}, &Point::bytes);
+    return point != points.end() && point->bytes == size ? *point : *points.insert(point, {.bytes = size});
+}
+
+// Of all rounds, and of the kinds that the tool prints: the middle one of its medians, and the mean of the
+// rest.
+ReportedFigures figuresOverRounds(std::vector<PassFigures> rounds, const Reported& last) {
+    const auto count = static_cast<double>(rounds.size());
+    Nanoseconds means{};
+    double rates = 0;
+    for (const auto& round : rounds) {
+        means += round.mean;
+        rates += round.rate.bytesPerSecond;
+    }
+    std::ranges::sort(rounds, {}, &PassFigures::median);
+    const auto middle = (rounds[(rounds.size() - 1) / 2].median + rounds[rounds.size() / 2].median) / 2;
+
+    ReportedFigures figures;
+    if (last.median) figures.latency[Statistic::Median] = middle;
+    if (last.mean) figures.latency[Statistic::Mean] = means / count;
+    if (last.rate) figures.rate = Rate{rates / count};
+    return figures;
+}
+
 void settleUnfinished(Run& run, Status status) {
     for (auto& series : run.series)
         if (!hasEnded(series.status)) series.status = series.points.empty() ? status : Status::Partial;
@@ -105,19 +131,30 @@ struct Reducer {
         series.resumesBefore = run.resumes;
         if (series.step.test == unknownTest && visit.latency.count == 0)
             series.step.definition = Definition::OneWay;
-        auto& points = series.points;
-        auto point = std::ranges::lower_bound(points, visit.bytes, {}, &Point::bytes);
-        if (point == points.end() || point->bytes != visit.bytes)
-            point = points.insert(point, {.bytes = visit.bytes});
-        point->samples += visit.messages;
-        point->lost += visit.lost;
-        point->elapsed += visit.elapsed;
-        point->osuTime += visit.osuTime;
-        point->window = visit.window;
-        point->histogram.merge(visit.latency);
-        point->slowest.merge(visit.slowest);
-        point->passes.push_back(figuresOf(visit));
+        auto& point = pointFor(series, visit.bytes);
+        point.samples += visit.messages;
+        point.lost += visit.lost;
+        point.elapsed += visit.elapsed;
+        point.osuTime += visit.osuTime;
+        point.window = visit.window;
+        point.histogram.merge(visit.latency);
+        point.slowest.merge(visit.slowest);
+        point.passes.push_back(figuresOf(visit));
         run.duration = std::max(run.duration, visit.at);
+    }
+    void operator()(Reported& event) const {
+        auto& series = seriesAt(event.series);
+        series.resumesBefore = run.resumes;
+        auto& point = pointFor(series, event.bytes);
+        point.samples += event.samples;
+        point.passes.push_back({.round = event.round,
+                                .at = event.at,
+                                .samples = event.samples,
+                                .median = event.median.value_or(Nanoseconds(0)),
+                                .mean = event.mean.value_or(Nanoseconds(0)),
+                                .rate = event.rate.value_or(Rate{})});
+        point.reported = figuresOverRounds(point.passes, event);
+        run.duration = std::max(run.duration, event.at);
     }
     void operator()(SeriesInterrupted& event) const {
         seriesAt(event.series).interruptions.push_back(std::move(event.failure));

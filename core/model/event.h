@@ -59,6 +59,19 @@ struct Visited {
     int attempt = 0;
 };
 
+// What perftest or OSU printed for one size, in one round of a series that runs it.
+struct Reported {
+    static constexpr std::string_view tag = "reported";
+    SeriesId series;
+    Bytes bytes;
+    int round = 0;
+    Seconds at{};
+    std::uint64_t samples = 0; // 0 where it does not say
+    std::optional<Nanoseconds> median;
+    std::optional<Nanoseconds> mean;
+    std::optional<Rate> rate;
+};
+
 // The connection to one of its nodes was lost while it was measured. It goes on after a new login.
 struct SeriesInterrupted {
     static constexpr std::string_view tag = "interrupted";
@@ -118,7 +131,7 @@ struct RunEnded {
 };
 
 using Event = std::variant<RunStarted, RunResumed, NodeProbed, SeriesPlanned, SeriesStarted, Visited,
-                           SeriesInterrupted, Observed, SeriesEnded, RunFailure, Tried, Logged,
+                           Reported, SeriesInterrupted, Observed, SeriesEnded, RunFailure, Tried, Logged,
                            FabricGathered, Annotated, LineDamaged, RunEnded>;
 
 // Stands for a series whose own line was damaged. It keeps the samples.

@@ -17,6 +17,15 @@ const Item* findBy(const std::vector<Item>& items, const Key& key, Member member
 
 } // namespace
 
+int Qos::priorityOf(int dscp) const {
+    const auto found = dscpPriorities.find(dscp);
+    return found == dscpPriorities.end() ? 0 : found->second;
+}
+
+bool Qos::hasPfc(int priority) const {
+    return std::ranges::count(pfcPriorities, priority) != 0;
+}
+
 int MpiInstallation::majorVersion() const {
     return static_cast<int>(parseInteger(version.substr(0, version.find('.'))).value_or(0));
 }
@@ -50,17 +59,62 @@ const Port* Inventory::port(const PortId& id) const {
     return found ? findBy(found->ports, id.number, &Port::number) : nullptr;
 }
 
+std::vector<const Interface*> Inventory::linksUnder(std::string_view name) const {
+    const auto* named = interface(name);
+    if (!named) return {};
+    if (named->members.empty()) return {named};
+    std::vector<const Interface*> links;
+    for (const auto& member : named->members)
+        if (const auto* link = interface(member)) links.push_back(link);
+    return links;
+}
+
+// HGX B200 and B300 boards reach their NVSwitches through four InfiniBand functions of one PCI device. Only
+// root may read the VPD that says so, but no adapter for a fabric has that many.
+bool Inventory::managesNvSwitches(const Device& device) const {
+    constexpr int functionsOfTheBridge = 4;
+    const auto isInfinibandFunction = [](const Device& one) {
+        return !one.virtualFunction && !one.ports.empty() && one.ports[0].linkLayer == LinkLayer::InfiniBand;
+    };
+    if (gpus.empty() || device.attachment.pci.empty() || !isInfinibandFunction(device)) return false;
+    const auto slot = pciSlotOf(device);
+    const auto isSibling = [&](const Device& other) {
+        return isInfinibandFunction(other) && pciSlotOf(other) == slot;
+    };
+    return std::ranges::count_if(devices, isSibling) == functionsOfTheBridge;
+}
+
 std::pair<const Device*, const Port*> Inventory::fastestPort() const {
     const auto merit = [](const Device& owner, const Port& one) {
-        return std::tuple(!owner.software, one.rate.value_or(Rate{}).bytesPerSecond,
+        return std::tuple(one.canBeOpened(), !owner.software, one.rate.value_or(Rate{}).bytesPerSecond,
                           one.linkLayer == LinkLayer::InfiniBand);
     };
     std::pair<const Device*, const Port*> best;
     for (const auto& owner : devices)
-        for (const auto& one : owner.ports)
-            if (one.active() && (!best.first || merit(owner, one) > merit(*best.first, *best.second)))
-                best = {&owner, &one};
+        for (const auto& one : owner.ports) {
+            const bool better = !best.first || merit(owner, one) > merit(*best.first, *best.second);
+            if (one.active() && better && !managesNvSwitches(owner)) best = {&owner, &one};
+        }
     return best;
+}
+
+std::optional<FabricKind> Inventory::fastestFabric() const {
+    const auto [owner, fastest] = fastestPort();
+    return fastest ? std::optional(fabricOf(*owner, *fastest)) : std::nullopt;
+}
+
+// Omni-Path calls its link layer InfiniBand.
+FabricKind fabricOf(const Device& device, const Port& port) {
+    if (device.iwarp) return FabricKind::Iwarp;
+    if (device.driver == "efa") return FabricKind::Efa;
+    if (device.driver == "hfi1") return FabricKind::OmniPath;
+    return port.linkLayer == LinkLayer::InfiniBand ? FabricKind::InfiniBand : FabricKind::Roce;
+}
+
+std::string pciSlotOf(const Device& device) {
+    if (device.attachment.pci.empty()) return {};
+    const auto& address = device.attachment.pci.back().address;
+    return address.substr(0, address.rfind('.'));
 }
 
 bool sameMachine(const Inventory& one, const Inventory& other) {
@@ -97,7 +151,15 @@ std::string describe(const Interface& interface) {
         parts.push_back(fmt::format("{}/{}", interface.addresses[0].address, interface.addresses[0].prefix));
     if (interface.vlan) parts.push_back(fmt::format("VLAN {}", *interface.vlan));
     if (interface.rate && !interface.software) parts.push_back(formatRate(*interface.rate));
+    if (!interface.members.empty()) parts.push_back("bond of " + join(interface.members, " + "));
     return join(parts, " · ");
+}
+
+std::string describe(const Qos& qos) {
+    std::string flowControl = qos.globalPause ? "global pause" : "no PFC";
+    if (!qos.pfcPriorities.empty())
+        flowControl = fmt::format("PFC on priority {}", fmt::join(qos.pfcPriorities, ", "));
+    return fmt::format("trusts {} · {}", nameOf(qos.trust), flowControl);
 }
 
 std::string describe(RdmaSupport support) {

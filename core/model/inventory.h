@@ -43,6 +43,24 @@ struct IpAddress {
     int prefix = 0;
 };
 
+// Which field of a packet gives its priority: the VLAN tag's, or the IP header's.
+enum class Trust { Pcp, Dscp };
+
+constexpr auto namesOf(Trust) {
+    return std::array{"PCP", "DSCP"};
+}
+
+// What decides whether an Ethernet link is lossless.
+struct Qos {
+    Trust trust = Trust::Pcp;
+    std::map<int, int> dscpPriorities; // by DSCP; any other has priority 0
+    std::vector<int> pfcPriorities;
+    bool globalPause = false;
+
+    int priorityOf(int dscp) const;
+    bool hasPfc(int priority) const;
+};
+
 struct Interface {
     std::string name;
     bool up = false;
@@ -57,16 +75,24 @@ struct Interface {
     std::string parent;      // of a VLAN or partition
     std::vector<IpAddress> addresses;
     Attachment attachment;
+    std::vector<std::string> members; // of a bond
+    bool countsPauses = false;        // its driver has counters of pause frames
+    std::optional<Qos> qos;
 };
 
 enum class GidType { InfiniBand, RoceV1, RoceV2, Iwarp };
-enum class LinkLayer { InfiniBand, Ethernet };
+enum class LinkLayer { InfiniBand, Ethernet, Other };
+// Only ports of one kind can talk.
+enum class FabricKind { InfiniBand, OmniPath, Roce, Iwarp, Efa };
 
 constexpr auto namesOf(GidType) {
     return std::array{"InfiniBand", "RoCE v1", "RoCE v2", "iWARP"};
 }
 constexpr auto namesOf(LinkLayer) {
-    return std::array{"InfiniBand", "Ethernet"};
+    return std::array{"InfiniBand", "Ethernet", "other"};
+}
+constexpr auto namesOf(FabricKind) {
+    return std::array{"InfiniBand", "Omni-Path", "RoCE", "iWARP", "EFA"};
 }
 
 struct Gid {
@@ -84,20 +110,22 @@ struct Port {
     std::string state; // "Active", "Down", "Init" or "Armed"
     std::string physicalState;
     LinkLayer linkLayer = LinkLayer::Ethernet;
-    std::optional<Rate> rate;
+    std::optional<Rate> rate; // on a bond, of one member
     std::optional<int> width; // lanes
     std::string speed;        // of a lane, as the kernel names it: "FDR10", "HDR"; not in format 1
-    int mtu = 0;              // active, in bytes; 0 without the verbs library
+    int mtu = 0;              // active, in bytes; 0 where the verbs library cannot open the device
     int lid = 0;
     bool needsGrh = false;
     std::optional<Bytes> maxMessage;
-    std::optional<int> forcedTrafficClass; // the site's override of every application's
-    std::string netdev;                    // the untagged Ethernet or IPoIB interface on this port
-    std::vector<Gid> gids;                 // without the empty slots
-    std::map<int, int> pkeys;              // by index
-    std::vector<std::string> counters;     // the names of those that it has
+    std::optional<int> forcedTrafficClass;      // the site's override of every application's
+    std::string netdev;                         // the untagged Ethernet or IPoIB interface on this port
+    std::vector<Gid> gids;                      // without the empty slots; iWARP and EFA have none to choose
+    std::map<int, int> pkeys;                   // by index
+    std::vector<std::string> counters;          // the names of those that it has
+    std::vector<std::string> saturatedCounters; // error counters that stand at their maximum
 
     bool active() const { return state == "Active"; }
+    bool canBeOpened() const { return mtu != 0; }
 };
 
 struct Device {
@@ -110,6 +138,9 @@ struct Device {
     bool iwarp = false;
     Attachment attachment; // a software device has its netdev's
     std::vector<Port> ports;
+    std::string board;            // the kind of card, where `model` is only its chip
+    std::string cardGuid;         // the same for all functions of one card
+    bool virtualFunction = false; // of a device that this node shows too
 };
 
 struct Gpu {
@@ -163,7 +194,8 @@ struct Inventory {
     std::vector<Gpu> gpus;
     std::optional<Bytes> memlock; // nothing where it is unlimited or does not bind
     ClockFacts clock;
-    std::optional<MpiInstallation> mpi; // nothing where the probe did not look
+    std::optional<MpiInstallation> mpi;                   // nothing where the probe did not look
+    std::map<std::string, std::string> referencePrograms; // the paths of perftest's and OSU's, by name
 
     const Cpu* cpu(int id) const;
     const Interface* interface(std::string_view name) const;
@@ -171,9 +203,14 @@ struct Inventory {
     const Port* port(const PortId& id) const;
     std::optional<Subnet> subnetOf(const Gid& gid) const; // as the GID's interface has it
 
-    // Of the active ports: hardware before software, then by rate, then InfiniBand. Nulls where there is
-    // none.
+    // The interfaces that have the cables: a bond's members, or else the one that is named, if it exists.
+    std::vector<const Interface*> linksUnder(std::string_view name) const;
+    bool managesNvSwitches(const Device& device) const; // so that its ports lead to no other node
+
+    // Of the active ports that lead to other nodes: one that can be opened, then hardware before software,
+    // then by rate, then InfiniBand. Nulls where there is none.
     std::pair<const Device*, const Port*> fastestPort() const;
+    std::optional<FabricKind> fastestFabric() const;
 };
 
 // The top bit of a partition key says only whether membership is full. Two limited members cannot talk.
@@ -194,10 +231,16 @@ inline PortId idOf(const Device& device, const Port& port) {
     return {device.name, port.number};
 }
 
+FabricKind fabricOf(const Device& device, const Port& port);
+
+// "0000:3b:00", which the functions of one PCI device share. Empty for a device that is not on PCI.
+std::string pciSlotOf(const Device& device);
+
 // In the words that pickers, tables and messages share.
 std::string describe(const Device& device, const Port& port); // "mlx5_0:1 · Active · 100 Gb/s · NUMA 0"
 std::string describe(const Gid& gid);                         // "10.1.100.7 · RoCE v2 · VLAN 100 (index 3)"
 std::string describe(const Interface& interface);             // "eth1 · up · 10.1.0.7/24 · 25.0 Gb/s"
+std::string describe(const Qos& qos);                         // "trusts DSCP · PFC on priority 3"
 std::string describe(RdmaSupport support);                    // why a node has no RDMA, as a sentence
 std::string describeCpus(std::vector<int> ids);               // "0-3,8"
 

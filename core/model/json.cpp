@@ -90,21 +90,25 @@ RDMASCOPE_JSON(NumaNode, id, memory)
 RDMASCOPE_JSON(PciHop, address, gigatransfers, maxGigatransfers, width, maxWidth)
 RDMASCOPE_JSON(Attachment, numa, pci)
 RDMASCOPE_JSON(IpAddress, address, prefix)
+RDMASCOPE_JSON(Qos, trust, dscpPriorities, pfcPriorities, globalPause)
 RDMASCOPE_JSON(Interface, name, up, loopback, software, infiniband, defaultRoute, mtu, rate, vlan, pkey,
-               parent, addresses, attachment)
+               parent, addresses, attachment, members, countsPauses, qos)
 RDMASCOPE_JSON(Gid, index, type, address, netdev, vlan)
 RDMASCOPE_JSON(Port, number, state, physicalState, linkLayer, rate, width, speed, mtu, lid, needsGrh,
-               maxMessage, forcedTrafficClass, netdev, gids, pkeys, counters)
-RDMASCOPE_JSON(Device, name, driver, model, firmware, guid, software, iwarp, attachment, ports)
+               maxMessage, forcedTrafficClass, netdev, gids, pkeys, counters, saturatedCounters)
+RDMASCOPE_JSON(Device, name, driver, model, firmware, guid, software, iwarp, attachment, ports, board,
+               cardGuid, virtualFunction)
 RDMASCOPE_JSON(Gpu, model, attachment)
 RDMASCOPE_JSON(MpiInstallation, version, other, mpirun, libraryFolder, ucxVersion, components, siteParameters,
                openibHasRdmacm, parameters)
 RDMASCOPE_JSON(ClockFacts, kernelSource, cycleCounter, readCost)
 RDMASCOPE_JSON(Inventory, node, hostname, bootId, user, architecture, kernel, system, cpuModel, governor,
-               cpus, numaNodes, interfaces, rdma, verbsVersion, devices, gpus, memlock, clock, mpi)
+               cpus, numaNodes, interfaces, rdma, verbsVersion, devices, gpus, memlock, clock, mpi,
+               referencePrograms)
 
 RDMASCOPE_JSON(End, node, device, port, gid, iface, address, cpus, own, reasons)
-RDMASCOPE_JSON(Step, test, definition, purpose, variant, ends, settings, sizes, budget, mpiPath, mtu)
+RDMASCOPE_JSON(Step, test, definition, purpose, variant, ends, settings, sizes, budget, mpiPath, mtu,
+               ackTimeout, iwarp)
 RDMASCOPE_JSON(Visit, bytes, round, pass, at, elapsed, messages, lost, window, latency, slowest, osuTime)
 RDMASCOPE_JSON(ProcessFacts, hostname, cpus, numa, runQueueShare, megahertzBefore, megahertzAfter)
 RDMASCOPE_JSON(EndFacts, processes, counters, countersRead, granted)
@@ -118,6 +122,7 @@ RDMASCOPE_JSON(NodeProbed, inventory, variant)
 RDMASCOPE_JSON(SeriesPlanned, step, replaces, number, attempt)
 RDMASCOPE_JSON(SeriesStarted, series, launchCommand, mpiParameters, attempt)
 RDMASCOPE_JSON(Visited, series, visit, attempt)
+RDMASCOPE_JSON(Reported, series, bytes, round, at, samples, median, mean, rate)
 RDMASCOPE_JSON(SeriesInterrupted, series, failure)
 RDMASCOPE_JSON(Observed, series, facts)
 RDMASCOPE_JSON(SeriesEnded, series, failure)

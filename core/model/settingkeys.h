@@ -49,6 +49,7 @@ inline constexpr FlagKey verify{"verify"};
 inline constexpr FlagKey diagnose{"diagnose"};
 inline constexpr OptionalIntegerKey rounds{"rounds"};
 inline constexpr ListKey require{"require"};
+inline constexpr ChoiceKey<Tool> tool{"tool"};
 
 inline constexpr TextKey device{"device"};
 inline constexpr OptionalIntegerKey port{"port"};
@@ -69,10 +70,11 @@ inline constexpr IntegerKey qps{"qps"};
 inline constexpr OptionalIntegerKey inlineSize{"inline"};
 inline constexpr OptionalIntegerKey cqMod{"cq-mod"};
 inline constexpr IntegerKey postList{"post-list"};
+inline constexpr OptionalChoiceKey<PostApi> postApi{"post-api"};
 inline constexpr FlagKey srq{"srq"};
 inline constexpr FlagKey immediate{"immediate"};
 inline constexpr ChoiceKey<AtomicOperation> atomic{"atomic"};
-inline constexpr IntegerKey qpTimeout{"qp-timeout"};
+inline constexpr OptionalIntegerKey qpTimeout{"qp-timeout"};
 inline constexpr IntegerKey retries{"retries"};
 inline constexpr OptionalChoiceKey<RelaxedOrdering> relaxedOrdering{"relaxed-ordering"};
 

@@ -152,6 +152,8 @@ std::vector<SettingSpec> makeSettingTable() {
                        "How often each series starts on a fresh connection. Default: 1; 6 with variants"),
         listSetting(key::require, sweep, {all, WholeRun},
                     "A pass mark: median<2us, p99<5us, bw>90% or bw>190Gb/s", parsesWith<parseRequirement>),
+        choiceSetting(key::tool, sweep, {{Verbs, Mpi}, OfTests}, Tool::Rdmascope,
+                      "Who measures: our agents, or the nodes' own perftest and OSU"),
 
         textSetting(
             key::device, path, {networks, PerNode}, "",
@@ -195,6 +197,9 @@ std::vector<SettingSpec> makeSettingTable() {
                                                   "half the window, and at most 1 MiB apart")),
         with(needs::bandwidthTest, integerSetting(key::postList, verbs, {{Verbs}, OfTests}, "1", 1, 1024,
                                                   "Work requests handed over in one call")),
+        choiceSetting(
+            key::postApi, verbs, {{Verbs}, OfTests},
+            "Post through ibv_wr_*, or through ibv_post_send. Default: wr where the provider has it"),
         with(needs::receiveQueue, flagSetting(key::srq, verbs, {{Verbs}, OfTests}, "off",
                                               "Receive through a shared receive queue")),
         with(needs::optionalImmediate, flagSetting(key::immediate, verbs, {{Verbs}, OfTests}, "off",
@@ -202,8 +207,9 @@ std::vector<SettingSpec> makeSettingTable() {
         with(needs::atomicTest, choiceSetting(key::atomic, verbs, {{Verbs}, OfTests},
                                               AtomicOperation::FetchAdd, "The atomic operation")),
         // These two affect UC and UD tests too, whose control queue pair is RC.
-        integerSetting(key::qpTimeout, verbs, {{Verbs}}, "18", 0, 31,
-                       "ACK timeout: 4.096 µs times two to this power"),
+        integerSetting(
+            key::qpTimeout, verbs, {{Verbs}}, "", 0, 31,
+            "ACK timeout: 4.096 µs times two to this power. Default: 14, as in perftest; 18 on Soft-RoCE"),
         integerSetting(key::retries, verbs, {{Verbs}}, "7", 0, 7,
                        "Retransmissions before a completion error"),
         choiceSetting(key::relaxedOrdering, verbs, {{Verbs}, OfTests},

@@ -7,6 +7,12 @@
 
 namespace rdmascope {
 
+// Whose program measures. The reference is perftest or OSU.
+enum class Tool { Rdmascope, Reference };
+constexpr auto namesOf(Tool) {
+    return std::array{"rdmascope", "reference"};
+}
+
 enum class WaitMode { Poll, Events };
 constexpr auto namesOf(WaitMode) {
     return std::array{"poll", "events"};
@@ -25,6 +31,11 @@ constexpr auto namesOf(ConnectMode) {
 enum class AtomicOperation { FetchAdd, CompareSwap };
 constexpr auto namesOf(AtomicOperation) {
     return std::array{"fetch-add", "compare-swap"};
+}
+
+enum class PostApi { Wr, PostSend };
+constexpr auto namesOf(PostApi) {
+    return std::array{"wr", "post-send"};
 }
 
 enum class RelaxedOrdering { On, Off };

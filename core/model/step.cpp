@@ -17,4 +17,12 @@ std::string SeriesKey::text() const {
     return fmt::format("{} ({}) from {} to {}", test, describe(variant), from, to);
 }
 
+Step followUpOf(Step step, Purpose purpose) {
+    step.purpose = purpose;
+    if (purpose != Purpose::MoreQps) return step;
+    valueOrThrow(step.settings.set(key::qps, "8"));
+    if (!step.sizes.empty()) step.sizes = {step.sizes.back()};
+    return step;
+}
+
 } // namespace rdmascope

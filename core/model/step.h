@@ -32,10 +32,11 @@ enum class Purpose {
     Retest,    // a suspect pair of a matrix, measured again alone
     UnderLoad, // a latency test beside bulk traffic; its idle twin is a Measure step
     Load,      // that bulk traffic
+    MoreQps,   // a bandwidth that fell short, measured again with several queue pairs
 };
 
 constexpr auto namesOf(Purpose) {
-    return std::array{"measure", "retest", "under-load", "load"};
+    return std::array{"measure", "retest", "under-load", "load", "more-qps"};
 }
 
 // Whether our own bulk traffic shares the path.
@@ -43,9 +44,14 @@ constexpr bool involvesLoad(Purpose purpose) {
     return purpose == Purpose::UnderLoad || purpose == Purpose::Load;
 }
 
+// Whether the step is planned only once another has been measured.
+constexpr bool isFollowUp(Purpose purpose) {
+    return purpose == Purpose::Retest || purpose == Purpose::MoreQps;
+}
+
 struct Step;
 
-// What a series has in common with its retest, and with its twin under load.
+// What a series has in common with its follow-ups, and with its twin under load.
 struct SeriesKey {
     std::string test;
     VariantLabel variant;
@@ -68,14 +74,19 @@ struct Step {
     Seconds budget{};
     std::optional<MpiPath> mpiPath; // MPI: what it is held to
     int mtu = 0;                    // verbs: the path MTU to use
+    int ackTimeout = 18;            // verbs: unless --qp-timeout was chosen; always 18 in format 1
+    bool iwarp = false;             // verbs: its ports are iWARP's
 
     bool isLatency() const { return definition != Definition::OneWay && definition != Definition::BothWays; }
     const TestSpec* spec() const { return findTest(test); } // null for a test that we do not have
     bool isOf(TransportId transport) const { return spec() && spec()->transport == transport; }
+    bool runsReference() const { return settings[key::tool] == Tool::Reference; } // perftest or OSU
     SeriesKey seriesKey() const { return {test, variant, from(), to()}; }
     std::string from() const { return ends.empty() ? "" : ends.front().node; }
     std::string to() const { return ends.empty() ? "" : ends.back().node; }
     Settings settingsOf(const End& end) const { return settings.with(end.own); }
 };
+
+Step followUpOf(Step step, Purpose purpose);
 
 } // namespace rdmascope

@@ -39,7 +39,7 @@ bool isLocal(const Variant& variant) {
 }
 
 // The settings that were given say which transports are meant. Without any, it is verbs where all nodes have
-// RDMA, else TCP; on this machine MPI is measured too.
+// RDMA, else TCP. MPI is measured too on this machine, and on EFA, which only MPI can use.
 std::vector<TransportId> defaultTransports(const Variant& variant, const std::vector<Inventory>& nodes) {
     using enum TransportId;
     const bool mpiIsMeant = asksForMpi(variant);
@@ -50,9 +50,13 @@ std::vector<TransportId> defaultTransports(const Variant& variant, const std::ve
     if (verbsAreMeant) return {Verbs};
     if (mpiIsMeant) return {Mpi};
 
-    const auto hasRdma = [](const Inventory& node) { return node.rdma == RdmaSupport::Present; };
+    const auto hasEfa = [](const Inventory& node) { return node.fastestFabric() == FabricKind::Efa; };
+    const auto hasVerbs = [&](const Inventory& node) {
+        return node.rdma == RdmaSupport::Present && !hasEfa(node);
+    };
     const auto mayHaveMpi = [](const Inventory& node) { return !node.mpi || !node.mpi->version.empty(); };
-    if (!isLocal(variant)) return {std::ranges::all_of(nodes, hasRdma) ? Verbs : Tcp};
+    const bool allHaveEfa = !nodes.empty() && std::ranges::all_of(nodes, hasEfa);
+    if (!isLocal(variant) && !allHaveEfa) return {std::ranges::all_of(nodes, hasVerbs) ? Verbs : Tcp};
     if (std::ranges::all_of(nodes, mayHaveMpi)) return {Tcp, Mpi};
     return {Tcp};
 }
@@ -69,6 +73,10 @@ void checkVariant(const Variant& variant, const std::vector<const TestSpec*>& te
     if (variant.settings[key::load] &&
         (pattern == Pattern::Incast || std::ranges::count(tests, Metric::Latency, &TestSpec::metric) == 0))
         reject("--load needs a latency test between pairs of nodes.");
+    const bool runsTogether = variant.settings[key::load] || pattern == Pattern::Incast;
+    if (variant.settings[key::tool] == Tool::Reference && (runsTogether || variant.settings[key::verify]))
+        reject("perftest and OSU cannot take part in an incast, in --load or in --verify.",
+               "Leave that out, or measure with --tool rdmascope.");
     for (const auto* test : tests) transportOf(test->transport).check(*test, variant.settings);
 }
 
@@ -175,8 +183,8 @@ std::vector<const TestSpec*> testsOf(const Variant& variant, const std::vector<I
     return tests;
 }
 
-bool mayUseMpi(const Variant& variant) {
-    return std::ranges::count(testsOf(variant, {}), TransportId::Mpi, &TestSpec::transport) != 0;
+bool mayUseMpi(const Variant& variant, const std::vector<Inventory>& nodes) {
+    return std::ranges::count(testsOf(variant, nodes), TransportId::Mpi, &TestSpec::transport) != 0;
 }
 
 Result<void> checkPlan(const Plan& plan) {

@@ -10,6 +10,6 @@ namespace rdmascope {
 std::vector<const TestSpec*> testsOf(const Variant& variant, const std::vector<Inventory>& nodes);
 
 // Whether the nodes' MPI has to be probed.
-bool mayUseMpi(const Variant& variant);
+bool mayUseMpi(const Variant& variant, const std::vector<Inventory>& nodes = {});
 
 } // namespace rdmascope

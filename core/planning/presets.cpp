@@ -51,8 +51,7 @@ bool allHaveRdma(const Inventories& nodes) {
 }
 
 std::string rdmaMpiPath(const Inventories& nodes) {
-    const bool known = !nodes.empty() && nodes.front().mpi;
-    return std::string(nameOf(known ? openmpi::rdmaPathOf(*nodes.front().mpi) : MpiPath::Ucx));
+    return std::string(nameOf(nodes.empty() ? MpiPath::Ucx : openmpi::rdmaPathOf(nodes.front())));
 }
 
 Result<Plan> healthCheck(Plan plan, const Inventories&) {
@@ -133,6 +132,44 @@ Result<Plan> rcAgainstUd(Plan plan, const Inventories&) {
     return plan.addVaried("qp=rc,ud").map([&] { return plan; });
 }
 
+bool canCrosscheck(const TestSpec& test, const Inventory& node) {
+    if (!node.referencePrograms.contains(std::string(test.reference))) return false;
+    if (test.transport == TransportId::Mpi) return node.mpi && !node.mpi->version.empty();
+    const auto fabric = node.fastestFabric();
+    const bool lacksAtomics = fabric == FabricKind::Iwarp && test.operation == Operation::Atomic;
+    return node.rdma == RdmaSupport::Present && fabric != FabricKind::Efa && !lacksAtomics;
+}
+
+// The other tools take a count and not a time, so the count has to suit the path.
+Result<Plan> crosscheck(Plan plan, const Inventories& nodes) {
+    std::vector<std::string> tests;
+    bool hasMpi = false;
+    for (const auto& test : testCatalogue()) {
+        if (!std::ranges::all_of(nodes, [&](const Inventory& node) { return canCrosscheck(test, node); }))
+            continue;
+        if (!specOf(key::tool).isFor(test.transport)) continue;
+        tests.emplace_back(test.name);
+        hasMpi = hasMpi || test.transport == TransportId::Mpi;
+    }
+    if (tests.empty())
+        return fail(
+            FailureKind::Unavailable,
+            "The nodes do not all have perftest and an RDMA port, nor do they all have OSU and Open MPI.",
+            "Install either, or add its folder with --setup 'PATH=$PATH:FOLDER'.");
+
+    const bool software = std::ranges::any_of(nodes, [](const Inventory& node) {
+        const auto* device = node.fastestPort().first;
+        return device && device->software;
+    });
+    Assignments assignments{{key::test, join(tests, ",")}, {key::sizes, "8,64K"}, {key::rounds, "3"}};
+    if (!plan.settings.has(key::time)) assignments.emplace_back(key::iters, software ? "384" : "15360");
+    if (hasMpi && allHaveRdma(nodes)) assignments.emplace_back(key::mpiPath, rdmaMpiPath(nodes));
+    plan = measuring(std::move(plan), assignments);
+    plan.variants = {namedVariant("perftest/OSU", {{key::tool, "reference"}}),
+                     namedVariant("rdmascope", {{key::tool, "rdmascope"}})};
+    return plan;
+}
+
 } // namespace
 
 std::span<const Preset> presetTable() {
@@ -151,6 +188,10 @@ std::span<const Preset> presetTable() {
         {"near-far", "Near against far", "A CPU near the NIC against one on another NUMA node",
          nearAgainstFar},
         {"rc-ud", "RC against UD", "Sends on reliable and on datagram queue pairs", rcAgainstUd},
+        {"crosscheck", "Check against perftest and OSU",
+         "Each verbs and MPI test in turn with the nodes' own perftest or OSU, on the same port, GID and "
+         "CPUs",
+         crosscheck},
     });
     return presets;
 }

@@ -4,8 +4,8 @@
 #include "core/planning/binding.h"
 #include "core/planning/check.h"
 #include "core/planning/pattern.h"
+#include "core/planning/rails.h"
 #include "core/planning/sizes.h"
-#include "core/transport/candidates.h"
 #include "core/transport/pathchooser.h"
 #include "core/transport/transport.h"
 
@@ -22,7 +22,9 @@ using Unreached = std::map<std::string, Failure>;
 Definition definitionOf(const TestSpec& test, const Settings& settings) {
     if (test.metric != Metric::Latency)
         return test.metric == Metric::Bandwidth ? Definition::OneWay : Definition::BothWays;
-    if (test.isCollective()) return Definition::UntilLastRank;
+    if (test.isCollective())
+        return settings[key::tool] == Tool::Reference ? Definition::WholeOperation
+                                                      : Definition::UntilLastRank;
     return transportOf(test.transport).latencyDefinition(test, settings);
 }
 
@@ -40,16 +42,17 @@ void checkMemoryNodes(const Step& step, const NodeViews& nodes) {
 
 class Resolver {
 public:
-    Resolver(const Variant& variant, const std::vector<Inventory>& nodes, const Unreached& unreached,
+    Resolver(const Rail& rail, const std::vector<Inventory>& nodes, const Unreached& unreached,
              std::size_t mostPairs)
-        : m_variant(variant),
+        : m_variant(rail.variant),
+          m_lacking(rail.lacking),
           m_inventories(nodes),
           m_unreached(unreached),
-          m_pattern(patternOf(variant)),
+          m_pattern(patternOf(m_variant)),
           m_mostPairs(mostPairs) {
         std::map<std::string_view, const Inventory*> byName;
         for (const auto& node : nodes) byName[node.node] = &node;
-        for (const auto& name : variant.nodes) m_nodes.push_back(byName[name]);
+        for (const auto& name : m_variant.nodes) m_nodes.push_back(byName[name]);
     }
 
     std::vector<ResolvedStep> resolveAll() {
@@ -93,6 +96,12 @@ private:
         return m_nodes[member] || m_unreached.contains(m_variant.nodes[member]);
     }
 
+    std::optional<Failure> whyAbsent(std::size_t member) const {
+        const auto& name = m_variant.nodes[member];
+        if (!m_nodes[member]) return m_unreached.at(name);
+        return m_lacking.contains(name) ? std::optional(m_lacking.at(name)) : std::nullopt;
+    }
+
     Seconds budgetOf(const TestSpec& test) const {
         if (m_variant.settings.has(key::time)) return m_variant.settings[key::time];
         const bool inTurn = hasManyPairs(m_variant) && !test.isCollective() && m_pattern != Pattern::Incast;
@@ -107,12 +116,13 @@ private:
                   .variant = m_variant.label,
                   .settings = m_variant.settings,
                   .budget = budgetOf(test)};
+        if (!step.settings.hasEffect(key::tool, test)) step.settings.erase(key::tool);
         if (purpose == Purpose::Load)
             for (const auto name : SettingNames{key::sizes, key::iters, key::cpu}) step.settings.erase(name);
         NodeViews nodes;
         std::optional<Failure> refusal;
         for (const auto member : members) {
-            if (!m_nodes[member] && !refusal) refusal = m_unreached.at(m_variant.nodes[member]);
+            if (!refusal) refusal = whyAbsent(member);
             nodes.push_back(m_nodes[member]);
             auto& end = step.ends.emplace_back(End{.node = m_variant.nodes[member]});
             if (const auto own = m_variant.perNode.find(end.node); own != m_variant.perNode.end())
@@ -130,9 +140,11 @@ private:
         try {
             transport.choosePath(step, nodes, m_paths);
             chooseSizes(step, manyPairs || step.purpose == Purpose::Load || m_pattern == Pattern::Incast);
-            transport.fitToNodes(step, nodes);
             pool.bind(step, nodes);
+            transport.fitToNodes(step, nodes);
             checkMemoryNodes(step, nodes);
+            if (step.runsReference())
+                for (const auto* node : nodes) referencePathOn(*node, step);
             return std::nullopt;
         } catch (const Error& error) {
             return error.failure();
@@ -140,6 +152,7 @@ private:
     }
 
     const Variant& m_variant;
+    const Unreached& m_lacking;
     const std::vector<Inventory>& m_inventories;
     const Unreached& m_unreached;
     Pattern m_pattern;
@@ -149,34 +162,11 @@ private:
     std::vector<ResolvedStep> m_steps;
 };
 
-// "--device all" is one variant for each active port of the first node, with the port that matches it on each
-// of the others. A node with no match keeps the first node's name for it, and is refused by that name.
-std::vector<Variant> railsOf(Variant variant, const std::vector<Inventory>& nodes) {
-    if (!choosesEveryRail(variant.settings) || nodes.empty()) return {variant};
+// One for each rail under "--device all", and otherwise the variant alone.
+std::vector<Rail> setUpsToResolve(Variant variant, const std::vector<Inventory>& nodes) {
+    if (!choosesEveryRail(variant.settings) || nodes.empty()) return {{variant}};
     variant.settings.erase(key::device);
-    const auto usable = [&](const Inventory& node) {
-        try {
-            return rdmaCandidates(node, variant.settingsOf(node.node));
-        } catch (const Error&) {
-            return Candidates{};
-        }
-    };
-    std::map<std::string, Candidates> ports;
-    for (const auto& candidate : usable(nodes.front())) ports[candidate.portId().text()].push_back(candidate);
-    std::vector<Variant> rails;
-    for (const auto& [name, candidates] : ports) {
-        auto& rail = rails.emplace_back(variant);
-        rail.label["device"] = name;
-        valueOrThrow(rail.settings.set(key::device, name));
-        for (const auto& node : nodes) {
-            const auto others = usable(node);
-            const auto matches = matchCandidates(candidates, others);
-            if (&node == &nodes.front() || matches.empty()) continue;
-            const auto& match = *matches.front().second;
-            valueOrThrow(rail.perNode[node.node].set(key::device, match.portId().text()));
-        }
-    }
-    if (!rails.empty()) return rails;
+    if (auto rails = railsOf(variant, nodes); !rails.empty()) return rails;
 
     // With no rail, the default must not fall back to TCP: verbs tests are refused with the reason.
     if (!variant.settings.has(key::test)) {
@@ -186,13 +176,13 @@ std::vector<Variant> railsOf(Variant variant, const std::vector<Inventory>& node
         valueOrThrow(variant.settings.set(
             key::test, fmt::format("{},{}", usual(Metric::Latency), usual(Metric::Bandwidth))));
     }
-    return {variant};
+    return {{variant}};
 }
 
 std::vector<ResolvedStep> resolveUpTo(const Variant& variant, const std::vector<Inventory>& nodes,
                                       std::size_t mostPairs, const Unreached& unreached = {}) {
     std::vector<ResolvedStep> steps;
-    for (const auto& rail : railsOf(variant, nodes))
+    for (const auto& rail : setUpsToResolve(variant, nodes))
         std::ranges::move(Resolver(rail, nodes, unreached, mostPairs).resolveAll(),
                           std::back_inserter(steps));
     return steps;

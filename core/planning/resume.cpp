@@ -26,19 +26,20 @@ std::vector<Assignment> matchSeries(const Run& run, std::vector<ResolvedStep> st
         if (first == end) return std::nullopt;
         return unmatched.extract(first).mapped();
     };
-    std::vector<Assignment> assignments, retests;
+    std::vector<Assignment> assignments, followUps;
     assignments.reserve(steps.size());
     for (auto& resolved : steps) {
-        const auto retest =
-            resolved.step.purpose == Purpose::Measure ? take(resolved.step, Purpose::Retest) : std::nullopt;
-        if (retest) {
-            retests.push_back({.resolved = resolved, .series = retest});
-            retests.back().resolved.step.purpose = Purpose::Retest;
+        for (const auto purpose : {Purpose::Retest, Purpose::MoreQps}) {
+            const auto followUp =
+                resolved.step.purpose == Purpose::Measure ? take(resolved.step, purpose) : std::nullopt;
+            if (followUp)
+                followUps.push_back(
+                    {.resolved = {followUpOf(resolved.step, purpose), resolved.refusal}, .series = followUp});
         }
         const auto series = take(resolved.step, resolved.step.purpose);
         assignments.push_back({.resolved = std::move(resolved), .series = series});
     }
-    std::ranges::move(retests, std::back_inserter(assignments));
+    std::ranges::move(followUps, std::back_inserter(assignments));
     return assignments;
 }
 
@@ -107,8 +108,7 @@ std::vector<Assignment> assignSteps(const Run& run, const Plan& plan, std::vecto
         auto& [resolved, action, series] = assignments[i];
         if (series) action = actionAlone(run.series[*series], resolved);
         const bool willMeasure = (action == Action::Start || action == Action::GoOn) && !resolved.refusal;
-        if (willMeasure && !keys[i].empty() && resolved.step.purpose != Purpose::Retest)
-            startAgain.insert(keys[i]);
+        if (willMeasure && !keys[i].empty() && !isFollowUp(resolved.step.purpose)) startAgain.insert(keys[i]);
     }
     for (std::size_t i = 0; i < assignments.size(); ++i)
         if (startAgain.contains(keys[i])) assignments[i].action = Action::Start;

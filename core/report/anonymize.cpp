@@ -200,6 +200,7 @@ private:
     void clean(Interface& interface) {
         interface.name = m_standIns.nics(interface.name);
         interface.parent = m_standIns.nics(interface.parent);
+        for (auto& member : interface.members) member = m_standIns.nics(member);
         clean(interface.addresses);
     }
 
@@ -212,6 +213,7 @@ private:
     void clean(Device& device) {
         device.name = m_standIns.nics(device.name);
         device.guid = m_standIns.address(device.guid);
+        device.cardGuid = m_standIns.address(device.cardGuid);
         clean(device.ports);
     }
 
@@ -230,6 +232,7 @@ private:
         if (node.user != "root") node.user = m_standIns.aliases().aliasOf(node.user, "user");
         node.kernel = m_standIns.kernel(node.kernel);
         node.system = m_standIns.aliases().replaced(node.system);
+        node.referencePrograms.clear();
         cleanAll(node.interfaces, node.devices, node.mpi);
     }
 

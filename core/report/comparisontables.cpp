@@ -12,6 +12,25 @@ std::string formatRatio(double ratio) {
     return fmt::format("{:.{}f}", ratio, ratio < 100 ? 2 : 0);
 }
 
+void addRatioRow(block::Table& table, std::vector<std::string> cells, const Pairing& pairing,
+                 const PointRatio& point, RateUnit unit) {
+    const auto figure = [&](std::optional<double> value, bool fewSamples) -> std::string {
+        if (!value) return "failed";
+        const auto text =
+            pairing.ratio.isLatency ? formatTime(Nanoseconds(*value)) : formatRate({*value}, unit);
+        return fewSamples ? text + " *" : text;
+    };
+    cells.push_back(point.sizeKnown ? formatBytes(point.bytes) : "not stated");
+    cells.push_back(figure(point.baseline, point.baselineHasFewSamples));
+    cells.push_back(point.notReached ? "not measured" : figure(point.other, point.otherHasFewSamples));
+    cells.push_back(point.ratio ? formatRatio(*point.ratio) + "×" : "");
+    const auto& interval = point.interval;
+    cells.push_back(
+        interval ? fmt::format("{} to {}", formatRatio(interval->first), formatRatio(interval->second)) : "");
+    table.add(cells);
+    table.rows.back().push_back({std::string(nameOf(point.verdict)), markOf(point.verdict)});
+}
+
 Json differencesJson(const Comparison& comparison) {
     auto json = Json::array();
     for (const auto& difference : comparison.differences)
@@ -68,22 +87,18 @@ block::Table ratioTable(const Comparison& comparison, const Pairing& pairing, Ra
     block::Table table{.header = {"Size", comparison.sides.front().name, comparison.sides[pairing.side].name,
                                   "Ratio", "Interval", "Verdict"},
                        .textColumns = 0};
-    const auto figure = [&](std::optional<double> value, bool fewSamples) -> std::string {
-        if (!value) return "failed";
-        const auto text =
-            pairing.ratio.isLatency ? formatTime(Nanoseconds(*value)) : formatRate({*value}, unit);
-        return fewSamples ? text + " *" : text;
-    };
-    for (const auto& point : pairing.ratio.points) {
-        table.add({point.sizeKnown ? formatBytes(point.bytes) : "not stated",
-                   figure(point.baseline, point.baselineHasFewSamples),
-                   point.notReached ? "not measured" : figure(point.other, point.otherHasFewSamples),
-                   point.ratio ? formatRatio(*point.ratio) + "×" : "",
-                   point.interval ? fmt::format("{} to {}", formatRatio(point.interval->first),
-                                                formatRatio(point.interval->second))
-                                  : ""});
-        table.rows.back().push_back({std::string(nameOf(point.verdict)), markOf(point.verdict)});
-    }
+    for (const auto& point : pairing.ratio.points) addRatioRow(table, {}, pairing, point, unit);
+    table.dropEmptyColumns();
+    return table;
+}
+
+block::Table ratioList(const Comparison& comparison, RateUnit unit) {
+    block::Table table{.header = {"Test", "Figure", "Size", comparison.sides.front().name,
+                                  comparison.sides.back().name, "Ratio", "Interval", "Verdict"},
+                       .textColumns = 2};
+    for (const auto& pairing : comparison.pairings)
+        for (const auto& point : pairing.ratio.points)
+            addRatioRow(table, {pairing.heading, describeFigures(comparison, pairing)}, pairing, point, unit);
     table.dropEmptyColumns();
     return table;
 }

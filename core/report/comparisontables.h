@@ -13,6 +13,7 @@ block::Mark markOf(const Comparison& comparison); // by its worst verdict
 std::string describeFigures(const Comparison& comparison, const Pairing& pairing);
 
 block::Table ratioTable(const Comparison& comparison, const Pairing& pairing, RateUnit unit = RateUnit::Bits);
+block::Table ratioList(const Comparison& comparison, RateUnit unit); // every size of every test, of two sides
 block::Table ratioOverview(const Comparison& comparison,
                            const std::vector<std::size_t>& pairings); // a column for each
 block::Table differenceTable(const Comparison& comparison);

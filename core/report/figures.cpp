@@ -65,7 +65,7 @@ void addDistribution(Report& report, block::Figure figure) {
 
 void addCurves(Report& report, Kind kind, bool hasMatrix) {
     const auto ofKind = [&](const Series& series) {
-        return series.step.isLatency() == (kind == Kind::Latency) && series.step.purpose != Purpose::Retest &&
+        return series.step.isLatency() == (kind == Kind::Latency) && !isFollowUp(series.step.purpose) &&
                (!hasMatrix || series.points.size() > 1);
     };
     std::vector figures{figureOf(report, kind, ofKind)};
@@ -109,6 +109,10 @@ void addPaths(Report& report, std::size_t place) {
         figure.caption =
             fmt::format("{}{}. Asked: {}. Observed: {}.", sidePrefix(report, side), series.step.test,
                         describeAsked(series), describeObserved(*side.run, series));
+        const SeriesView view(*side.run, series);
+        for (const auto& end : view.ends)
+            if (const auto roce = roceSettingsOf(view, end); roce && roce->qos && view.ends.size() == 2)
+                figure.caption += fmt::format(" RoCE on {}: {}.", end.name(), describe(*roce));
         report.blocks.emplace_back(std::move(figure));
     }
 }

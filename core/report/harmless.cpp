@@ -41,7 +41,7 @@ bool isKnownWord(std::string_view word) {
         // Kernel releases.
         "64k aarch64 amd64 arm64 aws azure cloud gcp generic lowlatency nvidia oracle ppc64le rt x86 "
         // The names that presets, reruns and imports give to variants.
-        "after before final gid mpi over pkey qp sl table tclass thread to with");
+        "after before final gid mpi osu over perftest pkey qp rdmascope sl table tclass thread to with");
     return words.contains(word);
 }
 

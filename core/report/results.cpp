@@ -111,10 +111,24 @@ Json observedJson(const Run& run, const Series& series) {
     return json;
 }
 
-Json endsJson(const Series& series) {
+Json roceJson(const RoceSettings& settings) {
+    auto json = Json::object();
+    putField(json, "dscp", settings.dscp);
+    putField(json, "priority", settings.priority);
+    if (settings.interfaceMtu != 0) json["interface_mtu"] = settings.interfaceMtu;
+    if (!settings.qos) return json;
+    json["trust"] = settings.qos->trust;
+    json["pfc_priorities"] = settings.qos->pfcPriorities;
+    json["global_pause"] = settings.qos->globalPause;
+    return json;
+}
+
+Json endsJson(const Run& run, const Series& series) {
+    const SeriesView view(run, series);
     auto ends = Json::array();
     for (std::size_t index = 0; index < series.step.ends.size(); ++index) {
         auto& end = ends.emplace_back(series.step.ends[index]);
+        if (const auto roce = roceSettingsOf(view, view.ends[index])) putField(end, "roce", roceJson(*roce));
         if (index >= series.facts.size()) continue;
         putField(end, "granted", series.facts[index].granted);
         putField(end, "processes", series.facts[index].processes);
@@ -134,7 +148,7 @@ Json seriesJson(const Run& run, const Series& series) {
     if (step.purpose != Purpose::Measure) json["purpose"] = step.purpose;
     putField(json, "from", step.from());
     putField(json, "to", step.to());
-    putField(json, "ends", endsJson(series));
+    putField(json, "ends", endsJson(run, series));
     putField(json, "tool", series.tool);
     putField(json, "tool_settings", series.toolSettings);
     putField(json, "launch_command", series.launchCommand);

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace rdmascope {
 namespace {
@@ -68,23 +69,6 @@ Candidate candidateAt(const Inventory& node, const Device& device, const Port& p
     return candidate;
 }
 
-Candidates everyRdmaCandidate(const Inventory& node) {
-    Candidates candidates;
-    const auto add = [&](const Device& device, const Port& port, const Gid* gid) {
-        candidates.push_back(candidateAt(node, device, port, gid, isRoce(gid) ? gid->netdev : port.netdev));
-        if (isRoce(gid) || port.netdev.empty()) return;
-        for (const auto& child : node.interfaces)
-            if (child.parent == port.netdev)
-                candidates.push_back(candidateAt(node, device, port, gid, child.name));
-    };
-    for (const auto& device : node.devices)
-        for (const auto& port : device.ports) {
-            if (port.gids.empty()) add(device, port, nullptr);
-            for (const auto& gid : port.gids) add(device, port, &gid);
-        }
-    return candidates;
-}
-
 bool fitsGidChoice(const Candidate& candidate, const GidChoice& choice) {
     if (const auto* index = std::get_if<GidIndex>(&choice))
         return candidate.gid && candidate.gid->index == index->index;
@@ -117,14 +101,21 @@ Candidates onChosenPort(const Inventory& node, const Settings& settings) {
     return chosen;
 }
 
-Candidates onlyActive(const Candidates& chosen) {
+// A container sees all of the host's devices, and can open only its own.
+bool isUsable(const Candidate& candidate) {
+    return candidate.port->canBeOpened() && !candidate.node->managesNvSwitches(*candidate.device);
+}
+
+// A port that is not usable is taken only where the choice leaves no other.
+Candidates onlyActive(Candidates chosen) {
+    if (std::ranges::any_of(chosen, isUsable)) chosen = keeping(std::move(chosen), isUsable);
     const auto isActive = [](const Candidate& candidate) { return candidate.port->active(); };
     auto active = keeping(chosen, isActive);
     if (const auto& first = chosen.front(); active.empty())
         refuse(FailureKind::PortDown, first.node->node,
                fmt::format("Port {} is {} ({}). Active ports: {}.", portOf(first),
                            lowerCase(first.port->state), first.port->physicalState,
-                           listPorts(keeping(everyRdmaCandidate(*first.node), isActive))),
+                           listPorts(keeping(keeping(everyRdmaCandidate(*first.node), isUsable), isActive))),
                first.port->state == "Init"
                    ? "Start a subnet manager, or choose another port."
                    : "Check its cable, switch port and interface, or choose another port.");
@@ -146,8 +137,8 @@ bool couldTalk(const Candidate& from, const Candidate& to) {
                isLinkLocal(from.address) == isLinkLocal(to.address) &&
                (from.address != to.address || sameHost(*from.node, *to.node));
     }
-    if (from.port->linkLayer != to.port->linkLayer || from.device->iwarp != to.device->iwarp) return false;
-    if (from.port->linkLayer == LinkLayer::InfiniBand || from.device->iwarp) return true;
+    if (from.fabric() != to.fabric()) return false;
+    if (from.fabric() != FabricKind::Roce) return true;
     return from.gid && to.gid && from.gid->type == to.gid->type && isIpv4(from.address) == isIpv4(to.address);
 }
 
@@ -181,8 +172,19 @@ struct PathRank {
     auto operator<=>(const PathRank&) const = default; // NOLINT(modernize-use-nullptr): a false alarm
 };
 
-PathRank rankOf(const Candidate& from, const Candidate& to) {
-    const bool infiniband = from.port && from.port->linkLayer == LinkLayer::InfiniBand;
+bool isInfiniband(const Candidate& candidate) {
+    return candidate.port && candidate.port->linkLayer == LinkLayer::InfiniBand;
+}
+
+double rateOf(const Candidate& from, const Candidate& to) {
+    return std::min(realRate(from), realRate(to));
+}
+
+// The default InfiniBand prefix proves nothing. It counts as a shared subnet, so that InfiniBand is not
+// passed over for a management network, but not against a faster fabric that is routed.
+PathRank rankOf(const Candidate& from, const Candidate& to, double bestRate) {
+    const bool infiniband = isInfiniband(from);
+    const bool outrun = infiniband && !shareANetwork(from, to) && rateOf(from, to) < bestRate;
     const auto vlanOf = [](const Candidate& candidate) {
         return candidate.interface ? candidate.interface->vlan : std::nullopt;
     };
@@ -193,9 +195,9 @@ PathRank rankOf(const Candidate& from, const Candidate& to) {
         return candidate.device ? portOf(candidate) : candidate.interface->name;
     };
     return {.notLinkLocal = infiniband || !(isLinkLocal(from.address) || isLinkLocal(to.address)),
-            .sameSubnet = !from.subnet.empty() && from.subnet == to.subnet,
+            .sameSubnet = !from.subnet.empty() && from.subnet == to.subnet && !outrun,
             .sameVlanAndPartition = vlanOf(from) == vlanOf(to) && partitionAt(from) == partitionAt(to),
-            .rate = std::min(realRate(from), realRate(to)),
+            .rate = rateOf(from, to),
             .infiniband = infiniband,
             .defaultPartition = partitionAt(from) == 0,
             .roceV2 = from.gid && from.gid->type == GidType::RoceV2,
@@ -206,6 +208,23 @@ PathRank rankOf(const Candidate& from, const Candidate& to) {
 }
 
 } // namespace
+
+Candidates everyRdmaCandidate(const Inventory& node) {
+    Candidates candidates;
+    const auto add = [&](const Device& device, const Port& port, const Gid* gid) {
+        candidates.push_back(candidateAt(node, device, port, gid, isRoce(gid) ? gid->netdev : port.netdev));
+        if (isRoce(gid) || port.netdev.empty()) return;
+        for (const auto& child : node.interfaces)
+            if (child.parent == port.netdev)
+                candidates.push_back(candidateAt(node, device, port, gid, child.name));
+    };
+    for (const auto& device : node.devices)
+        for (const auto& port : device.ports) {
+            if (port.gids.empty()) add(device, port, nullptr);
+            for (const auto& gid : port.gids) add(device, port, &gid);
+        }
+    return candidates;
+}
 
 Candidates rdmaCandidates(const Inventory& node, const Settings& settings) {
     auto chosen = onChosenPort(node, settings);
@@ -274,16 +293,58 @@ Candidates ipCandidates(const Inventory& node, const Settings& settings, bool lo
     return keeping(std::move(chosen), isUp);
 }
 
+bool shareANetwork(const Candidate& one, const Candidate& other) {
+    return !one.subnet.empty() && one.subnet == other.subnet && !one.subnet.starts_with("fe80:");
+}
+
 std::vector<CandidatePair> matchCandidates(const Candidates& from, const Candidates& to) {
-    std::vector<std::pair<PathRank, CandidatePair>> ranked;
+    std::vector<CandidatePair> pairs;
+    double bestRate = 0;
     for (const auto& one : from)
-        for (const auto& other : to)
-            if (couldTalk(one, other)) ranked.push_back({rankOf(one, other), {&one, &other}});
+        for (const auto& other : to) {
+            if (!couldTalk(one, other)) continue;
+            pairs.emplace_back(&one, &other);
+            if (isInfiniband(one) || !isLinkLocal(one.address))
+                bestRate = std::max(bestRate, rateOf(one, other));
+        }
+
+    std::vector<std::pair<PathRank, CandidatePair>> ranked;
+    ranked.reserve(pairs.size());
+    for (const auto& pair : pairs) ranked.emplace_back(rankOf(*pair.first, *pair.second, bestRate), pair);
     std::ranges::stable_sort(ranked,
                              [](const auto& one, const auto& other) { return one.first > other.first; });
-    std::vector<CandidatePair> pairs(ranked.size());
     std::ranges::transform(ranked, pairs.begin(), [](const auto& entry) { return entry.second; });
     return pairs;
+}
+
+std::vector<CandidatePair> pairsToTry(const Candidates& from, const Candidates& to, const Step& failed,
+                                      std::size_t most) {
+    const auto portsKept = [&](const CandidatePair& pair) {
+        return (pair.first->portId() == failed.ends[0].portId()) +
+               (pair.second->portId() == failed.ends[1].portId());
+    };
+    const auto keepsGid = [](const Candidate& candidate, const End& end) {
+        return !end.gid || (candidate.gid && *candidate.gid == *end.gid);
+    };
+    auto pairs = matchCandidates(from, to);
+    std::erase_if(pairs, [&](const CandidatePair& pair) {
+        const bool same = portsKept(pair) == 2 && keepsGid(*pair.first, failed.ends[0]) &&
+                          keepsGid(*pair.second, failed.ends[1]);
+        return (same && failed.isOf(TransportId::Verbs)) || pair.first->fabric() == FabricKind::Efa;
+    });
+    // The ports' own GIDs come first, then other rails.
+    std::ranges::stable_sort(pairs, std::greater(), [&](const CandidatePair& pair) {
+        return std::pair(shareANetwork(*pair.first, *pair.second), portsKept(pair));
+    });
+
+    std::set<FabricKind> unseen;
+    for (const auto& pair : pairs) unseen.insert(pair.first->fabric());
+    std::vector<CandidatePair> chosen;
+    for (const auto& pair : pairs) {
+        const bool isFirstOfItsKind = unseen.erase(pair.first->fabric()) != 0;
+        if (isFirstOfItsKind || chosen.size() + unseen.size() < most) chosen.push_back(pair);
+    }
+    return chosen;
 }
 
 Failure mismatchOf(const Candidate& from, const Candidate& to) {
@@ -292,10 +353,10 @@ Failure mismatchOf(const Candidate& from, const Candidate& to) {
         return {FailureKind::Unreachable, to.node->node,
                 fmt::format("Its address {} cannot talk to {}'s {}.", to.address, peer, from.address),
                 "Choose another --iface."};
-    if (from.port->linkLayer != to.port->linkLayer || from.device->iwarp != to.device->iwarp)
+    if (from.fabric() != to.fabric())
         return {FailureKind::Unreachable, to.node->node,
                 fmt::format("Port {} ({}) and {}'s {} ({}) are on different kinds of fabric.", portOf(to),
-                            nameOf(to.port->linkLayer), peer, portOf(from), nameOf(from.port->linkLayer)),
+                            nameOf(to.fabric()), peer, portOf(from), nameOf(from.fabric())),
                 "Choose ports on one fabric."};
     return {FailureKind::GidMismatch, to.node->node,
             fmt::format("Its GID, {}, cannot talk to {}'s, {}.", listGids({to}), peer, listGids({from})),

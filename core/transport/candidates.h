@@ -16,11 +16,14 @@ struct Candidate {
     std::string address;
     std::string subnet;
 
-    PortId portId() const { return idOf(*device, *port); } // of one that has a port
+    PortId portId() const { return idOf(*device, *port); }         // of one that has a port
+    FabricKind fabric() const { return fabricOf(*device, *port); } // likewise
 };
 
 using Candidates = std::vector<Candidate>;
 using CandidatePair = std::pair<const Candidate*, const Candidate*>;
+
+Candidates everyRdmaCandidate(const Inventory& node);
 
 // Those that the node's settings allow: at least one.
 Candidates rdmaCandidates(const Inventory& node, const Settings& settings);
@@ -28,6 +31,15 @@ Candidates ipCandidates(const Inventory& node, const Settings& settings, bool lo
 
 // The pairs that could talk, the likeliest first.
 std::vector<CandidatePair> matchCandidates(const Candidates& from, const Candidates& to);
+
+// Of two ends whose messages did not arrive: at most that many other pairs, the likeliest first. Each kind of
+// fabric that the nodes share is among them.
+std::vector<CandidatePair> pairsToTry(const Candidates& from, const Candidates& to, const Step& failed,
+                                      std::size_t most);
+
+// Whether being on the same subnet says that they are on one network. Every link has a link-local subnet,
+// and nearly every InfiniBand fabric has the default prefix.
+bool shareANetwork(const Candidate& one, const Candidate& other);
 
 // Why none could.
 Failure mismatchOf(const Candidate& from, const Candidate& to);

@@ -1,5 +1,9 @@
 #include "core/transport/partition.h"
 
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace rdmascope {
@@ -18,6 +22,22 @@ bool carriesAll(int partition, const std::vector<const Port*>& ports) {
     return true;
 }
 
+[[noreturn]] void refusePartitions(const Step& step, const std::vector<const Port*>& ports,
+                                   const std::string& what) {
+    constexpr std::size_t mostListed = 4;
+    std::vector<std::string> tables;
+    for (std::size_t i = 0; i < std::min(ports.size(), mostListed); ++i) {
+        std::vector<std::string> keys;
+        for (const auto& [index, key] : ports[i]->pkeys) keys.push_back(fmt::format("{:#06x}", key));
+        tables.push_back(fmt::format("{} has {}", step.ends[i].node, join(keys)));
+    }
+    refuse(
+        FailureKind::Unavailable, "",
+        fmt::format("{}: {}. Keys below 0x8000 are those of limited members, and two of those cannot talk.",
+                    what, join(tables, "; ")),
+        "Have the subnet manager put them into one partition, at least one as a full member.");
+}
+
 } // namespace
 
 void choosePartition(Step& step, const NodeViews& nodes) {
@@ -26,7 +46,11 @@ void choosePartition(Step& step, const NodeViews& nodes) {
         ports.push_back(nodes[i]->port(step.ends[i].portId()));
         if (ports[i]->linkLayer != LinkLayer::InfiniBand || ports[i]->pkeys.empty()) return;
     }
-    if (step.settings.has(key::pkey)) return;
+    if (const auto chosen = step.settings[key::pkey]) {
+        if (!carriesAll(partitionOf(*chosen), ports))
+            refusePartitions(step, ports, fmt::format("The ports cannot talk in partition {:#06x}", *chosen));
+        return;
+    }
     const auto take = [&](int key, const char* reason) {
         valueOrThrow(step.settings.set(key::pkey, std::to_string(key | fullMemberBit)));
         step.ends.front().explain(key::pkey, reason);
@@ -45,6 +69,7 @@ void choosePartition(Step& step, const NodeViews& nodes) {
         if (!startsWith(key)) take(key, "the first partition in which the ports can talk");
         return;
     }
+    refusePartitions(step, ports, "The ports share no partition in which they can talk");
 }
 
 } // namespace rdmascope

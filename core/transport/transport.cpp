@@ -41,6 +41,15 @@ std::string referenceCommand(const Step& step) {
     return shellCommand(transportOf(step).referenceCommand(step));
 }
 
+const std::string& referencePathOn(const Inventory& node, const Step& step) {
+    const auto program = referenceProgram(step);
+    const auto found = node.referencePrograms.find(program);
+    if (found == node.referencePrograms.end())
+        refuse(FailureKind::Unavailable, node.node, program + " is not on its PATH.",
+               "Install it, or add its folder with --setup 'PATH=$PATH:FOLDER'.");
+    return found->second;
+}
+
 std::vector<std::string> tasksetWords(const End& end) {
     if (end.cpus.empty()) return {};
     return {"taskset", "-c", describeCpus(end.cpus)};

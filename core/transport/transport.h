@@ -88,6 +88,9 @@ public:
     // The other tool's program that measures the same, and its whole command. The test has such a program.
     virtual std::string referenceProgram(const Step& step) const = 0;
     virtual std::vector<std::string> referenceCommand(const Step& step) const = 0;
+    // For --tool reference: what one end runs. A server, on the last end, may listen on that port.
+    virtual std::vector<std::string> referenceCommandOn(const Step& step, const NodeViews& nodes,
+                                                        std::size_t end, int tcpPort) const = 0;
 };
 
 const Transport& transportOf(TransportId id);
@@ -99,6 +102,9 @@ Workload workloadOf(const Step& step);
 // "osu_bcast", and the perftest, qperf or OSU command that measures the same. Empty where there is none.
 std::string referenceProgram(const Step& step);
 std::string referenceCommand(const Step& step);
+
+// Where the node has that program. Throws Error if it has none.
+const std::string& referencePathOn(const Inventory& node, const Step& step);
 
 // The start of a command that runs on the end's CPUs; nothing if the end is unbound.
 std::vector<std::string> tasksetWords(const End& end);

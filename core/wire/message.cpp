@@ -15,8 +15,9 @@ requires std::is_empty_v<Bare>
 void from_json(const Json&, Bare&) {}
 
 RDMASCOPE_JSON(VerbsParameters, qp, connect, mtu, serviceLevel, trafficClass, pkey, ackTimeout, retries,
-               queuePairs, sendDepth, postList, signalEvery, inlineSizes, atomic, sharedReceiveQueue,
-               relaxesOrdering, needsRelaxedOrdering, verifies, sendsImmediate, usesCredits)
+               queuePairs, sendDepth, postList, postApis, signalEvery, inlineSizes, atomic,
+               sharedReceiveQueue, relaxesOrdering, needsRelaxedOrdering, verifies, sendsImmediate,
+               usesCredits, confirmsByRead)
 RDMASCOPE_JSON(TcpParameters, trafficClass, verifies)
 RDMASCOPE_JSON(MpiParameters, ranksPerEnd, sync)
 
@@ -39,17 +40,19 @@ RDMASCOPE_JSON(EndAgent, scratch)
 RDMASCOPE_JSON(JobOutput, text)
 RDMASCOPE_JSON(JobExited, status)
 RDMASCOPE_JSON(TakeSnapshot, pids, withCounters)
-RDMASCOPE_JSON(ProcessLoad, ran, waited, megahertz, stopped)
+RDMASCOPE_JSON(ProcessLoad, ran, waited, stopped)
 RDMASCOPE_JSON(Snapshot, counters, loads)
 RDMASCOPE_JSON(Launch, host, command)
 RDMASCOPE_JSON(ProbeMpi, prefix, withParameters)
 RDMASCOPE_JSON(Probed, inventory)
 RDMASCOPE_JSON(RoundSpec, round, firstPass, passes, budget, iterations, iterationsDone, incast)
 RDMASCOPE_JSON(Measure, workload, end, token, roundSpec)
-RDMASCOPE_JSON(Address, port, lid, gid, queuePairs, remoteKey, sendArea, receiveArea, readsAtOnce)
+RDMASCOPE_JSON(Address, port, lid, gid, queuePairs, remoteKey, sendArea, receiveArea, readsAtOnce,
+               receiveDepth)
 RDMASCOPE_JSON(Connected, pid, process, granted)
 RDMASCOPE_JSON(Quiet, failure)
 RDMASCOPE_JSON(Measured, visit)
+RDMASCOPE_JSON(Finished, megahertzBefore, megahertzAfter)
 RDMASCOPE_JSON(Failed, failure)
 
 std::string encodeMessage(JobId job, const Message& message) {

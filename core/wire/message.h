@@ -70,7 +70,6 @@ struct TakeSnapshot {
 struct ProcessLoad {
     Nanoseconds ran{};
     Nanoseconds waited{}; // on the run queue
-    std::optional<double> megahertz;
     bool stopped = false; // by a signal or a debugger
 };
 
@@ -142,6 +141,7 @@ struct Address {
     std::uint64_t sendArea = 0;
     std::uint64_t receiveArea = 0;
     int readsAtOnce = 0;
+    std::uint32_t receiveDepth = 0; // of each queue pair
 };
 
 struct Connected {
@@ -183,6 +183,9 @@ struct Measured {
 
 struct Finished {
     static constexpr std::string_view tag = "finished";
+    // Of the CPU of a leader that spins, after an early visit and after the last.
+    std::optional<double> megahertzBefore;
+    std::optional<double> megahertzAfter;
 };
 
 struct Failed {

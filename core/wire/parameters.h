@@ -26,6 +26,7 @@ struct VerbsParameters {
     std::uint32_t queuePairs = 0;
     std::uint32_t sendDepth = 0; // of each
     std::uint32_t postList = 0;
+    std::vector<PostApi> postApis; // to ask of the provider, in turn
     // Nothing where it follows the size and the window, which change during the sweep.
     std::optional<std::uint32_t> signalEvery;
     std::vector<std::uint32_t> inlineSizes; // to ask of the device, in turn
@@ -37,6 +38,7 @@ struct VerbsParameters {
     bool verifies = false;
     bool sendsImmediate = false; // messages carry their number as immediate data
     bool usesCredits = false;    // the receiver counts what arrives, and the sender waits for its word
+    bool confirmsByRead = false; // a write has arrived only once a read that follows it completes
 };
 
 struct TcpParameters {

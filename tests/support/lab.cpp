@@ -113,4 +113,16 @@ Fault::~Fault() {
     EXPECT_EQ(outcome.status, 0) << m_undo << " on " << m_node << ": " << outcome;
 }
 
+Hardware::Hardware(const Lab& lab, const Words& arguments) : m_lab(lab) {
+    const auto outcome = execute(lab.tool("hardware-up", arguments),
+                                 {"STANDIN_LIBRARY=" PROGRAM_FOLDER "/../tests/standin/libibverbs.so.1"});
+    if (outcome.status != 0) execute(lab.tool("hardware-down", {}));
+    succeeded("hardware-up", outcome);
+}
+
+Hardware::~Hardware() {
+    const auto outcome = execute(m_lab.tool("hardware-down", {}));
+    EXPECT_EQ(outcome.status, 0) << outcome;
+}
+
 } // namespace rdmascope::test

@@ -44,9 +44,11 @@ public:
     // For EXPECT_TRUE: no agent, mpirun or MPI daemon runs on these nodes, at the latest after the limit.
     testing::AssertionResult nothingLeftOn(const Words& nodes, Seconds limit = Seconds(10)) const;
 
+    // The words that run a script of tests/lab on this lab.
+    Words tool(const std::string& script, const Words& arguments) const;
+
 protected:
     explicit Lab(std::string name) : m_name(std::move(name)) {}
-    Words tool(const std::string& script, const Words& arguments) const;
 
 private:
     std::string m_name;
@@ -79,6 +81,19 @@ private:
     const Lab& m_lab;
     std::string m_node;
     std::string m_undo;
+};
+
+// Gives rdma1 and rdma2 other devices, until it is destroyed. The arguments are those of
+// tests/lab/hardware-up.
+class Hardware {
+public:
+    Hardware(const Lab& lab, const Words& arguments);
+    ~Hardware();
+    Hardware(const Hardware&) = delete;
+    Hardware& operator=(const Hardware&) = delete;
+
+private:
+    const Lab& m_lab;
 };
 
 } // namespace rdmascope::test

@@ -61,15 +61,19 @@ DetailLines detailsOf(const Run& run, const Series& series, RateUnit unit) {
     lines.push_back({series.tool, listPairs(series.toolSettings, " ", " · ")});
     if (step.ends.empty()) return lines;
     addLoadLines(lines, run, series, unit);
-    lines.insert(lines.end(), {{"mpirun line", series.launchCommand, true},
-                               {"Equivalent command", referenceCommand(step), true},
-                               {"This run", commandLine(run.plan), true},
-                               {"Asked", describeAsked(series)},
-                               {"Observed", describeObserved(run, series)},
-                               {"MPI parameters", listPairs(series.mpiParameters, "=", " · ")}});
+    lines.insert(lines.end(),
+                 {{step.isOf(TransportId::Mpi) ? "mpirun line" : "Command", series.launchCommand, true},
+                  {"Equivalent command", referenceCommand(step), true},
+                  {"This run", commandLine(run.plan), true},
+                  {"Asked", describeAsked(series)},
+                  {"Observed", describeObserved(run, series)},
+                  {"MPI parameters", listPairs(series.mpiParameters, "=", " · ")}});
+    const SeriesView view(run, series);
     for (std::size_t end = 0; end < std::min<std::size_t>(step.ends.size(), 2); ++end) {
         const auto& node = step.ends[end].node;
         lines.push_back({"Chosen on " + node, listPairs(step.ends[end].reasons, ": ", "\n")});
+        if (const auto roce = roceSettingsOf(view, view.ends[end]))
+            lines.push_back({"RoCE on " + node, describe(*roce)});
         if (end >= series.facts.size()) continue;
         lines.push_back({"Granted on " + node, listPairs(series.facts[end].granted.byName(), " ", " · ")});
         lines.push_back({"Counters of " + node, listCounters(series.facts[end].counters)});

@@ -57,7 +57,7 @@ Station memoryStation(const SeriesView& seriesView, const EndView& end) {
 
 // Each link is named by its lower end; a run of equal ones is one station.
 void addPcieStations(Stations& stations, const EndView& end) {
-    if (!end.attachment() || end.isSoftware()) return;
+    if (!end.attachment() || end.isSoftware() || !narrowestHop(*end.attachment())) return;
     const auto& chain = end.attachment()->pci;
     std::vector<std::string> lines{"From the root port down:"};
     for (const auto& hop : chain) lines.push_back(describe(hop));
@@ -120,8 +120,7 @@ std::string fabricKind(const SeriesView& seriesView) {
     const auto& end = seriesView.ends[0];
     if (seriesView.protocol() == Protocol::SharedMemory || seriesView.step.mpiPath == MpiPath::Shm)
         return "Shared memory";
-    if (end.port && end.port->linkLayer == LinkLayer::InfiniBand) return "InfiniBand";
-    if (end.port) return end.device->iwarp ? "iWARP" : "RoCE";
+    if (end.port) return std::string(nameOf(fabricOf(*end.device, *end.port)));
     if (!end.interface) return seriesView.is(TransportId::Mpi) ? "MPI chooses" : "No path";
     if (seriesView.onOneHost()) return "TCP, local";
     return end.interface->infiniband ? "TCP, IPoIB" : "TCP";

@@ -2,8 +2,10 @@
 #include "core/analysis/figures.h"
 #include "core/analysis/rules/rerun.h"
 #include "core/analysis/rules/rules.h"
+#include "core/analysis/shortfall.h"
 
 #include "core/base/text.h"
+#include "core/model/counternames.h"
 
 #include <fmt/format.h>
 
@@ -14,38 +16,52 @@ namespace {
 
 using CounterTest = bool (*)(std::string_view name);
 
-bool isAmong(std::string_view name, std::initializer_list<std::string_view> names) {
-    return std::ranges::count(names, name) != 0;
+bool countsEcnOrPauses(std::string_view name) {
+    return countsEcn(name) || countsPauses(name);
 }
 
-bool countsLoss(std::string_view name) {
-    return isAmong(
-        name, {"local_ack_timeout_err", "packet_seq_err", "out_of_sequence", "duplicate_request",
-               "implied_nak_seq_err", "roce_adp_retrans", "req_transport_retries_exceeded",
-               "port_xmit_discards", // mlx5 and InfiniBand
-               "completer_retry_err", "rcvd_seq_err", "out_of_seq_request", "retry_exceeded_err", // rxe
-               "to_retransmits", "seq_err_naks_rcvd", "RetransSegs", "retrans_pkts"}); // bnxt_re, irdma, efa
+bool countsAnyCongestion(std::string_view name) {
+    return countsEcnOrPauses(name) || countsWaiting(name);
 }
 
-bool countsCongestion(std::string_view name) {
-    return isAmong(name, {"np_ecn_marked_roce_packets", "np_cnp_sent", "rp_cnp_handled", "rp_cnp_ignored"}) ||
-           (contains(name, "pause") && !contains(name, "duration") && !contains(name, "transition"));
-}
-
-bool countsErrors(std::string_view name) {
-    return isAmong(name, {"symbol_error", "port_rcv_errors", "link_error_recovery", "link_downed",
-                          "local_link_integrity_errors", "excessive_buffer_overrun_errors",
-                          "rx_icrc_encapsulated", "rx_errors", "tx_errors"});
-}
-
-// "packet_seq_err +31", for the port or interface that the end used.
+// "packet_seq_err +31", for the port and the links that the end used.
 std::vector<std::string> movedCounters(const EndView& end, CounterTest wanted) {
     std::vector<std::string> moved;
-    for (const auto* counters : {&end.interfaceCounters(), &end.portCounters()})
-        for (const auto& [name, change] : *counters)
+    const auto add = [&](const std::string& source, const CounterValues& changes) {
+        for (const auto& [name, change] : changes)
             if (change != 0 && wanted(name))
-                moved.push_back(fmt::format("{} +{}", name, formatCount(change)));
+                moved.push_back(fmt::format("{}{} +{}", source, name, formatCount(change)));
+    };
+    const auto links = end.links();
+    for (const auto* link : links) add(links.size() > 1 ? link->name + " " : "", end.countersOf(link->name));
+    add("", end.portCounters());
     return moved;
+}
+
+// Empty where the end has the counters that would show it.
+using MissingCounter = std::string_view (*)(const EndView& end);
+
+std::string_view missingUnless(bool has, const EndView& end) {
+    if (has) return {};
+    return end.port ? "The port has no counter for it." : "TCP's interface has no counter for it.";
+}
+
+std::string_view missingForLoss(const EndView& end) {
+    return missingUnless(end.port && std::ranges::any_of(end.port->counters, countsLoss), end);
+}
+
+std::string_view missingForErrors(const EndView& end) {
+    return missingUnless(!end.port || std::ranges::any_of(end.port->counters, countsErrors), end);
+}
+
+std::string_view missingForCongestion(const EndView& end) {
+    if (!end.port) return missingUnless(false, end);
+    if (end.port->linkLayer == LinkLayer::InfiniBand)
+        return missingUnless(std::ranges::any_of(end.port->counters, countsWaiting), end);
+    if (std::ranges::none_of(end.port->counters, countsEcn)) return missingUnless(false, end);
+    const auto links = end.links();
+    const bool countsAll = !links.empty() && std::ranges::all_of(links, &Interface::countsPauses);
+    return countsAll ? "" : "No ECN counter moved, but the link's pause counters cannot be read.";
 }
 
 struct Movement {
@@ -54,7 +70,8 @@ struct Movement {
 };
 
 // Notes what could be checked, and returns what moved. A counter that is missing is not zero.
-Movement movementOf(const SeriesView& view, RuleId id, CounterTest wanted, FindingSink& sink) {
+Movement movementOf(const SeriesView& view, RuleId id, CounterTest wanted, MissingCounter missing,
+                    FindingSink& sink) {
     Movement movement;
     if (view.series.status == Status::Running || view.onOneHost()) return movement;
     for (const auto& end : view.ends) {
@@ -65,15 +82,25 @@ Movement movementOf(const SeriesView& view, RuleId id, CounterTest wanted, Findi
             movement.evidence += fmt::format("{} {}: {}. ", end.name(), end.nicName(), join(moved));
         } else if (!end.facts->countersRead) {
             sink.unchecked(id, "The counters were not read.");
-        } else if (end.port ? std::ranges::any_of(end.port->counters, wanted) : wanted("rx_errors")) {
-            sink.passed(id);
+        } else if (const auto why = missing(end); !why.empty()) {
+            sink.unchecked(id, why);
         } else {
-            sink.unchecked(
-                id, end.port ? "The port has no counter for it." : "TCP's interface has no counter for it.");
+            sink.passed(id);
         }
     }
     if (!movement.nodes.empty()) movement.evidence += "Other jobs on the port move these counters too.";
     return movement;
+}
+
+void reportSaturated(const EndView& end, FindingSink& sink) {
+    sink.raise({RuleId::LinkErrors, Severity::Warning, {end.name()}, end.name() + end.nicName()}, [&] {
+        return FindingText{
+            fmt::format("{} on {} has had more errors than it can count.", end.nicName(), end.name()),
+            fmt::format("At their maximum, where new errors no longer show: {}.",
+                        join(end.port->saturatedCounters)),
+            "Have root clear them with `perfquery -R`, and run again. If they rise, clean or change the "
+            "cable."};
+    });
 }
 
 } // namespace
@@ -86,7 +113,7 @@ void checkPacketLoss(const SeriesView& view, FindingSink& sink) {
         lost += point.lost;
         arrived += point.samples;
     }
-    auto movement = movementOf(view, RuleId::PacketLoss, countsLoss, sink);
+    auto movement = movementOf(view, RuleId::PacketLoss, countsLoss, missingForLoss, sink);
     if (lost == 0 && movement.nodes.empty()) return;
     sink.raise({RuleId::PacketLoss, Severity::Warning, view.nodes(), join(view.nodes())}, [&] {
         if (lost != 0)
@@ -101,16 +128,22 @@ void checkPacketLoss(const SeriesView& view, FindingSink& sink) {
     });
 }
 
+// Marks and pauses are how a full lossless link works. InfiniBand ports wait for credits at any time, so that
+// counts only beside a low rate.
 void checkCongestion(const SeriesView& view, FindingSink& sink) {
-    const auto movement = movementOf(view, RuleId::Congestion, countsCongestion, sink);
+    const auto fills = fillsItsLink(view);
+    const auto wanted = fills.value_or(true) ? countsEcnOrPauses : countsAnyCongestion;
+    const auto movement = movementOf(view, RuleId::Congestion, wanted, missingForCongestion, sink);
     if (movement.nodes.empty()) return;
-    const bool meant = involvesLoad(view.step.purpose) || isIncast(view.run, view.step);
+    const bool harmless =
+        fills.value_or(false) || involvesLoad(view.step.purpose) || isIncast(view.run, view.step);
     sink.raise(
-        {RuleId::Congestion, meant ? Severity::Info : Severity::Warning, movement.nodes,
+        {RuleId::Congestion, harmless ? Severity::Info : Severity::Warning, movement.nodes,
          join(movement.nodes)},
         [&] {
             return FindingText{
-                fmt::format("The fabric slowed the traffic {} with ECN marks or pauses.", view.where()),
+                fmt::format("The fabric slowed the traffic {} with ECN marks, pauses or a lack of credits.",
+                            view.where()),
                 movement.evidence,
                 "Look for other traffic on these links, or for a receiver that is slower than its port; try "
                 "another --tclass.",
@@ -119,7 +152,9 @@ void checkCongestion(const SeriesView& view, FindingSink& sink) {
 }
 
 void checkLinkErrors(const SeriesView& view, FindingSink& sink) {
-    const auto movement = movementOf(view, RuleId::LinkErrors, countsErrors, sink);
+    for (const auto& end : view.ends)
+        if (end.port && !end.port->saturatedCounters.empty()) reportSaturated(end, sink);
+    const auto movement = movementOf(view, RuleId::LinkErrors, countsErrors, missingForErrors, sink);
     if (movement.nodes.empty()) return;
     sink.raise({RuleId::LinkErrors, Severity::Warning, movement.nodes, join(movement.nodes)}, [&] {
         return FindingText{

@@ -1,11 +1,6 @@
-// What the links can carry, and whether they do.
-#include "core/analysis/figures.h"
+// Whether the PCIe links, ports and bonds came up as fast as they can.
 #include "core/analysis/pcie.h"
-#include "core/analysis/rules/rerun.h"
 #include "core/analysis/rules/rules.h"
-
-#include "core/analysis/wording.h"
-#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -14,7 +9,6 @@
 namespace rdmascope::rules {
 namespace {
 
-constexpr Bytes largeMessage{64U << 10U};
 constexpr std::string_view noPcieFacts = "The NIC is virtual, or the kernel does not show its PCIe link.";
 
 const PciHop* narrowestOf(const EndView& end) {
@@ -39,47 +33,93 @@ void checkTraining(const EndView& end, const PciHop& lower, const PciHop& upper,
     });
 }
 
+// Among the node's ports of the same card model and link layer: a faster one, if most are. One faster
+// Ethernet port says little, since a card's two ports often serve different networks.
+std::string fasterSiblingOf(const EndView& end) {
+    std::string faster;
+    int fasterCount = 0, otherCount = 0;
+    for (const auto& device : end.node->devices)
+        for (const auto& port : device.ports) {
+            const bool alike = device.board == end.device->board && port.linkLayer == end.port->linkLayer;
+            if (!alike || !port.active() || &port == end.port) continue;
+            ++(port.rate > end.port->rate ? fasterCount : otherCount);
+            if (port.rate > end.port->rate)
+                faster = fmt::format("The same model in that node, {}, runs at {}.",
+                                     idOf(device, port).text(), formatRate(*port.rate));
+        }
+    const int least = end.port->linkLayer == LinkLayer::InfiniBand ? 1 : 2;
+    return fasterCount >= least && fasterCount > otherCount ? faster : "";
+}
+
+// Empty where nothing shows that the port could run faster.
+std::string whyPortLooksSlow(const SeriesView& view, const EndView& end) {
+    if (end.port->linkLayer == LinkLayer::InfiniBand && end.port->width == 1) return "It runs on one lane.";
+    if (end.device->board.empty()) return {};
+    for (const auto& other : view.ends)
+        if (other.port && other.device->board == end.device->board && other.port->rate > end.port->rate)
+            return fmt::format("The same model on {} runs at {}.", other.name(),
+                               formatRate(*other.port->rate));
+    return fasterSiblingOf(end);
+}
+
+constexpr auto cableRemedy =
+    "Reseat or change the cable, and check the switch port's speed; `iblinkinfo` or `ethtool` shows both "
+    "ends.";
+
 void checkPortTraining(const SeriesView& view, const EndView& end, FindingSink& sink) {
     if (!end.port || end.isSoftware() || !end.port->active() || !end.port->rate) return;
-    const auto faster = std::ranges::find_if(view.ends, [&](const EndView& other) {
-        return other.port && !end.device->model.empty() && other.device->model == end.device->model &&
-               other.port->rate > end.port->rate;
-    });
-    const bool oneLane = end.port->linkLayer == LinkLayer::InfiniBand && end.port->width == 1;
-    if (!oneLane && faster == view.ends.end()) return;
+    const auto evidence = whyPortLooksSlow(view, end);
+    if (evidence.empty()) return;
     sink.raise({RuleId::LinkDegraded, Severity::Warning, {end.name()}, end.name() + end.nicName()}, [&] {
         return FindingText{fmt::format("{} on {} came up at only {}.", end.nicName(), end.name(),
                                        formatRate(*end.port->rate)),
-                           oneLane ? "It runs on one lane."
-                                   : fmt::format("The same model on {} runs at {}.", faster->name(),
-                                                 formatRate(*faster->port->rate)),
-                           "Reseat or change the cable, and check the switch port's speed; `iblinkinfo` or "
-                           "`ethtool` shows both ends.",
-                           std::nullopt, Place::Port};
+                           evidence, cableRemedy, std::nullopt, Place::Port};
     });
 }
 
-FindingText belowCeilingText(const SeriesView& view, const Point& point, const Ceiling& ceiling,
-                             const std::vector<RuleId>& troubles) {
-    const auto rate = *point.rate();
-    std::vector<std::string> others(troubles.size());
-    std::ranges::transform(troubles, others.begin(), nameOf<RuleId>);
-    FindingText finding{
-        fmt::format("{} reaches only {} of what {} on {} can carry.", view.step.test,
-                    formatShare(rate.bytesPerSecond / ceiling.rate.bytesPerSecond), ceiling.hop.name,
-                    ceiling.node),
-        fmt::format("Its best is {} at {}, of {}. {}", formatRate(rate),
-                    formatBytes(point.bytes) + fewSamplesNote(point.fewSamples()), formatRate(ceiling.rate),
-                    troubles.empty() ? "No cause was found."
-                                     : fmt::format("Also found on this path: {}.", join(others))),
-        "One stream may be too few, or a link between switches may be slower than the ports."};
-    if (view.test && view.step.settings.hasEffect(key::qps, *view.test)) {
-        finding.remedy =
-            "Try --qps 4: if that fills the link, one queue pair is the limit, and if not, look between the "
-            "switches.";
-        finding.rerun = rerunOf(view, "Rerun with 4 queue pairs", {{key::qps, "4"}, {key::verify, ""}});
+void checkBondMembers(const EndView& end, FindingSink& sink) {
+    const auto links = end.links();
+    if (links.size() < 2) return;
+    const auto& best =
+        *std::ranges::max(links, {}, [](const Interface* link) { return std::pair(link->up, link->rate); });
+    for (const auto* link : links) {
+        if (!best.up || (link->up && link->rate == best.rate)) continue;
+        sink.raise({RuleId::LinkDegraded, Severity::Warning, {end.name()}, end.name() + link->name}, [&] {
+            return FindingText{fmt::format("{} of the bond {} on {} is {}.", link->name, end.wireInterface(),
+                                           end.name(), link->up ? "slow" : "down"),
+                               fmt::format("{}, beside {}.", describe(*link), describe(best)), cableRemedy,
+                               std::nullopt, Place::Port};
+        });
     }
-    return finding;
+}
+
+// A Socket Direct card has a PCIe link to each socket, and shows one device for each.
+const Device* otherHalfOf(const EndView& end) {
+    if (!end.device || end.device->cardGuid.empty()) return nullptr;
+    for (const auto& device : end.node->devices)
+        if (device.cardGuid == end.device->cardGuid && !device.virtualFunction &&
+            pciSlotOf(device) != pciSlotOf(*end.device))
+            return &device;
+    return nullptr;
+}
+
+void reportPcieLimit(const EndView& end, const PciHop& hop, Rate wire, FindingSink& sink) {
+    const auto link = *presentLink(hop);
+    const auto* otherHalf = otherHalfOf(end);
+    const bool byDesign = otherHalf && 2 * link.rate().bytesPerSecond >= wire.bytesPerSecond;
+    const auto severity = byDesign ? Severity::Info : Severity::Warning;
+    sink.raise({RuleId::PcieLimit, severity, {end.name()}, end.name() + hop.address}, [&] {
+        FindingText finding{fmt::format("{} caps {} on {} at about {}, of the port's {}.", link.name(),
+                                        end.nicName(), end.name(), formatRate(link.rate()), formatRate(wire)),
+                            fmt::format("The narrowest hop is {}.", describe(hop)),
+                            "Move the card to a faster or wider slot; `lspci -tv` shows what it hangs on."};
+        if (byDesign)
+            finding.remedy = fmt::format(
+                "This is one half of a Socket Direct card, and {} is the other. It takes both to fill the "
+                "port.",
+                otherHalf->name);
+        return finding;
+    });
 }
 
 } // namespace
@@ -89,19 +129,12 @@ void checkPcieLimit(const SeriesView& view, FindingSink& sink) {
         if (!end.attachment() || view.onOneHost()) continue;
         const auto* hop = narrowestOf(end);
         const auto wire = wireRate(end);
-        if (!hop || !wire) {
+        if (!hop || !wire)
             sink.unchecked(RuleId::PcieLimit, noPcieFacts);
-        } else if (const auto link = *presentLink(*hop); link.rate() < *wire) {
-            sink.raise({RuleId::PcieLimit, Severity::Warning, {end.name()}, end.name() + hop->address}, [&] {
-                return FindingText{
-                    fmt::format("{} caps {} on {} at about {}, of the port's {}.", link.name(), end.nicName(),
-                                end.name(), formatRate(link.rate()), formatRate(*wire)),
-                    fmt::format("The narrowest hop is {}.", describe(*hop)),
-                    "Move the card to a faster or wider slot; `lspci -tv` shows what it hangs on."};
-            });
-        } else {
+        else if (presentLink(*hop)->rate() < *wire)
+            reportPcieLimit(end, *hop, *wire, sink);
+        else
             sink.passed(RuleId::PcieLimit);
-        }
     }
 }
 
@@ -109,6 +142,7 @@ void checkLinkDegraded(const SeriesView& view, FindingSink& sink) {
     for (const auto& end : view.ends) {
         if (!end.attachment() || view.onOneHost()) continue;
         checkPortTraining(view, end, sink);
+        checkBondMembers(end, sink);
         if (!narrowestOf(end)) {
             sink.unchecked(RuleId::LinkDegraded, noPcieFacts);
             continue;
@@ -118,33 +152,6 @@ void checkLinkDegraded(const SeriesView& view, FindingSink& sink) {
             checkTraining(end, chain[lower], chain[std::max<std::ptrdiff_t>(lower - 1, 0)], sink);
         sink.passed(RuleId::LinkDegraded);
     }
-}
-
-void checkCeiling(const SeriesView& view, FindingSink& sink) {
-    const auto& step = view.step;
-    if (step.isLatency() || view.series.status != Status::Complete || step.purpose == Purpose::Load ||
-        view.onOneHost())
-        return;
-    if (view.run.nodes.size() > 2 && view.run.plan.settings[key::pairs] != Pattern::First)
-        return sink.unchecked(
-            RuleId::BelowCeiling,
-            "Many pairs are held against each other; --require 'bw>90%' holds each against its link.");
-    const auto ceiling = ceilingOf(view);
-    const auto* point = leadingPoint(view.series);
-    if (!ceiling)
-        return sink.unchecked(RuleId::BelowCeiling, "The path has no link rate that means anything.");
-    if (!point || view.series.points.back().bytes < largeMessage)
-        return sink.unchecked(RuleId::BelowCeiling, "It takes messages of 64 KiB or more to fill a link.");
-    // Both ways at once, each direction also carries the other's acknowledgements.
-    const double healthy = step.definition == Definition::BothWays ? 0.8 : 0.9;
-    if (point->rate()->bytesPerSecond >= healthy * ceiling->rate.bytesPerSecond)
-        return sink.passed(RuleId::BelowCeiling);
-    // One TCP stream is bound by its CPU long before a fast link is full.
-    const bool boundByCpu = view.protocol() == Protocol::Tcp && point->rate()->gigabits() > 9;
-    const auto troubles = sink.troubles();
-    sink.raise({RuleId::BelowCeiling, boundByCpu ? Severity::Info : Severity::Warning, view.nodes(),
-                step.seriesKey().text()},
-               [&] { return belowCeilingText(view, *point, *ceiling, troubles); });
 }
 
 } // namespace rdmascope::rules

@@ -27,7 +27,7 @@ FindingText fallbackText(const SeriesView& view) {
         for (const auto& selection : openmpi::siteSelections(*mpi))
             finding.evidence += fmt::format(" The site sets {}.", selection);
 
-    const auto path = mpi ? openmpi::rdmaPathOf(*mpi) : MpiPath::Ucx;
+    const auto path = openmpi::rdmaPathOf(*view.ends[0].node);
     if (path == MpiPath::Openib) {
         finding.remedy = "This Open MPI has neither UCX nor OFI: choose one that has with --mpi-prefix.";
         return finding;

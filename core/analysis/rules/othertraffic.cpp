@@ -5,6 +5,7 @@
 #include "core/analysis/rules/rules.h"
 
 #include "core/base/text.h"
+#include "core/model/counternames.h"
 
 #include <fmt/format.h>
 
@@ -67,19 +68,10 @@ double timedBytes(const SeriesView& view) {
     return view.step.definition == Definition::HalfRoundTrip ? 2 * bytes : bytes;
 }
 
-double sumOfCounters(const CounterValues& counters, const char* sent, const char* received) {
-    double sum = 0;
-    for (const auto& [name, change] : counters)
-        if (name == sent || name == received) sum += static_cast<double>(change);
-    return sum;
-}
-
-// Both ways. A software device counts only packets, but sends them through its netdev.
+// Both ways. A software device counts no bytes, but sends them through its netdev.
 double carriedBytes(const EndView& end) {
-    constexpr double bytesInAWord = 4;
-    if (end.port && !end.isSoftware())
-        return bytesInAWord * sumOfCounters(end.portCounters(), "port_xmit_data", "port_rcv_data");
-    return sumOfCounters(end.interfaceCounters(), "tx_bytes", "rx_bytes");
+    return bytesCounted(end.port && !end.isSoftware() ? end.portCounters()
+                                                      : end.countersOf(end.wireInterface()));
 }
 
 // Empty where our own share of the counters can be bounded.

@@ -93,7 +93,7 @@ void checkRateAgainstLink(const SeriesView& view, const EndView& end, FindingSin
     const auto nominal = end.port ? end.port->rate : wireRate(end);
     if (!point || !nominal || end.isSoftware() || end.path.isStriped() || view.onOneHost()) return;
     const double ways = view.step.definition == Definition::BothWays ? 2 : 1;
-    if (point->rate()->bytesPerSecond <= 1.05 * ways * nominal->bytesPerSecond) return;
+    if (point->rate()->bytesPerSecond <= 1.05 * ways * bondedLinksOf(end) * nominal->bytesPerSecond) return;
     sink.raise({RuleId::WrongPath, Severity::Warning, {end.name()}, "rate"}, [&] {
         return FindingText{
             fmt::format("{} is more than {} on {} can carry, so the bytes took another way too.",

@@ -32,7 +32,9 @@ Check checkMpiEnvironment;                                        // mpi.cpp
 Check checkGids, checkReach, checkPorts, checkMtus, checkMemlock; // reach.cpp
 Check checkSameHost, checkSharedCore, checkNearNic;               // placement.cpp
 Check checkClock, checkNoisyCore;                                 // timing.cpp
-Check checkPcieLimit, checkLinkDegraded, checkCeiling;            // links.cpp
+Check checkPcieLimit, checkLinkDegraded;                          // links.cpp
+Check checkCeiling;                                               // ceiling.cpp
+Check checkPfc, checkQosMismatch, checkSmallMtu;                  // lossless.cpp
 Check checkPacketLoss, checkCongestion, checkLinkErrors;          // counters.cpp
 Check checkCliff;                                                 // curve.cpp
 Check checkOtherTraffic;                                          // othertraffic.cpp

@@ -69,6 +69,7 @@ std::string fewSamplesLegend() {
 }
 
 std::string formatShare(double fraction) {
+    if (fraction > 0 && fraction <= 0.005) return "<1%";
     return fmt::format("{:.0f}%", 100 * fraction);
 }
 

@@ -28,8 +28,10 @@ std::string describeConfirmation(const ObservedPath& path, Status status) {
     return status == Status::Running ? "" : ", not confirmed by counters";
 }
 
-std::string labelOf(Purpose purpose) {
-    switch (purpose) {
+std::string labelOf(const Step& step) {
+    switch (step.purpose) {
+    case Purpose::MoreQps:
+        return step.settings.text(key::qps) + " queue pairs";
     case Purpose::Retest:
         return "alone";
     case Purpose::UnderLoad:
@@ -101,6 +103,16 @@ std::string describeObserved(const Run& run, const Series& series) {
     return text + describeConfirmation(path, series.status);
 }
 
+std::string describe(const RoceSettings& settings) {
+    std::vector parts{settings.qos ? describe(*settings.qos) : "trust and PFC not checked"};
+    std::vector<std::string> traffic;
+    if (settings.dscp) traffic.push_back(fmt::format("DSCP {}", *settings.dscp));
+    if (settings.priority) traffic.push_back(fmt::format("priority {}", *settings.priority));
+    if (!traffic.empty()) parts.push_back("this traffic: " + join(traffic));
+    if (settings.interfaceMtu != 0) parts.push_back(fmt::format("MTU {}", settings.interfaceMtu));
+    return join(parts, " · ");
+}
+
 std::string seriesLabel(const Run& run, const Series& series) {
     const auto& step = series.step;
     std::vector parts{step.test};
@@ -114,7 +126,7 @@ std::string seriesLabel(const Run& run, const Series& series) {
                                                            : describeRoute(path));
     }
     parts.push_back(describe(step.variant));
-    parts.push_back(labelOf(step.purpose));
+    parts.push_back(labelOf(step));
     std::erase(parts, "");
     return join(parts, " · ");
 }

@@ -34,7 +34,7 @@ MpiPath mpiPathFor(const Step& step, const NodeViews& nodes) {
     if (const auto chosen = step.settings[key::mpiPath]; chosen != MpiPath::Auto) return chosen;
     for (std::size_t i = 0; i < nodes.size(); ++i) {
         const auto settings = step.settingsOf(step.ends[i]);
-        if (choosesRdma(settings, *nodes[i])) return openmpi::rdmaPathOf(*nodes[i]->mpi);
+        if (choosesRdma(settings, *nodes[i])) return openmpi::rdmaPathOf(*nodes[i]);
         if (choosesPath(settings)) return MpiPath::Tcp;
     }
     return MpiPath::Auto;
@@ -146,6 +146,21 @@ public:
         if (test.isOneSided()) words.insert(words.end(), {"-s", step.settings.text(key::sync)});
         if (step.settings.has(key::window) && !step.isLatency())
             words.insert(words.end(), {"-W", step.settings.text(key::window)});
+        return words;
+    }
+
+    // OSU counts a stream in windows, and by default warms up with 10,000 round trips.
+    std::vector<std::string> referenceCommandOn(const Step& step, const NodeViews& nodes, std::size_t end,
+                                                int) const override {
+        auto osu = referenceCommand(step);
+        osu.front() = referencePathOn(*nodes[end], step);
+        if (const auto messages = step.settings[key::iters]) {
+            const int inWindow = step.isLatency() ? 1 : static_cast<int>(window(step).messages);
+            const int count = std::max(*messages / inWindow, 2);
+            osu.insert(osu.end(), {"-i", std::to_string(count), "-x", std::to_string(count / 10 + 1)});
+        }
+        auto words = tasksetWords(step.ends[end]);
+        words.insert(words.end(), osu.begin(), osu.end());
         return words;
     }
 };

@@ -63,6 +63,11 @@ public:
                      {"qperf", step.ends.back().address, "-oo", sizes, "-vu", referenceProgram(step)});
         return words;
     }
+
+    std::vector<std::string> referenceCommandOn(const Step&, const NodeViews&, std::size_t,
+                                                int) const override {
+        return {}; // --tool is not for TCP
+    }
 };
 
 } // namespace

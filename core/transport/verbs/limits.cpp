@@ -11,6 +11,10 @@ namespace {
 
 constexpr int largestMtu = 4096;
 constexpr int highestEthernetServiceLevel = 7;
+// A lost last packet costs one timeout, which is 67 ms at 14. Soft-RoCE may queue packets for longer than
+// that.
+constexpr int hardwareAckTimeout = 14;
+constexpr int softwareAckTimeout = 18;
 
 void checkOperation(const TestSpec& test, QpType qp) {
     if (qp != QpType::Rc && test.fetches())
@@ -44,8 +48,13 @@ void checkStreamSettings(const Settings& settings) {
         refuse(FailureKind::Usage, "", "--verify follows one queue pair only.", "Leave out --qps.");
 }
 
-void checkPort(const Settings& settings, const End& end, const Port& port) {
-    if (port.mtu == 0)
+void checkPort(const Settings& settings, const End& end, const Device& device, const Port& port) {
+    if (fabricOf(device, port) == FabricKind::Efa)
+        refuse(FailureKind::Unavailable, end.node,
+               fmt::format("{} is an EFA device, which has no RC queue pairs. Every verbs test needs one.",
+                           end.device),
+               "Measure it through libfabric: --test mpi.lat,mpi.bw --mpi-path ofi.");
+    if (!port.canBeOpened())
         refuse(FailureKind::Unavailable, end.node, fmt::format("libibverbs cannot open {}.", end.device),
                "Install its provider, and check the permissions of /dev/infiniband.");
     if (const auto mtu = settings[key::mtu]; mtu > port.mtu)
@@ -56,13 +65,32 @@ void checkPort(const Settings& settings, const End& end, const Port& port) {
         refuse(FailureKind::Usage, end.node, "Ethernet has only the service levels 0 to 7.");
 }
 
-void fitToIwarp(Settings& settings, End& end) {
+void fitToIwarp(Step& step, End& end) {
+    auto& settings = step.settings;
     const bool choosesRoute = settings.has(key::mtu) || settings.has(key::sl) || settings.has(key::pkey);
     if (settings[key::connect] == ConnectMode::Manual || settings[key::qp] != QpType::Rc || choosesRoute)
         refuse(FailureKind::Usage, end.node,
                "iWARP has only RC through rdma_cm, with no service level, MTU or partition to choose.");
+    step.iwarp = true;
     settings.choose(key::connect, ConnectMode::Cm);
     end.explain(key::connect, "iWARP needs rdma_cm");
+}
+
+// A LID means something only within its subnet.
+void checkSubnetPrefixes(const Step& step, const NodeViews& nodes) {
+    std::vector<std::string> prefixes;
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        const auto& end = step.ends[i];
+        const auto& port = *nodes[i]->port(end.portId());
+        if (port.linkLayer != LinkLayer::InfiniBand || port.gids.empty()) return;
+        const auto subnet = Subnet::around(end.gid.value_or(port.gids.front()).address, 64);
+        prefixes.push_back(subnet ? subnet->text() : "");
+    }
+    if (prefixes.front() != prefixes.back())
+        refuse(FailureKind::Unavailable, "",
+               fmt::format("The ports are on different InfiniBand subnets: {} on {}, and {} on {}.",
+                           prefixes.front(), step.from(), prefixes.back(), step.to()),
+               "Choose ports on one subnet, or use --connect cm to cross a router.");
 }
 
 // Each end registers a send and a receive buffer, and the device pins its queues beside them.
@@ -111,17 +139,29 @@ void checkVerbsSettings(const TestSpec& test, const Settings& settings) {
 
 void fitToPorts(Step& step, const NodeViews& nodes) {
     step.mtu = step.settings[key::mtu].value_or(largestMtu);
+    step.ackTimeout = hardwareAckTimeout;
     for (std::size_t i = 0; i < nodes.size(); ++i) {
         auto& end = step.ends[i];
+        const auto& device = *nodes[i]->device(end.device);
         const auto& port = *nodes[i]->port(end.portId());
-        checkPort(step.settings, end, port);
+        checkPort(step.settings, end, device, port);
         step.mtu = std::min(step.mtu, port.mtu);
-        if (nodes[i]->device(end.device)->iwarp) fitToIwarp(step.settings, end);
+        if (device.software) step.ackTimeout = softwareAckTimeout;
+        if (device.iwarp) fitToIwarp(step, end);
         if (step.settings[key::connect] == ConnectMode::Cm && end.address.empty())
             refuse(FailureKind::Unavailable, end.node,
                    fmt::format("rdma_cm needs an IP address on {}.", end.portId().text()),
-                   "Use --connect manual.");
+                   step.iwarp ? "Give its interface an address." : "Use --connect manual.");
     }
+    if (step.settings[key::connect] != ConnectMode::Cm) checkSubnetPrefixes(step, nodes);
+}
+
+void checkImmediates(const Step& step) {
+    if (step.iwarp && verbsParameters(step).sendsImmediate)
+        refuse(FailureKind::Usage, "",
+               fmt::format("iWARP has no immediate data, which {} needs with these settings.", step.test),
+               "Leave out --verify and --immediate, and for write latency --wait events and "
+               "--relaxed-ordering.");
 }
 
 void limitVerbsSizes(Step& step, const NodeViews& nodes) {

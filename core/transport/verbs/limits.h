@@ -7,8 +7,10 @@ namespace rdmascope {
 
 void checkVerbsSettings(const TestSpec& test, const Settings& settings);
 
-// For a step whose ports are chosen. Settles its MTU, and on iWARP how it connects.
+// For a step whose ports are chosen. Settles its MTU and ACK timeout, and on iWARP how it connects.
 void fitToPorts(Step& step, const NodeViews& nodes);
+
+void checkImmediates(const Step& step);
 
 // A default sweep ends at the largest size that can work; sizes that someone chose are refused instead.
 void limitVerbsSizes(Step& step, const NodeViews& nodes);

@@ -20,6 +20,11 @@ std::vector<std::uint32_t> inlineSizesOf(const TestSpec& test, const Settings& s
     return {first, 128, 96, 64, 32, 0};
 }
 
+std::vector<PostApi> postApisOf(const Settings& settings) {
+    if (const auto chosen = settings[key::postApi]) return {*chosen};
+    return {PostApi::Wr, PostApi::PostSend};
+}
+
 // Without it, some processors' PCIe roots hold a stream to a fraction of the link.
 bool relaxesOrdering(const Step& step) {
     const auto chosen = step.settings[key::relaxedOrdering];
@@ -39,7 +44,9 @@ VerbsParameters verbsParameters(const Step& step) {
     const auto& test = *step.spec();
     const auto& settings = step.settings;
     const bool latency = step.isLatency();
-    const bool usesCredits = !test.fetches() && (settings[key::qp] != QpType::Rc || settings[key::verify]);
+    const bool isNumbered = !test.fetches() && (settings[key::qp] != QpType::Rc || settings[key::verify]);
+    // On iWARP, a send that finds no receive is not retried, and ends the connection.
+    const bool mayOverrun = step.iwarp && test.operation == Operation::Send;
     const bool immediate = !test.fetches() && settings[key::immediate];
 
     VerbsParameters parameters{
@@ -49,11 +56,12 @@ VerbsParameters verbsParameters(const Step& step) {
         .serviceLevel = settings[key::sl].value_or(0),
         .trafficClass = settings[key::tclass],
         .pkey = settings[key::pkey],
-        .ackTimeout = settings[key::qpTimeout],
+        .ackTimeout = settings[key::qpTimeout].value_or(step.ackTimeout),
         .retries = settings[key::retries],
         .queuePairs = static_cast<std::uint32_t>(latency ? 1 : settings[key::qps]),
         .sendDepth = static_cast<std::uint32_t>(latency ? latencySendDepth : verbsWindow(settings)),
         .postList = static_cast<std::uint32_t>(settings[key::postList]),
+        .postApis = postApisOf(settings),
         .signalEvery = settings[key::cqMod],
         .inlineSizes = inlineSizesOf(test, settings),
         .atomic = settings[key::atomic],
@@ -61,8 +69,10 @@ VerbsParameters verbsParameters(const Step& step) {
         .relaxesOrdering = relaxesOrdering(step),
         .needsRelaxedOrdering = settings[key::relaxedOrdering] == RelaxedOrdering::On,
         .verifies = settings[key::verify],
-        .sendsImmediate = usesCredits || immediate || lastByteIsUnfit(step),
-        .usesCredits = usesCredits};
+        .sendsImmediate = isNumbered || immediate || lastByteIsUnfit(step),
+        .usesCredits = isNumbered || mayOverrun,
+        // An iWARP write may complete once TCP has taken it.
+        .confirmsByRead = step.iwarp && test.operation == Operation::Write && !latency};
     if (parameters.connect == ConnectMode::Manual && !parameters.trafficClass) parameters.trafficClass = 0;
     return parameters;
 }

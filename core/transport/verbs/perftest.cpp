@@ -3,17 +3,21 @@
 #include "core/transport/transport.h"
 #include "core/transport/verbs/parameters.h"
 
-namespace rdmascope {
+#include <algorithm>
 
-std::vector<std::string> perftestCommand(const Step& step) {
+namespace rdmascope {
+namespace {
+
+// All but the server's name.
+std::vector<std::string> perftestWords(const Step& step, const End& own, const std::string& program) {
     using Words = std::vector<std::string>;
     const auto& test = *step.spec();
-    const auto& from = step.ends.front();
-    auto settings = step.settingsOf(from);
+    const auto parameters = verbsParameters(step);
+    auto settings = step.settingsOf(own);
     settings.erase(key::load); // which is another step's
     settings = settings.forTest(test);
     const bool cm = settings[key::connect] == ConnectMode::Cm;
-    auto words = tasksetWords(from);
+    auto words = tasksetWords(own);
     const auto add = [&](const Words& more) { words.insert(words.end(), more.begin(), more.end()); };
     const auto value = [&](SettingName name, const std::string& option) {
         if (settings.has(name)) add({option, settings.text(name)});
@@ -21,11 +25,11 @@ std::vector<std::string> perftestCommand(const Step& step) {
     const auto flag = [&](bool on, const std::string& option) {
         if (on) add({option});
     };
-    add({std::string(test.reference), "-d", from.device, "-i", std::to_string(from.port)});
-    if (from.gid && !cm) add({"-x", std::to_string(from.gid->index)});
+    add({program, "-d", own.device, "-i", std::to_string(own.port)});
+    if (own.gid && !cm) add({"-x", std::to_string(own.gid->index)});
     if (const auto qp = settings[key::qp]; qp != QpType::Rc) add({"-c", std::string(titleOf(qp))});
     add(step.sizes.size() == 1 ? Words{"-s", std::to_string(step.sizes[0].count)} : Words{"-a"});
-    if (settings[key::qp] == QpType::Rc) add({"-u", settings.text(key::qpTimeout)});
+    if (settings[key::qp] == QpType::Rc) add({"-u", std::to_string(parameters.ackTimeout)});
     value(key::iters, "-n");
     value(key::mtu, "-m");
     value(key::sl, "-S");
@@ -43,9 +47,40 @@ std::vector<std::string> perftestCommand(const Step& step) {
     flag(settings[key::srq], "--use-srq");
     flag(settings[key::immediate] && test.operation == Operation::Write, "--write_with_imm");
     flag(settings[key::hugePages], "--use_hugepages");
-    flag(!verbsParameters(step).relaxesOrdering, "--disable_pcie_relaxed");
+    flag(settings[key::postApi] == PostApi::PostSend, "--use_old_post_send");
+    flag(!parameters.relaxesOrdering, "--disable_pcie_relaxed");
     flag(!step.isLatency(), "--report_gbits");
-    add({cm ? step.ends.back().address : step.to()});
+    return words;
+}
+
+std::optional<int> pkeyIndexOn(const Port& port, int pkey) {
+    for (const int wanted : {pkey | fullMemberBit, partitionOf(pkey)})
+        for (const auto& [index, key] : port.pkeys)
+            if (key == wanted) return index;
+    return std::nullopt;
+}
+
+} // namespace
+
+std::vector<std::string> perftestCommand(const Step& step) {
+    auto words = perftestWords(step, step.ends.front(), std::string(step.spec()->reference));
+    words.push_back(step.settings[key::connect] == ConnectMode::Cm ? step.ends.back().address : step.to());
+    return words;
+}
+
+std::vector<std::string> perftestCommandOn(const Step& step, const NodeViews& nodes, std::size_t end,
+                                           int tcpPort) {
+    const auto& own = step.ends[end];
+    auto words = perftestWords(step, own, referencePathOn(*nodes[end], step));
+    words.insert(words.end(), {"-F", "-p", std::to_string(tcpPort)});
+    if (const auto pkey = step.settings[key::pkey])
+        if (const auto index = pkeyIndexOn(*nodes[end]->port(own.portId()), *pkey))
+            words.push_back("--pkey_index=" + std::to_string(*index));
+    if (end != 0) return words;
+
+    // The name that we log in with may mean nothing on the nodes, and perftest calls only over IPv4.
+    const auto& address = step.ends.back().address;
+    words.push_back(isIpv4(address) ? address : nodes.back()->hostname);
     return words;
 }
 

@@ -39,7 +39,10 @@ public:
 
     int processesPerEnd(const Step&) const override { return 1; }
 
-    void fitToNodes(Step& step, const NodeViews& nodes) const override { limitVerbsSizes(step, nodes); }
+    void fitToNodes(Step& step, const NodeViews& nodes) const override {
+        checkImmediates(step);
+        limitVerbsSizes(step, nodes);
+    }
 
     Window window(const Step& step) const override {
         return {.messages = static_cast<std::uint64_t>(verbsWindow(step.settings)),
@@ -75,6 +78,11 @@ public:
 
     std::vector<std::string> referenceCommand(const Step& step) const override {
         return perftestCommand(step);
+    }
+
+    std::vector<std::string> referenceCommandOn(const Step& step, const NodeViews& nodes, std::size_t end,
+                                                int tcpPort) const override {
+        return perftestCommandOn(step, nodes, end, tcpPort);
     }
 };
 

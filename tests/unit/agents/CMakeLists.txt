@@ -1,1 +1,1 @@
-rdmascope_unit_tests(agents tcp)
+rdmascope_unit_tests(agents tcp support)

@@ -36,7 +36,9 @@ inline Inventory node(int number) {
                              .mtu = 9000,
                              .rate = rate,
                              .addresses = {{address(1), 16}},
-                             .attachment = slot(0)},
+                             .attachment = slot(0),
+                             .countsPauses = true,
+                             .qos = Qos{Trust::Dscp, {{26, 3}}, {0, 3}}},
                             {.name = "eth1.100",
                              .up = true,
                              .mtu = 9000,
@@ -54,8 +56,12 @@ inline Inventory node(int number) {
                     .gids = {{1, GidType::RoceV2, address(1), "eth1"},
                              {3, GidType::RoceV2, address(100), "eth1.100", 100}},
                     .counters = {"port_xmit_data", "packet_seq_err", "np_cnp_sent", "symbol_error"}};
-    inventory.devices = {
-        {.name = "mlx5_0", .driver = "mlx5_core", .model = "MT4123", .attachment = slot(0), .ports = {port}}};
+    inventory.devices = {{.name = "mlx5_0",
+                          .driver = "mlx5_core",
+                          .model = "MT4123",
+                          .attachment = slot(0),
+                          .ports = {port},
+                          .board = "MT_0000000225"}};
     inventory.clock = {"tsc", true, Nanoseconds(8)};
     inventory.mpi = MpiInstallation{
         .version = "4.1.4", .components = {{"pml", {"ob1", "ucx"}}}, .siteParameters = {{"pml", "^ucx"}}};

@@ -107,6 +107,7 @@ TEST(Ceiling, IsTheNarrowestHopAfterItsLineCode) {
     auto run = pair("verbs.write.bw");
     const auto gigabits = [&] { return ceilingOf(run, run.series[0]).value().rate.gigabits(); };
     EXPECT_EQ(headlineText(run, run.series[0]), "97.0 Gb/s at 1 MiB, 97% of the link");
+    makePreview(run);
     useInfiniband(run, 40);
     EXPECT_DOUBLE_EQ(gigabits(), 32);
     useInfiniband(run, 56);

@@ -345,9 +345,41 @@ std::vector<Case> machineCases() {
     };
 }
 
+Qos& qosOn(Run& run, std::size_t node) {
+    return run.nodes[node].interfaces[1].qos.value();
+}
+
+std::vector<Case> losslessCases() {
+    return {
+        {"AChosenClassWithoutPfc", "no-pfc", warning, both, "priority 0, which has no PFC",
+         [](Run& run) {
+             set(only(run).step.settings, "tclass", "8");
+             for (const std::size_t node : {0, 1}) qosOn(run, node).pfcPriorities = {3};
+         }},
+        {"TheDefaultClassWithoutPfc", "no-pfc", info, both, "priority 0, which has no PFC",
+         [](Run& run) {
+             for (const std::size_t node : {0, 1}) qosOn(run, node).pfcPriorities = {3};
+         }},
+        {"AnEndThatTrustsTheVlanTag", "qos-mismatch", warning, both, "eth1 on n2: trusts PCP",
+         [](Run& run) { qosOn(run, 1).trust = Trust::Pcp; }},
+        {"AnEndThatMapsTheClassElsewhere", "qos-mismatch", warning, both, "DSCP 26 has priority 0",
+         [](Run& run) {
+             set(only(run).step.settings, "tclass", "106");
+             qosOn(run, 1).dscpPriorities.clear();
+         }},
+        harmless("EndsThatDifferOnlyForOtherClasses", [](Run& run) { qosOn(run, 1).dscpPriorities[48] = 6; }),
+        {"AnEthernetMtuOf1500", "small-mtu", info, both, "1024 B, which costs 6%",
+         [](Run& run) {
+             run = pair("verbs.write.bw");
+             for (auto& own : run.nodes) own.devices[0].ports[0].mtu = 1024;
+         }},
+    };
+}
+
 std::vector<Case> allCases() {
     auto all = failureCases();
-    for (const auto& more : {pathCases(), machineCases()}) all.insert(all.end(), more.begin(), more.end());
+    for (const auto& more : {pathCases(), machineCases(), losslessCases()})
+        all.insert(all.end(), more.begin(), more.end());
     return all;
 }
 

@@ -51,7 +51,9 @@ void fillKeptFields(Inventory& node) {
     device.firmware = "20.39.1002";
     device.ports[0].state = "Active";
     device.ports[0].physicalState = "LinkUp";
+    device.board = "MT_0000000225";
     device.ports[0].counters = {"port_xmit_data"};
+    device.ports[0].saturatedCounters = {"symbol_error"};
     for (auto* place : {&device.attachment, &node.gpus[0].attachment, &node.interfaces[0].attachment})
         place->pci[0].address = "0000:3b:00.0";
 }

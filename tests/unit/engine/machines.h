@@ -24,6 +24,7 @@ inline Inventory server(int number) {
                         .rate = Rate::fromGigabits(1),
                         .addresses = {{fmt::format("192.168.0.{}", number), 24}}}};
     node.rdma = RdmaSupport::NoDevice;
+    node.referencePrograms = {{"ib_send_lat", "/usr/bin/ib_send_lat"}};
     node.mpi = {.version = "4.1.6",
                 .mpirun = "/opt/ompi/bin/mpirun",
                 .components = {{"pml", {"ob1", "ucx", "cm"}},

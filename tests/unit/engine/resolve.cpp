@@ -53,6 +53,7 @@ TEST(Resolve, APartitionIsChosenOnlyWhereThePortsFirstKeysCannotTalk) {
     };
     EXPECT_EQ(chosen({{0, 0xffff}, {1, 0x8005}}, {{0, 0x7fff}, {1, 0x8005}}), std::nullopt);
     EXPECT_EQ(chosen({{0, 0x7fff}, {1, 0x8004}, {2, 0x0005}}, {{0, 0x7fff}, {1, 0x8005}}), 0x8005);
+    for (auto& node : nodes) node.devices[0].ports[0].pkeys[3] = 0x8007;
     EXPECT_EQ(stepFor(nodes, "pkey=7").settings[key::pkey], 7);
 }
 

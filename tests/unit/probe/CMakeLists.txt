@@ -1,1 +1,1 @@
-rdmascope_unit_tests(probe probe openmpi analysis support)
+rdmascope_unit_tests(probe probe openmpi analysis planning support)

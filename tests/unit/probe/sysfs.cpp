@@ -3,12 +3,10 @@
 #include "agents/probe/probe.h"
 #include "core/analysis/path.h"
 #include "core/analysis/pcie.h"
-#include "tests/support/child.h"
 #include "tests/unit/analysis/facts.h"
+#include "tests/unit/probe/tree.h"
 
 #include <gmock/gmock.h>
-
-#include <fstream>
 
 namespace rdmascope {
 namespace {
@@ -19,7 +17,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 // Two packages of two cores of two threads. An EDR adapter and a GPU hang on one PCIe switch of NUMA node 1.
-class SysfsTree : public testing::Test {
+class SysfsTree : public testing::Test, protected Tree {
 protected:
     const std::string rootPort = "sys/devices/pci0000:80/0000:80:01.0";
     const std::string upstream = rootPort + "/0000:81:00.0";
@@ -84,19 +82,6 @@ protected:
         link("sys/class/net/ib0", nic + "/net/ib0");
     }
 
-    void write(const std::string& folder, const std::map<std::string, std::string>& files) {
-        for (const auto& [name, text] : files) {
-            const auto file = m_root.path() / folder / name;
-            create_directories(file.parent_path());
-            std::ofstream(file) << text << '\n';
-        }
-    }
-
-    void link(const std::string& from, const std::string& to) {
-        create_directories((m_root.path() / from).parent_path());
-        create_symlink(m_root.path() / to, m_root.path() / from);
-    }
-
     void train(const std::string& hop, const std::string& speed, const std::string& width,
                const std::string& best = "16.0 GT/s PCIe") {
         write(hop, {{"current_link_speed", speed},
@@ -105,8 +90,8 @@ protected:
                     {"max_link_width", "16"}});
     }
 
-    Inventory probe() const { return probeNode(m_root.path()); }
-    Counters counters() const { return readCounters(m_root.path()); }
+    Inventory probe() const { return probeNode(root()); }
+    Counters counters() const { return readCounters(root()); }
 
     // The ids and nodes of the warnings before a run from this machine, on that CPU, to a healthy one.
     std::vector<std::string> warnings(int cpu = 2) const {
@@ -121,9 +106,6 @@ protected:
             found.push_back(std::string(nameOf(finding.id)) + " on " + finding.nodes.at(0));
         return found;
     }
-
-private:
-    test::Scratch m_root;
 };
 
 TEST_F(SysfsTree, GivesPackagesSiblingsAndAllowedCpus) {
@@ -249,11 +231,66 @@ TEST_F(SysfsTree, Fdr10CarriesItsWholeRateWhereQdrCarriesFourFifths) {
     const auto ceilingAt = [&](const std::string& rate) {
         write(port, {{"rate", rate}});
         auto run = facts::pair("verbs.write.bw");
+        facts::makePreview(run);
         run.nodes[0].devices = probe().devices;
         return ceilingOf(run, run.series[0]).value().rate.gigabits();
     };
     EXPECT_DOUBLE_EQ(ceilingAt("40 Gb/sec (4X FDR10)"), 40);
     EXPECT_DOUBLE_EQ(ceilingAt("40 Gb/sec (4X QDR)"), 32);
+}
+
+TEST_F(SysfsTree, AnErrorCounterAtItsMaximumIsAWarningThoughItCannotMove) {
+    write(port, {{"counters/symbol_error", "65534"}, {"counters/link_downed", "3"}});
+    EXPECT_THAT(probe().devices.at(0).ports.at(0).saturatedCounters, IsEmpty());
+    write(port, {{"counters/symbol_error", "65535"}, {"counters/local_link_integrity_errors", "15"}});
+    EXPECT_THAT(probe().devices.at(0).ports.at(0).saturatedCounters,
+                testing::UnorderedElementsAre("symbol_error", "local_link_integrity_errors"));
+    auto run = facts::pair();
+    run.nodes[0].devices = probe().devices;
+    EXPECT_THAT(facts::findingsOf(run, "link-errors").at(0).message,
+                HasSubstr("more errors than it can count"));
+}
+
+TEST_F(SysfsTree, FindsAPartitionThatWasMadeThroughNetlink) {
+    const auto broadcast = [](const char* key) {
+        return fmt::format("00:ff:ff:ff:ff:12:40:1b:{}:00:00:00:00:00:00:ff:ff:ff:ff", key);
+    };
+    write(nic + "/net/ib0", {{"ifindex", "4"}, {"iflink", "4"}, {"broadcast", broadcast("ff:ff")}});
+    write("sys/class/net/ib0.8001", {{"mtu", "2044"},
+                                     {"type", "32"},
+                                     {"ifindex", "9"},
+                                     {"iflink", "4"},
+                                     {"broadcast", broadcast("80:01")}});
+    const auto node = probe();
+    EXPECT_EQ(node.interface("ib0.8001")->parent, "ib0");
+    EXPECT_EQ(node.interface("ib0.8001")->pkey, 0x8001);
+    EXPECT_EQ(node.interface("ib0")->pkey, std::nullopt);
+}
+
+TEST_F(SysfsTree, AnIwarpDeviceOfLinux61IsMatchedToItsInterfaceByMacAddress) {
+    write("sys/class/infiniband/erdma_0", {{"node_type", "4: RNIC"},
+                                           {"ports/1/link_layer", "Ethernet"},
+                                           {"ports/1/gids/0", "0016:3e0a:0b0d:0000:0000:0000:0000:0000"}});
+    write("sys/class/net/eth0", {{"mtu", "1500"}, {"address", "00:16:3e:0a:0b:0c"}});
+    write("sys/class/net/eth1", {{"mtu", "1500"}, {"address", "00:16:3e:0a:0b:0d"}});
+    EXPECT_EQ(probe().port({"erdma_0", 1})->netdev, "eth1");
+}
+
+TEST_F(SysfsTree, AnArmProcessorHasAModel) {
+    write("proc", {{"cpuinfo", "processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: 0xd4f"}});
+    EXPECT_EQ(probe().cpuModel, "Arm Neoverse V2");
+}
+
+TEST(Probe, FindsPerftestOnThePathAndOsuWhereItInstallsItself) {
+    const test::Scratch prefix;
+    const auto osu = prefix.path() / "libexec/osu-micro-benchmarks/mpi/pt2pt";
+    for (const auto& folder : {prefix.path() / "bin", osu}) create_directories(folder);
+    prefix.script("bin/ib_send_lat", "");
+    prefix.script((osu / "osu_bw").native(), "");
+    const auto found = findReferencePrograms("/nowhere:" + (prefix.path() / "bin").native());
+    ASSERT_EQ(found.size(), 2);
+    EXPECT_TRUE(equivalent(prefix.path() / "bin/ib_send_lat", found.at("ib_send_lat")));
+    EXPECT_TRUE(equivalent(osu / "osu_bw", found.at("osu_bw")));
 }
 
 TEST(Probe, AnEmptyRootGivesAnEmptyInventory) {

@@ -80,7 +80,12 @@ void checkPathExists(MpiPath path, const NodeViews& nodes) {
                "Measure local, or one node alone.");
 }
 
-MpiPath rdmaPathOf(const MpiInstallation& mpi) {
+MpiPath rdmaPathOf(const Inventory& node) {
+    if (!node.mpi) return MpiPath::Ucx;
+    const auto& mpi = *node.mpi;
+    const auto fabric = node.fastestFabric();
+    const bool needsOfi = fabric == FabricKind::Efa || fabric == FabricKind::Iwarp;
+    if (needsOfi && hasPath(mpi, MpiPath::Ofi)) return MpiPath::Ofi;
     if (hasPath(mpi, MpiPath::Ucx)) return MpiPath::Ucx;
     return hasPath(mpi, MpiPath::Ofi) ? MpiPath::Ofi : MpiPath::Openib;
 }

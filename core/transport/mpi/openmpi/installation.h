@@ -11,8 +11,8 @@ namespace rdmascope::openmpi {
 void checkInstallations(const Settings& settings, const NodeViews& nodes);
 void checkPathExists(MpiPath path, const NodeViews& nodes);
 
-// Its best way to RDMA: UCX, else OFI, else the openib BTL.
-MpiPath rdmaPathOf(const MpiInstallation& mpi);
+// Its best way to RDMA: UCX, else OFI, else the openib BTL. UCX has none to iWARP or EFA.
+MpiPath rdmaPathOf(const Inventory& node);
 // What selects that path in the user's own jobs. Empty for openib, which takes more than that.
 std::string_view flagsThatSelect(MpiPath path);
 

@@ -3,6 +3,7 @@
 #include "core/transport/mpi/openmpi/installation.h"
 #include "core/transport/mpi/openmpi/options.h"
 #include "core/transport/mpi/openmpi/output.h"
+#include "core/transport/transport.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -141,7 +142,7 @@ private:
         const auto slots = ranks * std::ranges::count(m_hosts, m_hosts[end]);
         Words words{"-np", std::to_string(ranks), "-H", fmt::format("{}:{}", m_hosts[end], slots), "env"};
         // These print while connecting only.
-        if (end == 0)
+        if (end == 0 && !m_step.runsReference())
             append(words,
                    {"OMPI_MCA_btl_base_verbose=30", "OMPI_MCA_mtl_base_verbose=1", "UCX_LOG_LEVEL=info"});
 
@@ -159,10 +160,15 @@ private:
             append(words, {"sh", "-c", fmt::format(R"(eval "export ${}"; exec "$@")", carrierVariable(end)),
                            "rank"});
 
-        const auto& cpus = m_step.ends[end].cpus;
-        append(words, {agent.folder + "/rdmascope-mpi-agent", agent.scratch, std::to_string(firstProcess),
-                       cpus.empty() ? "none" : fmt::to_string(fmt::join(cpus, ","))});
+        append(words, programOf(end, agent, firstProcess));
         return words;
+    }
+
+    Words programOf(std::size_t end, const Hello& agent, JobId firstProcess) const {
+        if (m_step.runsReference()) return transportOf(m_step).referenceCommandOn(m_step, m_nodes, end, 0);
+        const auto& cpus = m_step.ends[end].cpus;
+        return {agent.folder + "/rdmascope-mpi-agent", agent.scratch, std::to_string(firstProcess),
+                cpus.empty() ? "none" : fmt::to_string(fmt::join(cpus, ","))};
     }
 
     Words variablesOf(std::size_t end) const { return m_step.settingsOf(m_step.ends[end])[key::env]; }

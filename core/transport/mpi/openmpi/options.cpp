@@ -113,15 +113,27 @@ private:
         });
     }
 
-    // The provider connects through rdma_cm, so the interface chooses the port and the GID.
+    std::string ofiProvider() const {
+        if (!m_rdma) return "tcp";
+        const auto& node = *m_nodes.front();
+        const auto port = m_step.ends.front().portId();
+        return fabricOf(*node.device(port.device), *node.port(port)) == FabricKind::Efa ? "efa" : "verbs";
+    }
+
+    // The verbs provider connects through rdma_cm, so the interface chooses the port and the GID.
     void ofi() {
         refuseIgnored(m_step, {key::sl, key::tclass, key::pkey});
+        const auto provider = ofiProvider();
         m_result.shared = {{"pml", "cm"},
                            {"mtl", "ofi"},
-                           {"mtl_ofi_provider_include", m_rdma ? "verbs" : "tcp"},
+                           {"mtl_ofi_provider_include", provider},
                            {"btl", m_mpi.has("osc", "pt2pt") ? "self" : btls("ofi")},
                            {"osc", followingOsc()}};
         eachEnd([&](const End& end, const Inventory& node, NamedTexts& env) {
+            if (provider == "efa") {
+                env["FI_EFA_IFACE"] = end.device;
+                return;
+            }
             if (end.iface.empty())
                 refuse(FailureKind::Unavailable, end.node, "libfabric needs an IP interface on the port.",
                        "Use --mpi-path ucx.");

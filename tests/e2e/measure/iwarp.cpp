@@ -1,0 +1,41 @@
+// iWARP, on the kernel's own siw.
+#include "tests/e2e/measure/knownanswer.h"
+
+namespace rdmascope::test {
+namespace {
+
+class Iwarp : public KnownAnswer {
+protected:
+    void SetUp() override {
+        KnownAnswer::SetUp();
+        if (!IsSkipped() && !HasFailure()) m_siw.emplace(lab, Words{"siw"});
+        granted = {{"device", "siw0"}, {"connect", "cm"}};
+    }
+
+private:
+    std::optional<Hardware> m_siw;
+};
+
+TEST_F(Iwarp, EveryLatencyIsTheDelayOnTheWire) {
+    expectDelays("verbs.send.lat,verbs.write.lat,verbs.read.lat", {});
+}
+
+TEST_F(Iwarp, EveryBandwidthIsTheRateOfTheWire) {
+    limitRate();
+    expectRates(testsOf(TransportId::Verbs, false), {"--sizes", "64K", "--iters", "64"});
+}
+
+TEST_F(Iwarp, SmallSendsNeverOverrunAReceiverThatSleeps) {
+    const auto series =
+        seriesOf({"--test", "verbs.send.bw", "--sizes", "8", "--iters", "20000", "--wait", "events"});
+    EXPECT_GE(series.at(0).at("points").at(0).at("samples"), 20000);
+}
+
+TEST_F(Iwarp, WhatItLacksIsRefusedWithTheReason) {
+    EXPECT_TRUE(mentions(measure({"--test", "verbs.atomic.lat"}), "no atomic operations"));
+    EXPECT_TRUE(mentions(measure({"--test", "verbs.send.bw", "--verify"}), "no immediate data"));
+    EXPECT_TRUE(mentions(measure({"--qp", "ud"}), "only RC through rdma_cm"));
+}
+
+} // namespace
+} // namespace rdmascope::test
