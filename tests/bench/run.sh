@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs rdmascope and other tools alternately, on the same lab nodes and CPUs, and prints the ratios.
-# Usage, as root and after tests/run.sh: tests/bench/run.sh [loop|tcp|verbs|mpi|sweep|scale]...
+# Usage, as root and after tests/run.sh: tests/bench/run.sh [loop|tcp|verbs|iwarp|mpi|sweep|scale]...
 # Each row takes pairs of runs until its ratio is known to within 3%, or for ROW_SECONDS (default 600).
 # OSU takes part where it is on PATH.
 set -euo pipefail
@@ -58,12 +58,12 @@ row() {
     [[ ! -s $pairs ]] || read -r middle low high settled < <(ratio_interval <"$pairs")
   done
   [[ -s $pairs ]] || { echo "$1: no pair of runs gave both figures" && return; }
-  printf '%-46s %10.4g %10.4g   %.3f (%.3f to %.3f) %5d%s\n' "$1" "$(cut -d' ' -f1 "$pairs" | median)" \
+  printf '%-58s %10.4g %10.4g   %.3f (%.3f to %.3f) %5d%s\n' "$1" "$(cut -d' ' -f1 "$pairs" | median)" \
     "$(cut -d' ' -f2 "$pairs" | median)" "$middle" "$low" "$high" "$(wc -l <"$pairs")" \
     "$([[ $settled == yes ]] || echo '   not within 3%')"
 }
 
-figure() { printf '%-46s %10.4g\n' "$1" "$2"; }
+figure() { printf '%-58s %10.4g\n' "$1" "$2"; }
 
 bench_loop() {
   figure 'timed loop, no transport, ns a sample' \
@@ -103,31 +103,52 @@ steer() {
     echo $2 >\$f; done 2>/dev/null; true"
 }
 
-# beside_perftest_latency send|write|read
+# beside_perftest PROGRAM SIZE COUNT API: its row of results. It runs on rxe0's IPv4 GID, or on siw0 once $siw is set.
+beside_perftest() {
+  local command="$1 -F -s $2 -n $3 -p $port" server=rdma2
+  [[ $4 == wr ]] || command+=' --use_old_post_send'
+  if [[ ${siw:-} ]]; then command+=' -d siw0 -R' server=10.77.1.2; else command+=' -d rxe0 -x 1'; fi
+  serving rdma2 "$command" rdma1 "$command $server 2>&1" | awk -v size="$2" '$1 == size'
+}
+
+# beside_perftest_latency send|write|read API
 beside_perftest_latency() {
-  local command="ib_$1_lat -F -d rxe0 -x 1 -s 8 -n 1000 -p $port"
-  echo "$(ours min_ns rdma1,rdma2 --test "verbs.$1.lat" --sizes 8 --iters 1000)" \
-    "$(serving rdma2 "$command" rdma1 "$command rdma2 2>&1" | awk '$1 == 8 {print $3 * 1000}')"
+  echo "$(ours min_ns rdma1,rdma2 --test "verbs.$1.lat" --post-api "$2" --sizes 8 --iters 1000)" \
+    "$(beside_perftest "ib_$1_lat" 8 1000 "$2" | awk '{print $3 * 1000}')"
 }
 
+# beside_perftest_bandwidth API
 beside_perftest_bandwidth() {
-  local command="ib_write_bw -F -d rxe0 -x 1 -s 65536 -n 600 -p $port"
-  echo "$(ours bytes_per_s rdma1,rdma2 --test verbs.write.bw --sizes 64K --iters 600)" \
-    "$(serving rdma2 "$command" rdma1 "$command rdma2 2>&1" | awk '$1 == 65536 {print $4 * 1048576}')"
+  echo "$(ours bytes_per_s rdma1,rdma2 --test verbs.write.bw --post-api "$1" --sizes 64K --iters 600)" \
+    "$(beside_perftest ib_write_bw 65536 600 "$1" | awk '{print $4 * 1048576}')"
 }
 
-bench_verbs() {
-  tests/lab/lab up 2
+# verbs_rows API
+verbs_rows() {
   local operation
   local -x SERVER_START=1
   steer rdma1 2
   steer rdma2 1
   for operation in send write read; do
-    row "verbs.$operation.lat 8 B minimum, ns / perftest" beside_perftest_latency $operation
+    row "verbs.$operation.lat ${siw:+siw }$1 8 B minimum, ns / perftest" beside_perftest_latency $operation "$1"
   done
   steer rdma1 3
   steer rdma2 3
-  row 'verbs.write.bw 64 KiB, B/s / perftest' beside_perftest_bandwidth
+  row "verbs.write.bw ${siw:+siw }$1 64 KiB, B/s / perftest" beside_perftest_bandwidth "$1"
+}
+
+# siw's provider has no ibv_wr_*.
+bench_iwarp() {
+  local siw=yes
+  tests/lab/lab up 2
+  tests/lab/hardware-up siw
+  verbs_rows post-send
+}
+
+bench_verbs() {
+  tests/lab/lab up 2
+  verbs_rows wr
+  verbs_rows post-send
 
   ours min_ns rdma1,rdma2 --test verbs.send.lat --sizes 8 --time 4 >/dev/null &
   sleep 3.5
@@ -213,7 +234,7 @@ bench_sweep() {
   local test
   row 'both MPI curves, launch included, s / OSU' beside_osu_sweeps
   for test in mpi.lat mpi.bw; do
-    printf '%-46s %10.4g %10.4g\n' "$test spread between runs, % / OSU" "$(variation "$work/ours.$test")" \
+    printf '%-58s %10.4g %10.4g\n' "$test spread between runs, % / OSU" "$(variation "$work/ours.$test")" \
       "$(variation "$work/osu.$test")"
   done
 }
@@ -231,6 +252,6 @@ bench_scale() {
   figure 'all 2,016 pairs of 64 hosts, from cold, s' "$(<"$work/time")"
 }
 
-printf '%-46s %10s %10s   %-22s %s\n' '' ours theirs 'ratio (95% interval)' pairs
-(($#)) || set -- loop tcp verbs mpi sweep scale
+printf '%-58s %10s %10s   %-22s %s\n' '' ours theirs 'ratio (95% interval)' pairs
+(($#)) || set -- loop tcp verbs iwarp mpi sweep scale
 for part; do "bench_$part"; done

@@ -1,6 +1,8 @@
 // iWARP, on the kernel's own siw.
 #include "tests/e2e/measure/knownanswer.h"
 
+#include <gmock/gmock.h>
+
 namespace rdmascope::test {
 namespace {
 
@@ -22,7 +24,13 @@ TEST_F(Iwarp, EveryLatencyIsTheDelayOnTheWire) {
 
 TEST_F(Iwarp, EveryBandwidthIsTheRateOfTheWire) {
     limitRate();
-    expectRates(testsOf(TransportId::Verbs, false), {"--sizes", "64K", "--iters", "64"});
+    const Words settings{"--sizes", "64K", "--iters", "64"};
+    expectRates("verbs.send.bw,verbs.send.bibw,verbs.write.bw,verbs.write.bibw,verbs.read.bw", settings);
+
+    // A read's request waits in one TCP stream with the answers to the other end's reads, so at worst the two
+    // directions take turns.
+    const auto reads = seriesOf(settings + Words{"--test", "verbs.read.bibw"});
+    EXPECT_THAT(megabits(reads.at(0).at("points").at(0)), testing::AllOf(testing::Ge(18), testing::Le(40)));
 }
 
 TEST_F(Iwarp, SmallSendsNeverOverrunAReceiverThatSleeps) {

@@ -7,7 +7,7 @@ namespace {
 class VerbsKnownAnswer : public KnownAnswer,
                          public testing::WithParamInterface<std::tuple<std::string, std::string>> {
 protected:
-    VerbsKnownAnswer() { granted = {{"qp", qp}, {"connect", connect}}; }
+    VerbsKnownAnswer() { granted = {{"qp", qp}, {"connect", connect}, {"post-api", "wr"}}; }
 
     std::string tests(bool latency) const {
         const auto last = qp == "rc" ? Operation::Atomic : qp == "uc" ? Operation::Write : Operation::Send;
@@ -36,6 +36,18 @@ INSTANTIATE_TEST_SUITE_P(Each, VerbsKnownAnswer,
                          [](const auto& each) {
                              return std::get<0>(each.param) + "_" + std::get<1>(each.param);
                          });
+
+// The tests above post through ibv_wr_*, which Soft-RoCE has.
+TEST_F(KnownAnswer, PostSendTakesTheDelayOnTheWireToo) {
+    granted = {{"post-api", "post-send"}};
+    expectDelays(testsOf(TransportId::Verbs, true), {"--post-api", "post-send"});
+}
+
+TEST_F(KnownAnswer, PostSendTakesTheRateOfTheWireToo) {
+    granted = {{"post-api", "post-send"}};
+    limitRate();
+    expectRates("verbs.write.bw", {"--post-api", "post-send", "--sizes", "64K", "--iters", "64"});
+}
 
 TEST_F(KnownAnswer, TcpLatencyIsTheDelayOnTheWire) {
     expectDelays(testsOf(TransportId::Tcp, true), {"--iface", "eth1"});

@@ -1,0 +1,34 @@
+// Our figures beside those of the nodes' own perftest.
+#include "tests/e2e/measure/pair.h"
+
+#include <gmock/gmock.h>
+
+namespace rdmascope::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Crosscheck : public OnRdmaPair {};
+
+TEST_F(Crosscheck, PerftestTakesTheSameWireAsWeDo) {
+    injectOnBoth("tc qdisc add dev eth2 root netem delay 5ms", "tc qdisc del dev eth2 root");
+    const auto series = seriesOf({"--preset", "crosscheck", "--test", "verbs.send.lat", "--device", "rxe1",
+                                  "--sizes", "8", "--iters", "30", "--rounds", "2"});
+    ASSERT_EQ(series.size(), 2);
+    EXPECT_EQ(series[0].at("variant").at("name"), "perftest/OSU");
+    EXPECT_EQ(series[1].at("variant").at("name"), "rdmascope");
+    for (const auto& one : series) {
+        EXPECT_EQ(one.at("points").at(0).at("samples"), 30);
+        EXPECT_GE(milliseconds(one.at("points").at(0), "median"), 5);
+    }
+}
+
+TEST_F(Crosscheck, AProgramThatANodeLacksIsNamed) {
+    inject("rdma2", "mount --bind /dev/null /usr/bin/ib_send_lat", "umount /usr/bin/ib_send_lat");
+    const auto outcome = measure({"--tool", "reference", "--test", "verbs.send.lat"});
+    EXPECT_NE(outcome.status, 0);
+    EXPECT_THAT(outcome.errors, HasSubstr("rdma2: ib_send_lat is not on its PATH"));
+}
+
+} // namespace
+} // namespace rdmascope::test
