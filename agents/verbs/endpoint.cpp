@@ -19,7 +19,7 @@ Failure dataPairFailure(const VerbsOptions& options) {
     auto failure = queueFailure(fmt::format("create a queue pair with {}", choices), "ibv_create_qp");
     if (failure.kind == FailureKind::Memlock) return failure;
     failure.kind = FailureKind::Unavailable;
-    failure.nextStep = "The device may lack one of these, or allow less.";
+    failure.nextStep = "Try another --qp or --post-api, or a smaller --window or --inline.";
     return failure;
 }
 

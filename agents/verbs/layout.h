@@ -3,8 +3,7 @@
 #pragma once
 
 #include "agents/measure/placement.h"
-
-#include <algorithm>
+#include "core/wire/parameters.h"
 
 namespace rdmascope {
 
@@ -13,31 +12,29 @@ inline constexpr std::size_t pageSize = 4096;
 
 class MessageLayout {
 public:
-    // What a buffer needs beyond its largest message. It has to be locked, so large messages share regions.
-    static std::size_t roomFor(std::size_t largest, std::uint32_t queuePairs) {
-        constexpr std::size_t largestOwnRegion = 64U << 10U, mostRoom = 1U << 20U;
-        const auto region = std::min(roundedUp(largest, pageSize), largestOwnRegion);
-        return std::min((queuePairs - 1) * region, mostRoom) + pageSize;
+    // What a buffer needs beyond its largest message.
+    static std::size_t extraBytesFor(std::size_t largest, std::uint32_t queuePairs) {
+        return bytesForRegions(largest, queuePairs) + pageSize;
     }
 
     MessageLayout() = default;
-    MessageLayout(std::size_t room, std::size_t bytes)
+    MessageLayout(std::size_t extraBytes, std::size_t bytes)
         : m_stride(roundedUp(bytes, cacheLine)),
           m_region(roundedUp(bytes, pageSize)),
-          m_places(static_cast<std::uint32_t>(m_region / m_stride)),
-          m_regions(static_cast<std::uint32_t>((room - pageSize) / m_region + 1)) {}
+          m_messagesInRegion(static_cast<std::uint32_t>(m_region / m_stride)),
+          m_regions(static_cast<std::uint32_t>((extraBytes - pageSize) / m_region + 1)) {}
 
-    std::uint32_t places() const { return m_places; } // of one queue pair
+    std::uint32_t messagesInRegion() const { return m_messagesInRegion; }
 
-    // Less than the room.
-    std::size_t offsetOf(std::uint32_t pair, std::uint32_t turn) const {
-        return pair % m_regions * m_region + turn % m_places * m_stride;
+    // Less than the extra bytes.
+    std::size_t offsetOf(std::uint32_t pair, std::uint32_t message) const {
+        return pair % m_regions * m_region + message % m_messagesInRegion * m_stride;
     }
 
 private:
     std::size_t m_stride = 0;
     std::size_t m_region = 0;
-    std::uint32_t m_places = 1;
+    std::uint32_t m_messagesInRegion = 1;
     std::uint32_t m_regions = 1;
 };
 

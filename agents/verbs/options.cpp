@@ -47,11 +47,11 @@ VerbsOptions::VerbsOptions(const VerbsParameters& parameters, const Measure& tas
         slots =
             static_cast<std::uint32_t>(std::clamp<std::size_t>(mostBytesInSlots / slotSize, 1, sendDepth));
     else
-        room = MessageLayout::roomFor(slotSize, queuePairs);
+        extraBytes = MessageLayout::extraBytesFor(slotSize, queuePairs);
 }
 
 MessageLayout VerbsOptions::layoutFor(Bytes bytes) const {
-    return room == 0 ? MessageLayout() : MessageLayout(room, header + bytes.count);
+    return extraBytes == 0 ? MessageLayout() : MessageLayout(extraBytes, header + bytes.count);
 }
 
 } // namespace rdmascope

@@ -10,8 +10,8 @@ namespace rdmascope {
 struct VerbsOptions : VerbsParameters {
     VerbsOptions(const VerbsParameters& parameters, const Measure& task);
 
-    MessageLayout layoutFor(Bytes bytes) const;                      // within a slot
-    std::size_t areaSize() const { return slotSize * slots + room; } // for one direction
+    MessageLayout layoutFor(Bytes bytes) const;                            // within a slot
+    std::size_t areaSize() const { return slotSize * slots + extraBytes; } // for one direction
     std::uint32_t sendQueueSize() const { return confirmsByRead ? 2 * sendDepth : sendDepth; }
 
     Operation operation;
@@ -25,8 +25,8 @@ struct VerbsOptions : VerbsParameters {
 
     std::size_t header; // what precedes a received payload
     std::size_t slotSize;
-    std::uint32_t slots = 1; // separate buffers, so that each message in flight can be checked
-    std::size_t room = 0;    // after the one slot of a stream that is not checked, for its layout
+    std::uint32_t slots = 1;    // separate buffers, so that each message in flight can be checked
+    std::size_t extraBytes = 0; // after the one slot of a stream that is not checked, for its layout
 };
 
 } // namespace rdmascope

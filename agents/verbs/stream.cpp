@@ -25,7 +25,7 @@ void StreamSender::start(const BatchRequest& request, std::uint32_t firstNumber)
     m_gaveUp = false;
 
     const auto layout = m_options.layoutFor(m_bytes);
-    const auto places = m_options.verifies ? m_options.slots : layout.places();
+    const auto places = m_options.verifies ? m_options.slots : layout.messagesInRegion();
     const auto ringSize = roundedUp(m_postList, places);
     for (std::uint32_t index = 0; index < m_lanes.size(); ++index) {
         auto& lane = m_lanes[index];

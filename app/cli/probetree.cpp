@@ -70,6 +70,12 @@ void addPcieBranch(Branch& parent, const Attachment& attachment) {
     parent.children.push_back(attachment.pci.size() == 1 ? Branch{"PCI " + chain.children[0].text} : chain);
 }
 
+std::string qosFact(const Interface& interface) {
+    const auto& qos = interface.qos;
+    if (!qos) return {};
+    return qos->trust == Trust::Dscp ? describe(*qos) + " · " + describeDscpMap(*qos) : describe(*qos);
+}
+
 std::string linkKindOf(const Device& device, const Port& port) {
     const auto fabric = fabricOf(device, port);
     return std::string(fabric == FabricKind::Roce ? nameOf(port.linkLayer) : nameOf(fabric));
@@ -106,9 +112,8 @@ Branch interfaceBranch(const Inventory& inventory) {
     Branch branch{"Interfaces"};
     for (const auto& interface : inventory.interfaces)
         branch.children.push_back(
-            {knownFacts({describe(interface), fmt::format("MTU {}", interface.mtu),
-                         interface.qos ? describe(*interface.qos) : "", numaFact(interface.attachment),
-                         interface.defaultRoute ? "default route" : ""})});
+            {knownFacts({describe(interface), fmt::format("MTU {}", interface.mtu), qosFact(interface),
+                         numaFact(interface.attachment), interface.defaultRoute ? "default route" : ""})});
     return branch;
 }
 

@@ -64,10 +64,7 @@ std::string seriesText(const Run& run, const Series& series, RateUnit unit) {
     if (!step.ends.empty() && !step.sizes.empty())
         line("asked", fmt::format("{} · CPU {}", describeAsked(series), join(cpus, " / ")));
     if (!series.facts.empty()) line("observed", describeObserved(run, series));
-    const SeriesView view(run, series);
-    for (const auto& end : view.ends)
-        if (const auto roce = roceSettingsOf(view, end); roce && roce->qos && view.ends.size() == 2)
-            line("RoCE", end.name() + ": " + describe(*roce));
+    for (const auto& roce : describeRoce(run, series)) line("RoCE", roce);
     line("tool", series.tool);
     line("as with", referenceCommand(step));
     for (const auto& failure : series.interruptions) line("went on", "after " + describeCause(failure));

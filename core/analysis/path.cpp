@@ -24,10 +24,10 @@ std::optional<Rate> portDataRate(const Port& port) {
 }
 
 // What the series put through in one direction.
-Rate measuredRateOf(const SeriesView& view) {
-    const auto* point = view.step.isLatency() ? nullptr : leadingPoint(view.series);
+Rate measuredRateOf(const Series& series) {
+    const auto* point = series.step.isLatency() ? nullptr : leadingPoint(series);
     if (!point) return {};
-    return {point->rate()->bytesPerSecond / (view.step.definition == Definition::BothWays ? 2 : 1)};
+    return {point->rate()->bytesPerSecond / (series.step.definition == Definition::BothWays ? 2 : 1)};
 }
 
 bool exceeds(Rate measured, Rate limit) {
@@ -63,7 +63,7 @@ std::optional<Ceiling> ceilingOfNic(const SeriesView& view, const EndView& end, 
 
 // Striped over several ports, an end carries their sum.
 std::optional<Ceiling> ceilingOfEnd(const SeriesView& view, const EndView& end) {
-    if (!end.path.isStriped() || !end.node) return ceilingOfNic(view, end, measuredRateOf(view));
+    if (!end.path.isStriped() || !end.node) return ceilingOfNic(view, end, measuredRateOf(view.series));
     std::vector<EndView> rails;
     for (const auto& id : end.path.ports)
         if (const auto* port = end.node->port(id))
@@ -112,12 +112,24 @@ int bondedLinksOf(const EndView& end) {
     return std::max(static_cast<int>(std::ceil(ofAll.bytesPerSecond / ofOne->bytesPerSecond)), 1);
 }
 
+// Searching a matrix for each of its series would take too long.
+bool pathCarriedMoreThan(const SeriesView& view, Rate limit) {
+    const auto carriedMore = [&](const Series& series) {
+        const bool samePath =
+            series.step.variant == view.step.variant &&
+            std::ranges::equal(series.step.ends, view.step.ends, {}, &End::portId, &End::portId);
+        return samePath && exceeds(measuredRateOf(series), limit);
+    };
+    if (view.run.nodes.size() > 2) return carriedMore(view.series);
+    return std::ranges::any_of(view.run.series, carriedMore);
+}
+
 std::optional<Ceiling> ceilingOf(const SeriesView& view) {
     if (view.onOneHost()) return std::nullopt;
     std::optional<Ceiling> lowest;
     for (const auto& end : view.ends) {
         const auto own = ceilingOfEnd(view, end);
-        if (!own || exceeds(measuredRateOf(view), own->rate)) return std::nullopt;
+        if (!own || exceeds(measuredRateOf(view.series), own->rate)) return std::nullopt;
         if (!lowest || own->rate < lowest->rate) lowest = own;
     }
     if (lowest && view.step.definition == Definition::BothWays) lowest->rate.bytesPerSecond *= 2;

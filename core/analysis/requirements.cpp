@@ -29,7 +29,7 @@ struct RequirementJudge {
     Judgement operator()(const LatencyLimit& limit) const {
         if (const auto figure = point.latency(limit.statistic))
             return {formatTime(*figure) + where, *figure < limit.most};
-        return {fmt::format("{} {}{}", point.reported ? "the file has no" : "too few samples for",
+        return {fmt::format("{} {}{}", point.reported ? "the tool's output has no" : "too few samples for",
                             nameOf(limit.statistic), where)};
     }
     Judgement operator()(const Rate& least) const {

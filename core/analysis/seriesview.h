@@ -68,8 +68,9 @@ struct SeriesView {
 ObservedPath observe(const SeriesView& view, const EndView& end);
 
 // The most that a port or interface delivers, after its line code. Nothing where it is software.
-std::optional<Rate> wireRate(const EndView& end); // of one member, on a bond
-int bondedLinksOf(const EndView& end);            // how many such members carry traffic; 1 without a bond
+std::optional<Rate> wireRate(const EndView& end);             // of one member, on a bond
+bool pathCarriedMoreThan(const SeriesView& view, Rate limit); // in this series or another of the pair
+int bondedLinksOf(const EndView& end); // how many such members carry traffic; 1 without a bond
 std::optional<Ceiling> ceilingOf(const SeriesView& view);
 
 } // namespace rdmascope

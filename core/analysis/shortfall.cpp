@@ -31,7 +31,14 @@ std::optional<bool> fillsItsLink(const SeriesView& view) {
     return point->rate()->bytesPerSecond >= healthy * ceiling->rate.bytesPerSecond;
 }
 
-bool holdsPairsAgainstLinks(const Run& run) {
+std::optional<bool> linkCanBeFilled(const SeriesView& view) {
+    const auto fills = fillsItsLink(view);
+    if (fills.value_or(true) || !checksCeilings(view.run)) return fills;
+    const auto* more = moreQpsSeriesOf(view.run, view.series);
+    return more && fillsItsLink(SeriesView(view.run, *more)).value_or(false);
+}
+
+bool checksCeilings(const Run& run) {
     return run.nodes.size() <= 2 || run.plan.settings[key::pairs] == Pattern::First;
 }
 
@@ -47,13 +54,13 @@ std::vector<SeriesId> seriesThatNeedMoreQps(const Run& run) {
         const auto& series = run.series[index];
         if (!couldTakeMoreQps(run, series) || followedUp.contains(series.step.seriesKey())) continue;
         const bool belowItsLink =
-            holdsPairsAgainstLinks(run) && !fillsItsLink(SeriesView(run, series)).value_or(true);
+            checksCeilings(run) && !fillsItsLink(SeriesView(run, series)).value_or(true);
         if (belowItsLink || missedAMark.contains(series.step.seriesKey())) found.push_back(index);
     }
     return found;
 }
 
-const Series* withMoreQps(const Run& run, const Series& series) {
+const Series* moreQpsSeriesOf(const Run& run, const Series& series) {
     const auto wanted = series.step.seriesKey();
     const auto found = std::ranges::find_if(run.series, [&](const Series& other) {
         return other.step.purpose == Purpose::MoreQps && other.status == Status::Complete &&

@@ -10,13 +10,16 @@ namespace rdmascope {
 // where the path has no ceiling.
 std::optional<bool> fillsItsLink(const SeriesView& view);
 
-// Many pairs are held against each other, and against their links only by a mark.
-bool holdsPairsAgainstLinks(const Run& run);
+// The same, but also true where several queue pairs then filled it.
+std::optional<bool> linkCanBeFilled(const SeriesView& view);
+
+// False for a matrix, whose pairs are compared with each other, and with their links only by a mark.
+bool checksCeilings(const Run& run);
 
 // The verbs series that fall short, unless --qps was chosen or they have been measured with more already.
 std::vector<SeriesId> seriesThatNeedMoreQps(const Run& run);
 
 // Null unless the series has such a follow-up, and it is complete.
-const Series* withMoreQps(const Run& run, const Series& series);
+const Series* moreQpsSeriesOf(const Run& run, const Series& series);
 
 } // namespace rdmascope

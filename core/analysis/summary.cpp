@@ -76,8 +76,8 @@ Representative representativeOf(const Run& run, const std::vector<Matrix>& matri
 BandwidthSummary bandwidthSummaryOf(const Run& run, const Representative& chosen) {
     BandwidthSummary summary{{*chosen.point->rate(), chosen.point->fewSamples()},
                              ceilingOf(run, *chosen.series)};
-    if (const auto* more = withMoreQps(run, *chosen.series))
-        summary.withMoreQps = {more->step.settings[key::qps], *leadingPoint(*more)->rate()};
+    if (const auto* more = moreQpsSeriesOf(run, *chosen.series))
+        summary.moreQpsSeriesOf = {more->step.settings[key::qps], *leadingPoint(*more)->rate()};
     return summary;
 }
 

@@ -32,7 +32,7 @@ struct RateWithQps {
 struct BandwidthSummary {
     Measurement<Rate> rate;
     std::optional<Ceiling> ceiling;
-    std::optional<RateWithQps> withMoreQps; // where one queue pair fell short
+    std::optional<RateWithQps> moreQpsSeriesOf; // where one queue pair fell short
 };
 
 struct IncastShare {

@@ -38,6 +38,7 @@ std::string describeAsked(const Series& series); // "UCX on rxe0, VLAN 100"
 std::string describeObserved(const Run& run, const Series& series);
 // "trusts DSCP · PFC on priority 3 · this traffic: DSCP 26, priority 3 · MTU 9000"
 std::string describe(const RoceSettings& settings);
+std::vector<std::string> describeRoce(const Run& run, const Series& series); // of each end of a pair
 // For legends and headings, by what was observed where that is known: "verbs.send.lat · RC on rxe0 · gid=2".
 std::string seriesLabel(const Run& run, const Series& series);
 

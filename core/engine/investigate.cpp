@@ -113,6 +113,7 @@ private:
         auto step = m_step;
         step.test = test.name;
         step.definition = Definition::HalfRoundTrip;
+        step.ackTimeout = ackTimeoutFor(m_step, m_nodes);
         if (test.transport != TransportId::Mpi) step.mpiPath.reset();
         for (const auto name : SettingNames{key::qp, key::qps, key::inlineSize, key::verify, key::immediate})
             step.settings.erase(name);

@@ -80,8 +80,8 @@ private:
             client.send(startOfClient);
             const int status = co_await awaitExit(client);
             const auto serverStatus = exitStatusOf(server);
-            const bool refused = !contains(client.output, "local address") && !serverStatus;
-            if (status != 0 && refused && loop.now() < lastCall) continue;
+            const bool serverNotListeningYet = !contains(client.output, "local address") && !serverStatus;
+            if (status != 0 && serverNotListeningYet && loop.now() < lastCall) continue;
 
             m_session.recorder.log(m_step.from(), client.output);
             if (status == 0) co_return client.output;

@@ -57,7 +57,7 @@ void RunningManager::hearOne(const Job& job, const Message& message, bool launch
     } else if (const auto* exited = std::get_if<JobExited>(&message)) {
         const bool isDaemon = &job != &m_jobs.front();
         m_ended = m_ended || !isDaemon;
-        if ((isDaemon || m_mayEnd) && exited->status == 0) return;
+        if ((isDaemon || m_exitIsExpected) && exited->status == 0) return;
         const auto names = m_manager->names();
         auto failure = job.exitFailure(isDaemon ? names.daemon : names.manager, exited->status,
                                        m_manager->reasonIn(job.output));
@@ -70,7 +70,7 @@ void RunningManager::hearOne(const Job& job, const Message& message, bool launch
 }
 
 Task<std::optional<std::string>> RunningManager::runToEnd(Loop& loop, Seconds timeLimit) {
-    m_mayEnd = true;
+    m_exitIsExpected = true;
     const std::function<bool()> news = [this] { return hasNews(); };
     while (!m_ended) {
         const bool heard = co_await waitWhileAnswering(loop, m_agents, news, timeLimit);

@@ -40,7 +40,7 @@ private:
     LogFunction m_log;
     std::list<Job> m_jobs; // the manager, then its daemons
     std::string m_commandLine;
-    bool m_mayEnd = false;
+    bool m_exitIsExpected = false;
     bool m_ended = false;
 };
 

@@ -132,6 +132,17 @@ Task<> measureRound(Session& session, const std::vector<Group>& groups, Round ro
     }
 }
 
+// More queue pairs lock more memory.
+bool fitsUnchanged(const Step& step, const NodeViews& nodes) {
+    auto fitted = step;
+    try {
+        transportOf(step).fitToNodes(fitted, nodes);
+    } catch (const Error&) {
+        return false;
+    }
+    return fitted.sizes == step.sizes;
+}
+
 } // namespace
 
 Task<> measurePlanned(Session& session, const Plan& plan) {
@@ -181,10 +192,11 @@ Task<> retestWithMoreQps(Session& session, const Plan& plan) {
         return seriesThatNeedMoreQps(session.recorder.run());
     };
     const auto shortfalls = co_await onThread(session.context.loop, findShortfalls);
-    for (const auto index : shortfalls)
-        if (!session.nodesOfSeries[index].empty())
-            session.plan(followUpOf(session.series(index).step, Purpose::MoreQps),
-                         session.nodesOfSeries[index]);
+    for (const auto index : shortfalls) {
+        const auto nodes = session.nodesOfSeries[index];
+        const auto step = followUpOf(session.series(index).step, Purpose::MoreQps);
+        if (!nodes.empty() && fitsUnchanged(step, nodes)) session.plan(step, nodes);
+    }
 
     std::vector<Group> groups;
     for (const auto index : session.pending) // with those that an earlier attempt left

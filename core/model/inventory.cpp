@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace rdmascope {
 namespace {
@@ -72,16 +73,17 @@ std::vector<const Interface*> Inventory::linksUnder(std::string_view name) const
 // HGX B200 and B300 boards reach their NVSwitches through four InfiniBand functions of one PCI device. Only
 // root may read the VPD that says so, but no adapter for a fabric has that many.
 bool Inventory::managesNvSwitches(const Device& device) const {
-    constexpr int functionsOfTheBridge = 4;
+    constexpr std::size_t functionsOfTheBridge = 4;
     const auto isInfinibandFunction = [](const Device& one) {
         return !one.virtualFunction && !one.ports.empty() && one.ports[0].linkLayer == LinkLayer::InfiniBand;
     };
     if (gpus.empty() || device.attachment.pci.empty() || !isInfinibandFunction(device)) return false;
     const auto slot = pciSlotOf(device);
-    const auto isSibling = [&](const Device& other) {
-        return isInfinibandFunction(other) && pciSlotOf(other) == slot;
-    };
-    return std::ranges::count_if(devices, isSibling) == functionsOfTheBridge;
+    std::set<std::string> functions; // one may have several devices
+    for (const auto& other : devices)
+        if (isInfinibandFunction(other) && pciSlotOf(other) == slot)
+            functions.insert(other.attachment.pci.back().address);
+    return functions.size() == functionsOfTheBridge;
 }
 
 std::pair<const Device*, const Port*> Inventory::fastestPort() const {
@@ -153,6 +155,19 @@ std::string describe(const Interface& interface) {
     if (interface.rate && !interface.software) parts.push_back(formatRate(*interface.rate));
     if (!interface.members.empty()) parts.push_back("bond of " + join(interface.members, " + "));
     return join(parts, " · ");
+}
+
+std::string describeDscpMap(const Qos& qos) {
+    std::vector<std::string> ranges;
+    for (const auto& [first, priority] : qos.dscpPriorities) {
+        if (priority == 0 || qos.priorityOf(first - 1) == priority) continue;
+        int last = first;
+        while (qos.priorityOf(last + 1) == priority) ++last;
+        ranges.push_back(last == first ? fmt::format("{}→{}", first, priority)
+                                       : fmt::format("{}–{}→{}", first, last, priority));
+    }
+    ranges.emplace_back(ranges.empty() ? "all→0" : "others→0");
+    return "DSCP→priority " + join(ranges);
 }
 
 std::string describe(const Qos& qos) {

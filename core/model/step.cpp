@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace rdmascope {
 
 std::string End::reasonFor(SettingName choice) const {
@@ -20,7 +22,10 @@ std::string SeriesKey::text() const {
 Step followUpOf(Step step, Purpose purpose) {
     step.purpose = purpose;
     if (purpose != Purpose::MoreQps) return step;
-    valueOrThrow(step.settings.set(key::qps, "8"));
+    constexpr int severalQueuePairs = 8;
+    constexpr Seconds enoughTime{2}; // even after a soak
+    valueOrThrow(step.settings.set(key::qps, std::to_string(severalQueuePairs)));
+    step.budget = std::min(step.budget, enoughTime);
     if (!step.sizes.empty()) step.sizes = {step.sizes.back()};
     return step;
 }

@@ -87,6 +87,7 @@ struct Step {
     Settings settingsOf(const End& end) const { return settings.with(end.own); }
 };
 
+// With more queue pairs, only the largest size is measured.
 Step followUpOf(Step step, Purpose purpose);
 
 } // namespace rdmascope

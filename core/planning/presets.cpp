@@ -140,22 +140,31 @@ bool canCrosscheck(const TestSpec& test, const Inventory& node) {
     return node.rdma == RdmaSupport::Present && fabric != FabricKind::Efa && !lacksAtomics;
 }
 
+// Of the tests whose program every node has: those that the plan names, or else all.
+std::vector<const TestSpec*> testsToCrosscheck(const Plan& plan, const Inventories& nodes) {
+    std::vector<const TestSpec*> possible;
+    for (const auto& test : testCatalogue()) {
+        const auto hasIt = [&](const Inventory& node) { return canCrosscheck(test, node); };
+        if (specOf(key::tool).isFor(test.transport) && std::ranges::all_of(nodes, hasIt))
+            possible.push_back(&test);
+    }
+    auto named = namedTests(plan.settings);
+    std::erase_if(named, [&](const TestSpec* test) { return std::ranges::count(possible, test) == 0; });
+    return named.empty() ? possible : named;
+}
+
 // The other tools take a count and not a time, so the count has to suit the path.
 Result<Plan> crosscheck(Plan plan, const Inventories& nodes) {
     std::vector<std::string> tests;
     bool hasMpi = false;
-    for (const auto& test : testCatalogue()) {
-        if (!std::ranges::all_of(nodes, [&](const Inventory& node) { return canCrosscheck(test, node); }))
-            continue;
-        if (!specOf(key::tool).isFor(test.transport)) continue;
-        tests.emplace_back(test.name);
-        hasMpi = hasMpi || test.transport == TransportId::Mpi;
+    for (const auto* test : testsToCrosscheck(plan, nodes)) {
+        tests.emplace_back(test->name);
+        hasMpi = hasMpi || test->transport == TransportId::Mpi;
     }
     if (tests.empty())
-        return fail(
-            FailureKind::Unavailable,
-            "The nodes do not all have perftest and an RDMA port, nor do they all have OSU and Open MPI.",
-            "Install either, or add its folder with --setup 'PATH=$PATH:FOLDER'.");
+        return fail(FailureKind::Unavailable,
+                    "A crosscheck needs perftest and an RDMA port, or OSU and Open MPI, on every node.",
+                    "Install either, or add its folder with --setup 'PATH=$PATH:FOLDER'.");
 
     const bool software = std::ranges::any_of(nodes, [](const Inventory& node) {
         const auto* device = node.fastestPort().first;

@@ -144,7 +144,7 @@ private:
             transport.fitToNodes(step, nodes);
             checkMemoryNodes(step, nodes);
             if (step.runsReference())
-                for (const auto* node : nodes) referencePathOn(*node, step);
+                for (const auto* node : nodes) referencePathOn(*node, step); // refuses a node that lacks it
             return std::nullopt;
         } catch (const Error& error) {
             return error.failure();
@@ -163,7 +163,7 @@ private:
 };
 
 // One for each rail under "--device all", and otherwise the variant alone.
-std::vector<Rail> setUpsToResolve(Variant variant, const std::vector<Inventory>& nodes) {
+std::vector<Rail> railsOrVariant(Variant variant, const std::vector<Inventory>& nodes) {
     if (!choosesEveryRail(variant.settings) || nodes.empty()) return {{variant}};
     variant.settings.erase(key::device);
     if (auto rails = railsOf(variant, nodes); !rails.empty()) return rails;
@@ -182,7 +182,7 @@ std::vector<Rail> setUpsToResolve(Variant variant, const std::vector<Inventory>&
 std::vector<ResolvedStep> resolveUpTo(const Variant& variant, const std::vector<Inventory>& nodes,
                                       std::size_t mostPairs, const Unreached& unreached = {}) {
     std::vector<ResolvedStep> steps;
-    for (const auto& rail : setUpsToResolve(variant, nodes))
+    for (const auto& rail : railsOrVariant(variant, nodes))
         std::ranges::move(Resolver(rail, nodes, unreached, mostPairs).resolveAll(),
                           std::back_inserter(steps));
     return steps;

@@ -109,10 +109,8 @@ void addPaths(Report& report, std::size_t place) {
         figure.caption =
             fmt::format("{}{}. Asked: {}. Observed: {}.", sidePrefix(report, side), series.step.test,
                         describeAsked(series), describeObserved(*side.run, series));
-        const SeriesView view(*side.run, series);
-        for (const auto& end : view.ends)
-            if (const auto roce = roceSettingsOf(view, end); roce && roce->qos && view.ends.size() == 2)
-                figure.caption += fmt::format(" RoCE on {}: {}.", end.name(), describe(*roce));
+        for (const auto& roce : describeRoce(*side.run, series))
+            figure.caption += fmt::format(" RoCE on {}.", roce);
         report.blocks.emplace_back(std::move(figure));
     }
 }

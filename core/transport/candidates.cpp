@@ -181,10 +181,10 @@ double rateOf(const Candidate& from, const Candidate& to) {
 }
 
 // The default InfiniBand prefix proves nothing. It counts as a shared subnet, so that InfiniBand is not
-// passed over for a management network, but not against a faster fabric that is routed.
-PathRank rankOf(const Candidate& from, const Candidate& to, double bestRate) {
+// passed over for a management network, but not against an Ethernet path that is faster.
+PathRank rankOf(const Candidate& from, const Candidate& to, double ethernetRate) {
     const bool infiniband = isInfiniband(from);
-    const bool outrun = infiniband && !shareANetwork(from, to) && rateOf(from, to) < bestRate;
+    const bool outrun = infiniband && !shareANetwork(from, to) && rateOf(from, to) < ethernetRate;
     const auto vlanOf = [](const Candidate& candidate) {
         return candidate.interface ? candidate.interface->vlan : std::nullopt;
     };
@@ -293,24 +293,34 @@ Candidates ipCandidates(const Inventory& node, const Settings& settings, bool lo
     return keeping(std::move(chosen), isUp);
 }
 
+// A lost last packet costs one timeout, which is 67 ms at 14. Soft-RoCE may queue packets for longer.
+int ackTimeoutFor(const Step& step, const NodeViews& nodes) {
+    constexpr int onHardware = 14, inSoftware = 18;
+    for (std::size_t i = 0; i < nodes.size(); ++i)
+        if (const auto* device = nodes[i]->device(step.ends[i].device); device && device->software)
+            return inSoftware;
+    return onHardware;
+}
+
 bool shareANetwork(const Candidate& one, const Candidate& other) {
     return !one.subnet.empty() && one.subnet == other.subnet && !one.subnet.starts_with("fe80:");
 }
 
 std::vector<CandidatePair> matchCandidates(const Candidates& from, const Candidates& to) {
     std::vector<CandidatePair> pairs;
-    double bestRate = 0;
+    PathRank bestOnEthernet{};
     for (const auto& one : from)
         for (const auto& other : to) {
             if (!couldTalk(one, other)) continue;
             pairs.emplace_back(&one, &other);
-            if (isInfiniband(one) || !isLinkLocal(one.address))
-                bestRate = std::max(bestRate, rateOf(one, other));
+            if (!isInfiniband(one) && !isLinkLocal(one.address))
+                bestOnEthernet = std::max(bestOnEthernet, rankOf(one, other, 0));
         }
 
     std::vector<std::pair<PathRank, CandidatePair>> ranked;
     ranked.reserve(pairs.size());
-    for (const auto& pair : pairs) ranked.emplace_back(rankOf(*pair.first, *pair.second, bestRate), pair);
+    for (const auto& pair : pairs)
+        ranked.emplace_back(rankOf(*pair.first, *pair.second, bestOnEthernet.rate), pair);
     std::ranges::stable_sort(ranked,
                              [](const auto& one, const auto& other) { return one.first > other.first; });
     std::ranges::transform(ranked, pairs.begin(), [](const auto& entry) { return entry.second; });

@@ -37,6 +37,9 @@ std::vector<CandidatePair> matchCandidates(const Candidates& from, const Candida
 std::vector<CandidatePair> pairsToTry(const Candidates& from, const Candidates& to, const Step& failed,
                                       std::size_t most);
 
+// The exponent of the ACK timeout that suits the step's devices.
+int ackTimeoutFor(const Step& step, const NodeViews& nodes);
+
 // Whether being on the same subnet says that they are on one network. Every link has a link-local subnet,
 // and nearly every InfiniBand fabric has the default prefix.
 bool shareANetwork(const Candidate& one, const Candidate& other);

@@ -3,6 +3,7 @@
 
 #include "core/model/settingvalues.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -40,6 +41,14 @@ struct VerbsParameters {
     bool usesCredits = false;    // the receiver counts what arrives, and the sender waits for its word
     bool confirmsByRead = false; // a write has arrived only once a read that follows it completes
 };
+
+// What a stream's buffer needs beyond its largest message, so that each queue pair has a region of its own.
+// It has to be locked, so large messages and very many queue pairs share regions.
+inline std::size_t bytesForRegions(std::size_t largest, std::size_t queuePairs) {
+    constexpr std::size_t page = 4096, largestRegion = 64U << 10U, mostInAll = 1U << 20U;
+    const auto region = std::min((largest + page - 1) / page * page, largestRegion);
+    return std::min((queuePairs - 1) * region, mostInAll);
+}
 
 struct TcpParameters {
     static constexpr std::string_view tag = "tcp";

@@ -38,7 +38,7 @@ FindingText belowCeilingText(const SeriesView& view, const std::vector<RuleId>& 
         "One stream may be too few, or a link between switches may be slower than the ports."};
     if (!view.test || !view.step.settings.hasEffect(key::qps, *view.test)) return finding;
 
-    const auto* more = withMoreQps(view.run, view.series);
+    const auto* more = moreQpsSeriesOf(view.run, view.series);
     if (more)
         finding.evidence += fmt::format(" With {} queue pairs it is {}.", more->step.settings[key::qps],
                                         formatRate(*leadingPoint(*more)->rate()));
@@ -71,10 +71,10 @@ void checkCeiling(const SeriesView& view, FindingSink& sink) {
     const auto& step = view.step;
     if (step.isLatency() || view.series.status != Status::Complete || view.onOneHost()) return;
     if (step.purpose == Purpose::Load || step.purpose == Purpose::MoreQps) return;
-    if (!holdsPairsAgainstLinks(view.run))
-        return sink.unchecked(
-            RuleId::BelowCeiling,
-            "Many pairs are held against each other; --require 'bw>90%' holds each against its link.");
+    if (!checksCeilings(view.run))
+        return sink.unchecked(RuleId::BelowCeiling,
+                              "With many pairs, each is compared with the others. --require 'bw>90%' "
+                              "compares each with its link.");
     if (!ceilingOf(view))
         return sink.unchecked(RuleId::BelowCeiling, "The path has no link rate that means anything.");
     const auto fills = fillsItsLink(view);
@@ -83,10 +83,10 @@ void checkCeiling(const SeriesView& view, FindingSink& sink) {
     if (*fills) return sink.passed(RuleId::BelowCeiling);
 
     const auto name = step.seriesKey().text();
-    if (const auto* followUp = withMoreQps(view.run, view.series))
-        if (const SeriesView more(view.run, *followUp); fillsItsLink(more).value_or(false))
-            return sink.raise({RuleId::BelowCeiling, Severity::Info, view.nodes(), name},
-                              [&] { return fewQueuePairsText(view, more); });
+    if (linkCanBeFilled(view).value_or(false))
+        return sink.raise({RuleId::BelowCeiling, Severity::Info, view.nodes(), name}, [&] {
+            return fewQueuePairsText(view, SeriesView(view.run, *moreQpsSeriesOf(view.run, view.series)));
+        });
     // One TCP stream is bound by its CPU long before a fast link is full.
     const bool boundByCpu =
         view.protocol() == Protocol::Tcp && leadingPoint(view.series)->rate()->gigabits() > 9;

@@ -131,7 +131,7 @@ void checkPacketLoss(const SeriesView& view, FindingSink& sink) {
 // Marks and pauses are how a full lossless link works. InfiniBand ports wait for credits at any time, so that
 // counts only beside a low rate.
 void checkCongestion(const SeriesView& view, FindingSink& sink) {
-    const auto fills = fillsItsLink(view);
+    const auto fills = linkCanBeFilled(view);
     const auto wanted = fills.value_or(true) ? countsEcnOrPauses : countsAnyCongestion;
     const auto movement = movementOf(view, RuleId::Congestion, wanted, missingForCongestion, sink);
     if (movement.nodes.empty()) return;

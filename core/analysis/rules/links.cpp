@@ -34,7 +34,7 @@ void checkTraining(const EndView& end, const PciHop& lower, const PciHop& upper,
 }
 
 // Among the node's ports of the same card model and link layer: a faster one, if most are. One faster
-// Ethernet port says little, since a card's two ports often serve different networks.
+// port says little, since a card's two ports often serve different networks.
 std::string fasterSiblingOf(const EndView& end) {
     std::string faster;
     int fasterCount = 0, otherCount = 0;
@@ -47,8 +47,7 @@ std::string fasterSiblingOf(const EndView& end) {
                 faster = fmt::format("The same model in that node, {}, runs at {}.",
                                      idOf(device, port).text(), formatRate(*port.rate));
         }
-    const int least = end.port->linkLayer == LinkLayer::InfiniBand ? 1 : 2;
-    return fasterCount >= least && fasterCount > otherCount ? faster : "";
+    return fasterCount >= 2 && fasterCount > otherCount ? faster : "";
 }
 
 // Empty where nothing shows that the port could run faster.
@@ -131,7 +130,8 @@ void checkPcieLimit(const SeriesView& view, FindingSink& sink) {
         const auto wire = wireRate(end);
         if (!hop || !wire)
             sink.unchecked(RuleId::PcieLimit, noPcieFacts);
-        else if (presentLink(*hop)->rate() < *wire)
+        else if (const auto rate = presentLink(*hop)->rate();
+                 rate < *wire && !pathCarriedMoreThan(view, rate))
             reportPcieLimit(end, *hop, *wire, sink);
         else
             sink.passed(RuleId::PcieLimit);

@@ -4,6 +4,7 @@
 #include "core/analysis/rules/rules.h"
 
 #include "core/analysis/wording.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -45,11 +46,6 @@ FindingText noPfcText(const SeriesView& view, const EndView& end, const RoceSett
     return finding;
 }
 
-bool treatAlike(const Qos& one, const Qos& other, std::optional<int> dscp) {
-    const bool samePriority = !dscp || one.priorityOf(*dscp) == other.priorityOf(*dscp);
-    return one.trust == other.trust && one.pfcPriorities == other.pfcPriorities && samePriority;
-}
-
 struct QosOfLink {
     const EndView* end;
     const Interface* link;
@@ -57,12 +53,23 @@ struct QosOfLink {
 
     std::string text() const {
         const auto& qos = *link->qos;
-        const bool maps = qos.trust == Trust::Dscp && dscp;
-        return fmt::format(
-            "{} on {}: {}{}.", link->name, end->name(), describe(qos),
-            maps ? fmt::format(" · DSCP {} has priority {}", *dscp, qos.priorityOf(*dscp)) : "");
+        std::vector parts{describe(qos)};
+        if (qos.trust == Trust::Dscp)
+            parts.push_back(dscp ? fmt::format("DSCP {} has priority {}", *dscp, qos.priorityOf(*dscp))
+                                 : describeDscpMap(qos));
+        return fmt::format("{} on {}: {}.", link->name, end->name(), join(parts, " · "));
     }
 };
+
+// Where the traffic's DSCP is not known, it could be any.
+bool treatAlike(const QosOfLink& one, const QosOfLink& other) {
+    const auto &ours = *one.link->qos, &theirs = *other.link->qos;
+    if (ours.trust != theirs.trust || ours.pfcPriorities != theirs.pfcPriorities) return false;
+    if (ours.pfcPriorities.empty() && ours.globalPause != theirs.globalPause) return false;
+    if (ours.trust == Trust::Pcp) return true;
+    if (one.dscp && other.dscp) return ours.priorityOf(*one.dscp) == theirs.priorityOf(*other.dscp);
+    return describeDscpMap(ours) == describeDscpMap(theirs);
+}
 
 // Of a link's rate: a packet has 82 bytes of headers, checksums and gaps around its payload.
 double payloadShareAt(int mtu) {
@@ -108,17 +115,16 @@ void checkQosMismatch(const SeriesView& view, FindingSink& sink) {
         for (const auto* link : end.links())
             if (link->qos) links.push_back({&end, link, settings->dscp});
     }
-    const auto odd = std::ranges::find_if(links, [&](const QosOfLink& one) {
-        return !treatAlike(*links.front().link->qos, *one.link->qos, one.dscp);
-    });
+    const auto odd =
+        std::ranges::find_if(links, [&](const QosOfLink& one) { return !treatAlike(links.front(), one); });
     if (odd == links.end()) return sink.passed(RuleId::QosMismatch);
 
     const auto& first = links.front();
     const auto kinds = describe(*first.link->qos) + describe(*odd->link->qos);
     sink.raise({RuleId::QosMismatch, Severity::Warning, {first.end->name(), odd->end->name()}, kinds}, [&] {
         return FindingText{
-            fmt::format("{} on {} and {} on {} differ in trust mode, DSCP map or PFC.", first.link->name,
-                        first.end->name(), odd->link->name, odd->end->name()),
+            fmt::format("{} on {} and {} on {} differ in trust mode, priority or flow control.",
+                        first.link->name, first.end->name(), odd->link->name, odd->end->name()),
             first.text() + " " + odd->text(),
             "Give every port the switches' settings; `dcb pfc show` and `dcb app show` list them."};
     });

@@ -113,6 +113,16 @@ std::string describe(const RoceSettings& settings) {
     return join(parts, " · ");
 }
 
+std::vector<std::string> describeRoce(const Run& run, const Series& series) {
+    const SeriesView view(run, series);
+    std::vector<std::string> lines;
+    if (view.ends.size() != 2) return lines;
+    for (const auto& end : view.ends)
+        if (const auto roce = roceSettingsOf(view, end); roce && (roce->qos || !end.isSoftware()))
+            lines.push_back(end.name() + ": " + describe(*roce));
+    return lines;
+}
+
 std::string seriesLabel(const Run& run, const Series& series) {
     const auto& step = series.step;
     std::vector parts{step.test};

@@ -84,7 +84,7 @@ std::string describe(const Summary& summary, RateUnit unit) {
     if (summary.latency) sentences.push_back(sentenceOn(*summary.latency));
     if (summary.load) sentences.push_back(sentenceOn(*summary.load));
     if (summary.bandwidth) sentences.push_back(sentenceOn(*summary.bandwidth, unit));
-    if (const auto more = summary.bandwidth ? summary.bandwidth->withMoreQps : std::nullopt)
+    if (const auto more = summary.bandwidth ? summary.bandwidth->moreQpsSeriesOf : std::nullopt)
         sentences.push_back(
             fmt::format("With {} queue pairs it is {}.", more->queuePairs, formatRate(more->rate, unit)));
     if (summary.incast) sentences.push_back(sentenceOn(*summary.incast, unit));

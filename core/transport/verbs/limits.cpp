@@ -1,5 +1,6 @@
 #include "core/transport/verbs/limits.h"
 
+#include "core/transport/candidates.h"
 #include "core/transport/verbs/parameters.h"
 
 #include <fmt/format.h>
@@ -11,10 +12,6 @@ namespace {
 
 constexpr int largestMtu = 4096;
 constexpr int highestEthernetServiceLevel = 7;
-// A lost last packet costs one timeout, which is 67 ms at 14. Soft-RoCE may queue packets for longer than
-// that.
-constexpr int hardwareAckTimeout = 14;
-constexpr int softwareAckTimeout = 18;
 
 void checkOperation(const TestSpec& test, QpType qp) {
     if (qp != QpType::Rc && test.fetches())
@@ -94,9 +91,12 @@ void checkSubnetPrefixes(const Step& step, const NodeViews& nodes) {
 }
 
 // Each end registers a send and a receive buffer, and the device pins its queues beside them.
-Bytes largestUnder(Bytes memlock) {
+Bytes largestUnder(Bytes memlock, const Step& step) {
     const auto forQueues = std::min<std::uint64_t>(memlock.count / 4, 1U << 20U);
-    const auto pages = (memlock.count - forQueues) / 2 / 4096;
+    const auto forEachBuffer = (memlock.count - forQueues) / 2;
+    const auto forRegions =
+        step.isLatency() ? 0 : bytesForRegions(step.sizes.back().count, verbsParameters(step).queuePairs);
+    const auto pages = (forEachBuffer - std::min(forRegions, forEachBuffer)) / 4096;
     return {pages > 1 ? (pages - 1) * 4096 : 0};
 }
 
@@ -124,7 +124,7 @@ void limitSizesOfEnd(Step& step, End& end, const Inventory& node) {
                    fmt::format("the port's largest message, {}", formatBytes(*largest)),
                    "Use smaller --sizes.");
     if (node.memlock)
-        limitSizes(step, end, largestUnder(*node.memlock), FailureKind::Memlock,
+        limitSizes(step, end, largestUnder(*node.memlock, step), FailureKind::Memlock,
                    fmt::format("the locked-memory limit of {}", formatBytes(*node.memlock)),
                    "Set memlock to unlimited in /etc/security/limits.conf, or use smaller --sizes.");
 }
@@ -139,14 +139,13 @@ void checkVerbsSettings(const TestSpec& test, const Settings& settings) {
 
 void fitToPorts(Step& step, const NodeViews& nodes) {
     step.mtu = step.settings[key::mtu].value_or(largestMtu);
-    step.ackTimeout = hardwareAckTimeout;
+    step.ackTimeout = ackTimeoutFor(step, nodes);
     for (std::size_t i = 0; i < nodes.size(); ++i) {
         auto& end = step.ends[i];
         const auto& device = *nodes[i]->device(end.device);
         const auto& port = *nodes[i]->port(end.portId());
         checkPort(step.settings, end, device, port);
         step.mtu = std::min(step.mtu, port.mtu);
-        if (device.software) step.ackTimeout = softwareAckTimeout;
         if (device.iwarp) fitToIwarp(step, end);
         if (step.settings[key::connect] == ConnectMode::Cm && end.address.empty())
             refuse(FailureKind::Unavailable, end.node,

@@ -23,6 +23,21 @@ TEST_F(Crosscheck, PerftestTakesTheSameWireAsWeDo) {
     }
 }
 
+// A script stands in for OSU, which Debian lacks. It prints one row, as osu_latency 7.4 does.
+TEST_F(Crosscheck, OsuRunsUnderOurMpirunAndItsFigureIsTheBaseline) {
+    const std::string script = R"(mkdir ~bench/osu && cd ~bench/osu && cat >osu_latency <<'END'
+#!/bin/sh
+[ $OMPI_COMM_WORLD_RANK != 0 ] || printf '# OSU MPI Latency Test v7.4\n# Size       Avg Latency(us)\n8  900000.00\n'
+END
+chmod 755 osu_latency)";
+    for (const auto* node : {"host1", "host2"}) inject(node, script, "rm -r ~bench/osu");
+    const auto outcome = workstation.run({"run", "host1,host2", "--preset", "crosscheck", "--sizes", "8",
+                                          "--iters", "90", "--setup", "PATH=$PATH:$HOME/osu"});
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    EXPECT_THAT(outcome.output, testing::ContainsRegex("mpi.lat +8 B +900 ms .* better"));
+    EXPECT_THAT(outcome.output, HasSubstr("The ratio is rdmascope over perftest/OSU"));
+}
+
 TEST_F(Crosscheck, AProgramThatANodeLacksIsNamed) {
     inject("rdma2", "mount --bind /dev/null /usr/bin/ib_send_lat", "umount /usr/bin/ib_send_lat");
     const auto outcome = measure({"--tool", "reference", "--test", "verbs.send.lat"});

@@ -37,6 +37,7 @@ TEST_F(Iwarp, SmallSendsNeverOverrunAReceiverThatSleeps) {
     const auto series =
         seriesOf({"--test", "verbs.send.bw", "--sizes", "8", "--iters", "20000", "--wait", "events"});
     EXPECT_GE(series.at(0).at("points").at(0).at("samples"), 20000);
+    EXPECT_FALSE(series.at(0).at("ends").at(0).at("granted").contains("mtu"));
 }
 
 TEST_F(Iwarp, WhatItLacksIsRefusedWithTheReason) {

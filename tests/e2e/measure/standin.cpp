@@ -107,11 +107,14 @@ TEST_F(StandIn, DeepQueuesFitTheAdapterAndTheLockedMemoryLimit) {
 TEST_F(StandIn, AVirtualFunctionGetsAGlobalRouteHeader) {
     const Hardware hardware(lab, {"vf"});
     EXPECT_TRUE(grantedWith({}).contains("gid"));
+    EXPECT_TRUE(perftestPasses("-x 0", "-x 0"));
+    EXPECT_FALSE(perftestPasses(""));
 }
 
 TEST_F(StandIn, AContainerUsesTheDeviceThatItWasGiven) {
     const Hardware hardware(lab, {"container"});
     EXPECT_EQ(grantedWith({}).at("device"), "mlx5_1");
+    EXPECT_TRUE(perftestPasses("-d mlx5_1", "-d mlx5_1"));
     EXPECT_FALSE(perftestPasses("-d mlx5_0", "-d mlx5_1"));
 }
 
@@ -124,6 +127,8 @@ TEST_F(StandIn, BroadcomsAndIntelsAnswersToAQueryAreNotBelieved) {
         EXPECT_EQ(given.at("post-api"), "post-send") << driver;
         EXPECT_NE(given.value("qp-timeout", ""), "0") << driver;
         EXPECT_EQ(grantedWith({"--qp", "ud", "--connect", "cm"}).at("qp"), "ud") << driver;
+        EXPECT_TRUE(perftestPasses("-x 1", "-x 1")) << driver;
+        EXPECT_FALSE(perftestPasses("-x 1 -c UC", "-x 1 -c UC")) << driver;
     }
 }
 

@@ -51,6 +51,14 @@ TEST(Congestion, WaitingForCreditsCountsOnlyBesideALowRate) {
     }
 }
 
+TEST(Congestion, WaitingForCreditsDoesNotCountWhereMoreQueuePairsFillTheLink) {
+    auto run = streamAt(71);
+    makeInfiniband(run);
+    portCountersOf(run)["port_xmit_wait"] = 5000;
+    followUp(run, 98);
+    EXPECT_THAT(findingsOf(run, "congestion"), IsEmpty());
+}
+
 TEST(Congestion, PausesAtAHealthyRateAreOnlyInformation) {
     for (const double gigabits : {97, 40}) {
         auto run = streamAt(gigabits);
@@ -99,6 +107,8 @@ TEST(Ceiling, APcieLinkThatWasExceededIsNoLimit) {
     EXPECT_DOUBLE_EQ(ceilingOf(run, run.series[0]).value().rate.gigabits(), 100);
     set(run.plan.settings, "require", "bw>90%");
     EXPECT_FALSE(checkRequirements(run).at(0).met);
+    run.series.push_back(pair("verbs.send.lat").series[0]);
+    EXPECT_THAT(findingsOf(run, "pcie-limit"), IsEmpty());
 }
 
 TEST(MoreQps, FollowAStreamThatIsBelowItsLinkOrAMark) {
@@ -139,6 +149,19 @@ TEST(Lossless, WhatCannotBeReadIsNotChecked) {
     run.nodes[1].interfaces[1].qos.reset();
     EXPECT_TRUE(isUnchecked(run, RuleId::NoPfc));
     EXPECT_TRUE(isUnchecked(run, RuleId::QosMismatch));
+}
+
+TEST(Lossless, EndsMustAgreeOnTheWholeMapOnlyWhereTheTrafficsDscpIsNotKnown) {
+    auto run = pair();
+    run.nodes[1].interfaces[1].qos->dscpPriorities[40] = 7;
+    EXPECT_THAT(findingsOf(run, "qos-mismatch"), IsEmpty());
+    set(run.series[0].step.settings, "connect", "cm");
+    EXPECT_THAT(findingsOf(run, "qos-mismatch").at(0).evidence, HasSubstr("40→7"));
+}
+
+TEST(Lossless, TheDscpMapIsShownInRanges) {
+    EXPECT_EQ(describeDscpMap({.dscpPriorities = {{0, 0}, {24, 3}, {25, 3}, {26, 3}, {48, 6}}}),
+              "DSCP→priority 24–26→3, 48→6, others→0");
 }
 
 TEST(Lossless, TheRemedyNamesTheClassThatHasPfc) {

@@ -44,6 +44,29 @@ TEST(Adapters, TheDefaultInfinibandPrefixDoesNotBeatAFasterRoutedFabric) {
     EXPECT_EQ(stepFor(nodes, "").ends[0].device, "mlx5_1");
 }
 
+TEST(Adapters, AManagementPortIsNotChosenBetweenInfinibandAndARoutedFabric) {
+    auto nodes = infinibandPair();
+    for (const int rail : {0, 1}) {
+        addRoce(nodes[rail], "mlx5_1", rail + 1);
+        nodes[rail].devices[1].ports[0].rate = Rate::fromGigabits(400);
+        addRoce(nodes[rail], "mlx5_2", 3);
+        nodes[rail].devices[2].ports[0].rate = Rate::fromGigabits(25);
+    }
+    EXPECT_EQ(stepFor(nodes, "").ends[0].device, "mlx5_0");
+}
+
+TEST(Adapters, TheRegionsOfQueuePairsCountAgainstLockedMemory) {
+    auto nodes = rocePair();
+    nodes[0].memlock = Bytes{8U << 20U};
+    EXPECT_NO_THROW(stepFor(nodes, "test=verbs.write.bw sizes=3M"));
+    EXPECT_EQ(refusalFor(nodes, "test=verbs.write.bw sizes=3M qps=32").kind, FailureKind::Memlock);
+}
+
+TEST(Adapters, ASoakIsNotRepeatedWithMoreQueuePairs) {
+    const auto soak = stepFor(rocePair(), "test=verbs.write.bw time=3600");
+    EXPECT_EQ(followUpOf(soak, Purpose::MoreQps).budget, Seconds(2));
+}
+
 TEST(Adapters, AfterAFailureEachKindOfFabricIsAmongThePairsTried) {
     auto nodes = infinibandPair();
     for (const int rail : {0, 1}) {
@@ -67,6 +90,7 @@ TEST(Adapters, TheAckTimeoutIsPerftestsOnHardwareAndLongerInSoftware) {
     auto nodes = rocePair();
     EXPECT_EQ(verbsParameters(stepFor(nodes, "")).ackTimeout, 14);
     EXPECT_EQ(verbsParameters(stepFor(nodes, "qp-timeout=20")).ackTimeout, 20);
+    EXPECT_EQ(ackTimeoutFor(stepFor(nodes, "test=mpi.lat mpi-path=ucx"), {nodes.data(), &nodes[1]}), 14);
     for (auto& device : nodes[1].devices) device.software = true;
     EXPECT_EQ(verbsParameters(stepFor(nodes, "")).ackTimeout, 18);
 }
@@ -148,6 +172,10 @@ TEST(Crosscheck, TakesTheTestsWhoseProgramEveryNodeHas) {
         EXPECT_EQ(series.step.ends[1].gid.value().address, "10.1.100.2");
         EXPECT_EQ(series.step.ends[1].cpus, run.series[0].step.ends[1].cpus);
     }
+
+    const auto chosen = valueOrThrow(preset.apply(planFor(nodes, "test=verbs.read.lat"), nodes));
+    EXPECT_EQ(chosen.settings[key::test], "verbs.read.lat");
+    EXPECT_FALSE(chosen.settings.has(key::mpiPath));
 }
 
 } // namespace

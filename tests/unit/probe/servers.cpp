@@ -173,6 +173,25 @@ TEST_F(Servers, TheNvSwitchPortsOfAnHgxB200AreNeitherChosenNorRails) {
         EXPECT_THAT(portsOf(measured(390, settings)), ElementsAre("mlx5_4 mlx5_4"));
 }
 
+TEST_F(Servers, ATwoPortCardWithItsManagementDevicesIsNotTakenForNvSwitchPorts) {
+    n1.addFunctionBesideGpu({.bus = 0x10});
+    for (const int port : {0, 1}) {
+        const auto function = n1.addFunction({.bus = 0x70}, port);
+        for (const auto* kind : {"mlx5_", "smi"})
+            n1.addInfiniband(fmt::format("{}{}", kind, port), function, connectX7, edr);
+    }
+    const auto node = n1.probe();
+    EXPECT_FALSE(node.managesNvSwitches(*node.device("mlx5_0")));
+}
+
+TEST_F(Servers, ACardsTwoPortsMayServeFabricsOfDifferentSpeeds) {
+    onBoth([](Machine& machine) {
+        machine.addInfiniband("mlx5_0", machine.addFunction({.bus = 0x70}, 0), connectX6, hdr);
+        machine.addInfiniband("mlx5_1", machine.addFunction({.bus = 0x70}, 1), connectX6, edr);
+    });
+    EXPECT_THAT(complaints(measured(98, "device=mlx5_1")), IsEmpty());
+}
+
 class BondedServers : public Servers {
 protected:
     BondedServers() {
@@ -220,6 +239,18 @@ TEST_F(Servers, AKvmGuestsCeilingIsItsPortAndNotTheEmulatedBridge) {
     EXPECT_DOUBLE_EQ(ceiling(measured(195)), 200);
     EXPECT_THAT(complaints(measured(195)), IsEmpty());
     EXPECT_THAT(complaints(measured(1.7)), ElementsAre(HasSubstr("below-ceiling")));
+}
+
+TEST_F(Servers, QemusSwitchAboveACardThatShowsItsOwnLinkIsNoCeiling) {
+    onBoth([](Machine& machine) {
+        const auto function = machine.addFunction({.bus = 0x05});
+        machine.write(function + "/..", {{"vendor", "0x104c"},
+                                         {"device", "0x8233"},
+                                         {"current_link_speed", "2.5 GT/s PCIe"},
+                                         {"current_link_width", "1"}});
+        machine.addInfiniband("mlx5_0", function, connectX6, hdr);
+    });
+    EXPECT_DOUBLE_EQ(ceiling(measured(1.7)), 200);
 }
 
 class TwoPortCards : public Servers {
