@@ -88,6 +88,8 @@ Branch portBranch(const Device& device, const Port& port) {
                               port.forcedTrafficClass
                                   ? fmt::format("traffic class forced to {}", *port.forcedTrafficClass)
                                   : ""})};
+    if (port.linkLayer == LinkLayer::InfiniBand && !port.pkeys.empty())
+        branch.children.push_back({"Partition keys " + describePkeys(port)});
     for (const auto& gid : port.gids)
         branch.children.push_back({knownFacts({"GID " + describe(gid), gid.netdev})});
     return branch;

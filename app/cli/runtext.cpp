@@ -128,6 +128,12 @@ std::string crosscheckText(const Comparison& comparison, RateUnit unit) {
         fmt::format("The ratio is {} over {}: below 1 is better for latency, and above 1 for bandwidth.\n",
                     comparison.sides[1].name, comparison.sides[0].name);
     for (const auto& note : comparison.notes) text += printableLine(note) + "\n";
+    if (!comparison.empty()) text += printableLine(comparison.standing()) + "\n";
+    const auto isOfMpi = [&](const Pairing& pairing) {
+        return comparison.seriesOf(pairing).step.isOf(TransportId::Mpi);
+    };
+    if (std::ranges::none_of(comparison.pairings, isOfMpi))
+        text += "No MPI test took part. Those need OSU on every node's PATH, which --setup can extend.\n";
     return text + "\n";
 }
 

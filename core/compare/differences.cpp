@@ -143,6 +143,8 @@ bool usedMpi(const ComparedSide& side) {
 std::optional<std::string> absentValue(const ComparedSide& side, const FactName& name) {
     if (side.imported()) return std::nullopt;
     if (name.first == Aspect::Setting && name.second != "command") return "default";
+    const auto isUnobserved = [&](SeriesId index) { return side.seriesAt(index).step.runsReference(); };
+    if (std::ranges::all_of(side.series, isUnobserved)) return std::nullopt;
     return name.first == Aspect::Mpi && usedMpi(side) ? std::optional("none") : std::nullopt;
 }
 

@@ -184,8 +184,10 @@ public:
                                           .verdict = Verdict::Worse,
                                           .notReached = !m_other.failure});
         }
+        // That perftest or OSU did not run says nothing in our favour.
+        const bool baselineFailed = m_baseline.failure && !m_baseline.step.runsReference();
         for (const auto& point : m_other.points)
-            if (m_baseline.failure && lacksSize(m_baseline, point.bytes))
+            if (baselineFailed && lacksSize(m_baseline, point.bytes))
                 m_ratio.points.push_back({.bytes = point.bytes,
                                           .other = figure(point, m_otherStatistic),
                                           .verdict = Verdict::Better});

@@ -80,16 +80,22 @@ private:
             client.send(startOfClient);
             const int status = co_await awaitExit(client);
             const auto serverStatus = exitStatusOf(server);
-            const bool serverNotListeningYet = !contains(client.output, "local address") && !serverStatus;
+            const bool serverNotListeningYet = !serverStatus && !contains(client.output, "local address") &&
+                                               !contains(client.output, "Problem in resolving");
             if (status != 0 && serverNotListeningYet && loop.now() < lastCall) continue;
 
             m_session.recorder.log(m_step.from(), client.output);
             if (status == 0) co_return client.output;
             m_session.recorder.log(m_step.to(), server.output);
-            const auto& culprit = serverStatus > 0 ? server : client;
-            throw Error(
-                culprit.exitFailure(referenceProgram(m_step), serverStatus > 0 ? *serverStatus : status));
+            throw Error(serverStatus > 0 ? failureOf(server, *serverStatus) : failureOf(client, status));
         }
+    }
+
+    Failure failureOf(const Job& job, int status) const {
+        auto failure = job.exitFailure(referenceProgram(m_step), status);
+        failure.kind = FailureKind::System;
+        failure.nextStep = "The run's log has its command and all of its output.";
+        return failure;
     }
 
     StartJob startOn(std::size_t end) const {
@@ -128,13 +134,24 @@ private:
     int m_tcpPort = randomTcpPort();
 };
 
+// perftest takes at least five messages, and only whole post lists.
 Step stepAt(Step step, Bytes size, Round round) {
-    constexpr int fewestOfPerftest = 5;
+    constexpr int fewest = 5, usual = 1000;
     step.sizes = {size};
-    if (const auto all = step.settings[key::iters])
-        valueOrThrow(
-            step.settings.set(key::iters, std::to_string(std::max(*all / round.count, fewestOfPerftest))));
+    const auto all = step.settings[key::iters];
+    const int postList = step.settings.integer(key::postList).value_or(1);
+    if (!all && postList == 1) return step;
+    const int count = all ? std::max(*all / round.count, fewest) : usual;
+    valueOrThrow(step.settings.set(key::iters, std::to_string((count + postList - 1) / postList * postList)));
     return step;
+}
+
+// perftest prints Gb/s with two decimals and whole messages a second, and either may be the finer.
+std::optional<Rate> finestRateOf(const Point& point) {
+    const auto rate = point.rate();
+    const auto messages = point.reported->messagesPerSecond;
+    if (!rate || !messages || *messages < 100 * rate->gigabits()) return rate;
+    return Rate{*messages * static_cast<double>(point.bytes.count)};
 }
 
 Task<> measureReferenceRound(Session& session, SeriesId index, Round round) {
@@ -146,9 +163,17 @@ Task<> measureReferenceRound(Session& session, SeriesId index, Round round) {
         co_await session.context.loop.until([&] { return !session.context.stopping; });
         ReferenceRun run(session, index, stepAt(step, size, round));
         const auto point = co_await run.measure();
-        session.recorder.record(Reported{index, size, round.number, session.recorder.now(), point.samples,
-                                         point.latency(Statistic::Median), point.latency(Statistic::Mean),
-                                         point.rate()});
+        session.recorder.record(Reported{.series = index,
+                                         .bytes = size,
+                                         .round = round.number,
+                                         .at = session.recorder.now(),
+                                         .samples = point.samples,
+                                         .min = point.latency(Statistic::Min),
+                                         .median = point.latency(Statistic::Median),
+                                         .mean = point.latency(Statistic::Mean),
+                                         .p99 = point.latency(Statistic::P99),
+                                         .max = point.latency(Statistic::Max),
+                                         .rate = finestRateOf(point)});
     }
     session.advanced(index, (round.number + 1.0) / round.count, -1);
     if (round.number + 1 == round.count) session.end(index);

@@ -30,9 +30,10 @@ Point& pointFor(Series& series, Bytes size) {
     return point != points.end() && point->bytes == size ? *point : *points.insert(point, {.bytes = size});
 }
 
-// Of all rounds, and of the kinds that the tool prints: the middle one of its medians, and the mean of the
-// rest.
-ReportedFigures figuresOverRounds(std::vector<PassFigures> rounds, const Reported& last) {
+// Over all rounds so far, of which `last` is the newest: the middle median, the worst p99, the extremes, and
+// the mean of the rest.
+ReportedFigures figuresOverRounds(const Point& point, const Reported& last) {
+    auto rounds = point.passes;
     const auto count = static_cast<double>(rounds.size());
     Nanoseconds means{};
     double rates = 0;
@@ -43,7 +44,13 @@ ReportedFigures figuresOverRounds(std::vector<PassFigures> rounds, const Reporte
     std::ranges::sort(rounds, {}, &PassFigures::median);
     const auto middle = (rounds[(rounds.size() - 1) / 2].median + rounds[rounds.size() / 2].median) / 2;
 
-    ReportedFigures figures;
+    auto figures = point.reported.value_or(ReportedFigures{});
+    const auto soFar = [&](Statistic statistic, Nanoseconds first) {
+        return figures.latency.try_emplace(statistic, first).first->second;
+    };
+    if (last.min) figures.latency[Statistic::Min] = std::min(*last.min, soFar(Statistic::Min, *last.min));
+    if (last.p99) figures.latency[Statistic::P99] = std::max(*last.p99, soFar(Statistic::P99, *last.p99));
+    if (last.max) figures.latency[Statistic::Max] = std::max(*last.max, soFar(Statistic::Max, *last.max));
     if (last.median) figures.latency[Statistic::Median] = middle;
     if (last.mean) figures.latency[Statistic::Mean] = means / count;
     if (last.rate) figures.rate = Rate{rates / count};
@@ -153,7 +160,7 @@ struct Reducer {
                                 .median = event.median.value_or(Nanoseconds(0)),
                                 .mean = event.mean.value_or(Nanoseconds(0)),
                                 .rate = event.rate.value_or(Rate{})});
-        point.reported = figuresOverRounds(point.passes, event);
+        point.reported = figuresOverRounds(point, event);
         run.duration = std::max(run.duration, event.at);
     }
     void operator()(SeriesInterrupted& event) const {

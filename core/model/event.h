@@ -67,8 +67,11 @@ struct Reported {
     int round = 0;
     Seconds at{};
     std::uint64_t samples = 0; // 0 where it does not say
+    std::optional<Nanoseconds> min;
     std::optional<Nanoseconds> median;
     std::optional<Nanoseconds> mean;
+    std::optional<Nanoseconds> p99;
+    std::optional<Nanoseconds> max;
     std::optional<Rate> rate;
 };
 

@@ -157,6 +157,13 @@ std::string describe(const Interface& interface) {
     return join(parts, " · ");
 }
 
+std::string describePkeys(const Port& port) {
+    std::vector<std::string> keys;
+    keys.reserve(port.pkeys.size());
+    for (const auto& [index, key] : port.pkeys) keys.push_back(fmt::format("{:#06x}", key));
+    return join(keys);
+}
+
 std::string describeDscpMap(const Qos& qos) {
     std::vector<std::string> ranges;
     for (const auto& [first, priority] : qos.dscpPriorities) {

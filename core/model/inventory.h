@@ -240,6 +240,7 @@ std::string pciSlotOf(const Device& device);
 std::string describe(const Device& device, const Port& port); // "mlx5_0:1 · Active · 100 Gb/s · NUMA 0"
 std::string describe(const Gid& gid);                         // "10.1.100.7 · RoCE v2 · VLAN 100 (index 3)"
 std::string describe(const Interface& interface);             // "eth1 · up · 10.1.0.7/24 · 25.0 Gb/s"
+std::string describePkeys(const Port& port);                  // "0x7fff, 0x8001"
 std::string describeDscpMap(const Qos& qos);                  // "DSCP→priority 24–31→3, others→0"
 std::string describe(const Qos& qos);                         // "trusts DSCP · PFC on priority 3"
 std::string describe(RdmaSupport support);                    // why a node has no RDMA, as a sentence

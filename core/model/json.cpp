@@ -106,7 +106,7 @@ RDMASCOPE_JSON(Inventory, node, hostname, bootId, user, architecture, kernel, sy
                cpus, numaNodes, interfaces, rdma, verbsVersion, devices, gpus, memlock, clock, mpi,
                referencePrograms)
 
-RDMASCOPE_JSON(End, node, device, port, gid, iface, address, cpus, own, reasons)
+RDMASCOPE_JSON(End, node, device, port, gid, pkeyIndex, iface, address, cpus, own, reasons)
 RDMASCOPE_JSON(Step, test, definition, purpose, variant, ends, settings, sizes, budget, mpiPath, mtu,
                ackTimeout, iwarp)
 RDMASCOPE_JSON(Visit, bytes, round, pass, at, elapsed, messages, lost, window, latency, slowest, osuTime)
@@ -122,7 +122,7 @@ RDMASCOPE_JSON(NodeProbed, inventory, variant)
 RDMASCOPE_JSON(SeriesPlanned, step, replaces, number, attempt)
 RDMASCOPE_JSON(SeriesStarted, series, launchCommand, mpiParameters, attempt)
 RDMASCOPE_JSON(Visited, series, visit, attempt)
-RDMASCOPE_JSON(Reported, series, bytes, round, at, samples, median, mean, rate)
+RDMASCOPE_JSON(Reported, series, bytes, round, at, samples, min, median, mean, p99, max, rate)
 RDMASCOPE_JSON(SeriesInterrupted, series, failure)
 RDMASCOPE_JSON(Observed, series, facts)
 RDMASCOPE_JSON(SeriesEnded, series, failure)

@@ -43,6 +43,13 @@ bool hasDisjointPairs(const SettingContext& context) {
     return context.nodes.empty() || context.nodes.size() >= 4;
 }
 
+// perftest and OSU are given a count.
+bool runsForATime(const SettingContext& context) {
+    const bool runsReference =
+        context.settings[key::tool] == Tool::Reference && specOf(key::tool).isFor(context.test.transport);
+    return !runsReference && !context.settings.has(key::iters);
+}
+
 bool hasRemoteNode(const SettingContext& context) {
     return context.nodes.empty() || !std::ranges::all_of(context.nodes, isLocalNode);
 }
@@ -57,8 +64,7 @@ constexpr SettingCondition payload{
     [](const SettingContext& context) { return context.test.operation != Operation::Barrier; },
     "a test other than the barrier"};
 
-constexpr SettingCondition noIterations{
-    [](const SettingContext& context) { return !context.settings.has(key::iters); }, "a run without --iters"};
+constexpr SettingCondition timeBudget{runsForATime, "a run without --iters or --tool reference"};
 
 constexpr SettingCondition bandwidthTest{
     [](const SettingContext& context) { return context.test.metric != Metric::Latency; },

@@ -133,7 +133,7 @@ std::vector<SettingSpec> makeSettingTable() {
                  "Message sizes: 8,4K, or a range in powers of two. Default: 1..4M, or as far as the test "
                  "allows; 1..1M for collectives; with many pairs, 8 for latency and 1M for bandwidth",
                  parsesWith<parseSizes>)),
-        with(needs::noIterations,
+        with(needs::timeBudget,
              durationSetting(key::time, sweep, {all}, "", 0.001, 604800,
                              "Seconds for each series. Default: 2; with many pairs in turn, 0.2")),
         integerSetting(key::iters, sweep, {all}, "", 1, 2e9,

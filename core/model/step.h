@@ -11,6 +11,7 @@ struct End {
     std::string device; // empty for TCP, and where MPI chooses
     int port = 0;
     std::optional<Gid> gid;
+    std::optional<int> pkeyIndex;               // where its port has the step's pkey, if that is set
     std::string iface;                          // the interface that carries `address`
     std::string address;                        // for TCP and rdma_cm
     std::vector<int> cpus;                      // one for each process on this end; empty when unbound

@@ -162,9 +162,10 @@ Result<Plan> crosscheck(Plan plan, const Inventories& nodes) {
         hasMpi = hasMpi || test->transport == TransportId::Mpi;
     }
     if (tests.empty())
-        return fail(FailureKind::Unavailable,
-                    "A crosscheck needs perftest and an RDMA port, or OSU and Open MPI, on every node.",
-                    "Install either, or add its folder with --setup 'PATH=$PATH:FOLDER'.");
+        return fail(
+            FailureKind::Unavailable,
+            "A crosscheck needs perftest and an RDMA port with RC, or OSU and Open MPI, on every node.",
+            "Install either, or add its folder with --setup 'PATH=$PATH:FOLDER'.");
 
     const bool software = std::ranges::any_of(nodes, [](const Inventory& node) {
         const auto* device = node.fastestPort().first;

@@ -12,6 +12,14 @@ std::string formatRatio(double ratio) {
     return fmt::format("{:.{}f}", ratio, ratio < 100 ? 2 : 0);
 }
 
+// Two or three rounds that disagree give bounds that say nothing.
+std::string describeInterval(const PointRatio& point) {
+    constexpr double widest = 1000;
+    if (!point.interval) return {};
+    const auto [low, high] = *point.interval;
+    return high > widest * low ? "too wide" : fmt::format("{} to {}", formatRatio(low), formatRatio(high));
+}
+
 void addRatioRow(block::Table& table, std::vector<std::string> cells, const Pairing& pairing,
                  const PointRatio& point, RateUnit unit) {
     const auto figure = [&](std::optional<double> value, bool fewSamples) -> std::string {
@@ -24,9 +32,7 @@ void addRatioRow(block::Table& table, std::vector<std::string> cells, const Pair
     cells.push_back(figure(point.baseline, point.baselineHasFewSamples));
     cells.push_back(point.notReached ? "not measured" : figure(point.other, point.otherHasFewSamples));
     cells.push_back(point.ratio ? formatRatio(*point.ratio) + "×" : "");
-    const auto& interval = point.interval;
-    cells.push_back(
-        interval ? fmt::format("{} to {}", formatRatio(interval->first), formatRatio(interval->second)) : "");
+    cells.push_back(describeInterval(point));
     table.add(cells);
     table.rows.back().push_back({std::string(nameOf(point.verdict)), markOf(point.verdict)});
 }

@@ -26,11 +26,8 @@ bool carriesAll(int partition, const std::vector<const Port*>& ports) {
                                    const std::string& what) {
     constexpr std::size_t mostListed = 4;
     std::vector<std::string> tables;
-    for (std::size_t i = 0; i < std::min(ports.size(), mostListed); ++i) {
-        std::vector<std::string> keys;
-        for (const auto& [index, key] : ports[i]->pkeys) keys.push_back(fmt::format("{:#06x}", key));
-        tables.push_back(fmt::format("{} has {}", step.ends[i].node, join(keys)));
-    }
+    for (std::size_t i = 0; i < std::min(ports.size(), mostListed); ++i)
+        tables.push_back(fmt::format("{} has {}", step.ends[i].node, describePkeys(*ports[i])));
     refuse(
         FailureKind::Unavailable, "",
         fmt::format("{}: {}. Keys below 0x8000 are those of limited members, and two of those cannot talk.",
@@ -38,14 +35,14 @@ bool carriesAll(int partition, const std::vector<const Port*>& ports) {
         "Have the subnet manager put them into one partition, at least one as a full member.");
 }
 
-} // namespace
+std::optional<int> pkeyIndexOn(const Port& port, int pkey) {
+    for (const int wanted : {pkey | fullMemberBit, partitionOf(pkey)})
+        for (const auto& [index, key] : port.pkeys)
+            if (key == wanted) return index;
+    return std::nullopt;
+}
 
-void choosePartition(Step& step, const NodeViews& nodes) {
-    std::vector<const Port*> ports;
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-        ports.push_back(nodes[i]->port(step.ends[i].portId()));
-        if (ports[i]->linkLayer != LinkLayer::InfiniBand || ports[i]->pkeys.empty()) return;
-    }
+void chooseKey(Step& step, const NodeViews& nodes, const std::vector<const Port*>& ports) {
     if (const auto chosen = step.settings[key::pkey]) {
         if (!carriesAll(partitionOf(*chosen), ports))
             refusePartitions(step, ports, fmt::format("The ports cannot talk in partition {:#06x}", *chosen));
@@ -70,6 +67,19 @@ void choosePartition(Step& step, const NodeViews& nodes) {
         return;
     }
     refusePartitions(step, ports, "The ports share no partition in which they can talk");
+}
+
+} // namespace
+
+void choosePartition(Step& step, const NodeViews& nodes) {
+    std::vector<const Port*> ports;
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        ports.push_back(nodes[i]->port(step.ends[i].portId()));
+        if (ports[i]->linkLayer != LinkLayer::InfiniBand || ports[i]->pkeys.empty()) return;
+    }
+    chooseKey(step, nodes, ports);
+    if (const auto pkey = step.settings[key::pkey])
+        for (std::size_t i = 0; i < ports.size(); ++i) step.ends[i].pkeyIndex = pkeyIndexOn(*ports[i], *pkey);
 }
 
 } // namespace rdmascope

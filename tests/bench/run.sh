@@ -103,10 +103,9 @@ steer() {
     echo $2 >\$f; done 2>/dev/null; true"
 }
 
-# beside_perftest PROGRAM SIZE COUNT API: its row of results. It runs on rxe0's IPv4 GID, or on siw0 once $siw is set.
+# beside_perftest PROGRAM SIZE COUNT: its row of results. It runs on rxe0's IPv4 GID, or on siw0 once $siw is set.
 beside_perftest() {
   local command="$1 -F -s $2 -n $3 -p $port" server=rdma2
-  [[ $4 == wr ]] || command+=' --use_old_post_send'
   if [[ ${siw:-} ]]; then command+=' -d siw0 -R' server=10.77.1.2; else command+=' -d rxe0 -x 1'; fi
   serving rdma2 "$command" rdma1 "$command $server 2>&1" | awk -v size="$2" '$1 == size'
 }
@@ -114,13 +113,13 @@ beside_perftest() {
 # beside_perftest_latency send|write|read API
 beside_perftest_latency() {
   echo "$(ours min_ns rdma1,rdma2 --test "verbs.$1.lat" --post-api "$2" --sizes 8 --iters 1000)" \
-    "$(beside_perftest "ib_$1_lat" 8 1000 "$2" | awk '{print $3 * 1000}')"
+    "$(beside_perftest "ib_$1_lat" 8 1000 | awk '{print $3 * 1000}')"
 }
 
 # beside_perftest_bandwidth API
 beside_perftest_bandwidth() {
   echo "$(ours bytes_per_s rdma1,rdma2 --test verbs.write.bw --post-api "$1" --sizes 64K --iters 600)" \
-    "$(beside_perftest ib_write_bw 65536 600 "$1" | awk '{print $4 * 1048576}')"
+    "$(beside_perftest ib_write_bw 65536 600 | awk '{print $4 * 1048576}')"
 }
 
 # verbs_rows API

@@ -33,7 +33,7 @@ constexpr auto ruleRows = std::to_array<Rule>({
     {RuleId::MtuMismatch, Place::Port, "The ends have the same MTU.", Choices, checkMtus},
     {RuleId::SmallMtu, Place::Port, "", Choices, checkSmallMtu, RuleId::MtuMismatch},
     {RuleId::QosMismatch, Place::Port, "The ends give the traffic the same priority and flow control.",
-     Choices, checkQosMismatch},
+     Choices, checkQosMismatch, RuleId::WrongPath},
     {RuleId::PcieLimit, Place::Pcie, "Every PCIe hop can carry its port's rate.", Choices, checkPcieLimit},
     {RuleId::LinkDegraded, Place::Pcie, "Every link trained at its best.", Choices, checkLinkDegraded},
     {RuleId::PacketLoss, Place::Fabric, "No packet was lost or sent again.", Observation, checkPacketLoss},

@@ -87,12 +87,15 @@ std::string describeAsked(const Series& series) {
     const auto& settings = step.settings;
     if (settings.has(key::sl) && test && settings.hasEffect(key::sl, *test))
         text += ", SL " + settings.text(key::sl);
+    if (const auto pkey = settings[key::pkey]) text += fmt::format(", partition {:#06x}", *pkey);
     if (settings.has(key::tclass)) text += ", traffic class " + settings.text(key::tclass);
     return text;
 }
 
 std::string describeObserved(const Run& run, const Series& series) {
     if (series.step.ends.empty()) return "not recorded";
+    if (series.step.runsReference())
+        return "not recorded, since " + referenceProgram(series.step) + " measured";
     const auto path = observedPath(run, series);
     if (path.protocol == Protocol::Unknown) {
         if (!hasEnded(series.status)) return "nothing yet";

@@ -67,7 +67,8 @@ void fitToIwarp(Step& step, End& end) {
     const bool choosesRoute = settings.has(key::mtu) || settings.has(key::sl) || settings.has(key::pkey);
     if (settings[key::connect] == ConnectMode::Manual || settings[key::qp] != QpType::Rc || choosesRoute)
         refuse(FailureKind::Usage, end.node,
-               "iWARP has only RC through rdma_cm, with no service level, MTU or partition to choose.");
+               "iWARP has only RC through rdma_cm, with no service level, MTU or partition to choose.",
+               "Leave out --qp, --connect, --sl, --mtu and --pkey.");
     step.iwarp = true;
     settings.choose(key::connect, ConnectMode::Cm);
     end.explain(key::connect, "iWARP needs rdma_cm");

@@ -3,8 +3,6 @@
 #include "core/transport/transport.h"
 #include "core/transport/verbs/parameters.h"
 
-#include <algorithm>
-
 namespace rdmascope {
 namespace {
 
@@ -27,6 +25,7 @@ std::vector<std::string> perftestWords(const Step& step, const End& own, const s
     };
     add({program, "-d", own.device, "-i", std::to_string(own.port)});
     if (own.gid && !cm) add({"-x", std::to_string(own.gid->index)});
+    if (own.pkeyIndex) add({"--pkey_index=" + std::to_string(*own.pkeyIndex)});
     if (const auto qp = settings[key::qp]; qp != QpType::Rc) add({"-c", std::string(titleOf(qp))});
     add(step.sizes.size() == 1 ? Words{"-s", std::to_string(step.sizes[0].count)} : Words{"-a"});
     if (settings[key::qp] == QpType::Rc) add({"-u", std::to_string(parameters.ackTimeout)});
@@ -53,13 +52,6 @@ std::vector<std::string> perftestWords(const Step& step, const End& own, const s
     return words;
 }
 
-std::optional<int> pkeyIndexOn(const Port& port, int pkey) {
-    for (const int wanted : {pkey | fullMemberBit, partitionOf(pkey)})
-        for (const auto& [index, key] : port.pkeys)
-            if (key == wanted) return index;
-    return std::nullopt;
-}
-
 } // namespace
 
 std::vector<std::string> perftestCommand(const Step& step) {
@@ -70,17 +62,13 @@ std::vector<std::string> perftestCommand(const Step& step) {
 
 std::vector<std::string> perftestCommandOn(const Step& step, const NodeViews& nodes, std::size_t end,
                                            int tcpPort) {
-    const auto& own = step.ends[end];
-    auto words = perftestWords(step, own, referencePathOn(*nodes[end], step));
+    auto words = perftestWords(step, step.ends[end], referencePathOn(*nodes[end], step));
     words.insert(words.end(), {"-F", "-p", std::to_string(tcpPort)});
-    if (const auto pkey = step.settings[key::pkey])
-        if (const auto index = pkeyIndexOn(*nodes[end]->port(own.portId()), *pkey))
-            words.push_back("--pkey_index=" + std::to_string(*index));
     if (end != 0) return words;
 
     // The name that we log in with may mean nothing on the nodes, and perftest calls only over IPv4.
     const auto& address = step.ends.back().address;
-    words.push_back(isIpv4(address) ? address : nodes.back()->hostname);
+    words.push_back(!address.empty() && isIpv4(address) ? address : nodes.back()->hostname);
     return words;
 }
 

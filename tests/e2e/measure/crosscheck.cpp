@@ -20,7 +20,28 @@ TEST_F(Crosscheck, PerftestTakesTheSameWireAsWeDo) {
     for (const auto& one : series) {
         EXPECT_EQ(one.at("points").at(0).at("samples"), 30);
         EXPECT_GE(milliseconds(one.at("points").at(0), "median"), 5);
+        EXPECT_LE(milliseconds(one.at("points").at(0), "min"),
+                  milliseconds(one.at("points").at(0), "median"));
+        EXPECT_GE(milliseconds(one.at("points").at(0), "max"),
+                  milliseconds(one.at("points").at(0), "median"));
     }
+}
+
+TEST_F(Crosscheck, PerftestsRateIsThatOfTheWire) {
+    injectOnBoth("tc qdisc add dev eth1 root netem rate 14mbit", "tc qdisc del dev eth1 root");
+    const auto series = seriesOf({"--tool", "reference", "--test", "verbs.write.bw", "--sizes", "16K",
+                                  "--iters", "200", "--post-list", "7"});
+    EXPECT_EQ(series.at(0).at("points").at(0).at("samples"), 203);
+    const double rate = megabits(series.at(0).at("points").at(0));
+    EXPECT_LE(rate, 14);
+    EXPECT_NE(rate, 10) << "as it prints it, 0.01 Gb/s";
+}
+
+TEST_F(Crosscheck, PerftestRunsOnInfinibandThatHasNoIpAddressInThePartitionThatWorks) {
+    const Hardware hardware(lab, {"infiniband", "0x7fff,0x8001", "0x7fff,0x8003,0x8001"});
+    const auto series =
+        seriesOf({"--tool", "reference", "--test", "verbs.send.lat", "--sizes", "8", "--iters", "10"});
+    EXPECT_EQ(series.at(0).at("points").at(0).at("samples"), 10);
 }
 
 // A script stands in for OSU, which Debian lacks. It prints one row, as osu_latency 7.4 does.
@@ -34,15 +55,19 @@ chmod 755 osu_latency)";
     const auto outcome = workstation.run({"run", "host1,host2", "--preset", "crosscheck", "--sizes", "8",
                                           "--iters", "90", "--setup", "PATH=$PATH:$HOME/osu"});
     EXPECT_EQ(outcome.status, 0) << outcome.errors;
-    EXPECT_THAT(outcome.output, testing::ContainsRegex("mpi.lat +8 B +900 ms .* better"));
+    EXPECT_THAT(outcome.output,
+                testing::ContainsRegex("mpi.lat +mean, half round trip +8 B +900 ms .* better"));
     EXPECT_THAT(outcome.output, HasSubstr("The ratio is rdmascope over perftest/OSU"));
 }
 
 TEST_F(Crosscheck, AProgramThatANodeLacksIsNamed) {
     inject("rdma2", "mount --bind /dev/null /usr/bin/ib_send_lat", "umount /usr/bin/ib_send_lat");
-    const auto outcome = measure({"--tool", "reference", "--test", "verbs.send.lat"});
+    const auto outcome =
+        workstation.run({"run", "rdma1,rdma2", "--preset", "crosscheck", "--test", "verbs.send.lat",
+                         "--sizes", "8", "--iters", "10", "--rounds", "1"});
     EXPECT_NE(outcome.status, 0);
     EXPECT_THAT(outcome.errors, HasSubstr("rdma2: ib_send_lat is not on its PATH"));
+    EXPECT_THAT(outcome.output, testing::Not(testing::ContainsRegex("better\n")));
 }
 
 } // namespace

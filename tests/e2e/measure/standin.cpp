@@ -127,8 +127,8 @@ TEST_F(StandIn, BroadcomsAndIntelsAnswersToAQueryAreNotBelieved) {
         EXPECT_EQ(given.at("post-api"), "post-send") << driver;
         EXPECT_NE(given.value("qp-timeout", ""), "0") << driver;
         EXPECT_EQ(grantedWith({"--qp", "ud", "--connect", "cm"}).at("qp"), "ud") << driver;
-        EXPECT_TRUE(perftestPasses("-x 1", "-x 1")) << driver;
-        EXPECT_FALSE(perftestPasses("-x 1 -c UC", "-x 1 -c UC")) << driver;
+        EXPECT_TRUE(perftestPasses("-x 1 -I 96", "-x 1 -I 96")) << driver;
+        EXPECT_FALSE(perftestPasses("-x 1 -I 96 -c UC", "-x 1 -I 96 -c UC")) << driver;
     }
 }
 

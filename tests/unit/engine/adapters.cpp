@@ -147,7 +147,9 @@ TEST(Infiniband, TwoLimitedMembersAreRefusedWithTheirKeys) {
     nodes[1].devices[0].ports[0].pkeys[2] = 0x0001;
     for (const auto* chosen : {"pkey=0x7fff", "pkey=0x8002"})
         EXPECT_THAT(refusalFor(nodes, chosen).cause, HasSubstr("cannot talk in partition")) << chosen;
-    EXPECT_NO_THROW(stepFor(nodes, "pkey=0x8001"));
+    const auto step = stepFor(nodes, "pkey=0x8001");
+    EXPECT_EQ(step.ends[1].pkeyIndex, 2);
+    EXPECT_THAT(transportOf(step).referenceCommand(step), Contains("--pkey_index=1"));
 }
 
 TEST(Infiniband, PortsOnDifferentSubnetsAreNotAddressedByLid) {

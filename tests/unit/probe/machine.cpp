@@ -68,6 +68,7 @@ void Machine::addDevice(const std::string& name, const std::string& function, co
                                {"board_id", card.board},
                                {"sys_image_guid", cardGuid}});
     link(deviceFolder(name) + "/device", function);
+    erase(function + "/driver"); // a function may have several devices
     link(function + "/driver", "sys/bus/pci/drivers/" + card.driver);
     write(portFolder(name), {{"state", "4: ACTIVE"}, {"phys_state", "5: LinkUp"}, {"rate", rate}});
     for (const auto* counter : {"counters/port_xmit_data", "counters/port_xmit_wait", "counters/symbol_error",
