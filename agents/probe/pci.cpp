@@ -21,8 +21,8 @@ std::optional<int> linkWidth(const sysfs::Path& file) {
 // A hypervisor's bridges show 2.5 GT/s on one lane, or whatever else was put there.
 bool isEmulatedBridge(const sysfs::Path& folder) {
     constexpr int qemu = 0x1b36, vmware = 0x15ad, hyperV = 0x1414, texasInstruments = 0x104c, intel = 0x8086;
-    const auto vendor = sysfs::integer(folder / "vendor");
-    const auto device = sysfs::integer(folder / "device");
+    const auto vendor = sysfs::integer(folder / "vendor").value_or(0);
+    const auto device = sysfs::integer(folder / "device").value_or(0);
     const bool qemuSwitch = vendor == texasInstruments && (device == 0x8232 || device == 0x8233);
     const bool qemuRootPort = vendor == intel && device == 0x3420;
     return vendor == qemu || vendor == vmware || vendor == hyperV || qemuSwitch || qemuRootPort;

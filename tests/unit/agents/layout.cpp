@@ -12,8 +12,7 @@ TEST(MessageLayout, NoTwoSmallMessagesShareACacheLine) {
     const MessageLayout layout(MessageLayout::extraBytesFor(1U << 22U, pairs), 8);
     std::set<std::size_t> lines;
     for (std::uint32_t pair = 0; pair < pairs; ++pair)
-        for (std::uint32_t turn = 0; turn < 64; ++turn)
-            lines.insert(layout.offsetOf(pair, turn) / cacheLine);
+        for (std::uint32_t turn = 0; turn < 64; ++turn) lines.insert(layout.offsetOf(pair, turn) / cacheLine);
     EXPECT_EQ(lines.size(), pairs * 64);
 }
 
