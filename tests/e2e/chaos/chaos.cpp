@@ -129,7 +129,11 @@ protected:
         const auto outcome = run.wait();
         EXPECT_TRUE(outcome.status == 0 || outcome.status == 1 || outcome.status == 128 + strike.signal)
             << outcome;
-        if (!strike.undo.empty()) m_lab->must(where, onNode(strike.undo, node));
+        if (strike.undo.empty()) return outcome.status;
+
+        m_lab->must(where, onNode(strike.undo, node));
+        // An address look-up that began during the cut would still fail the next connection.
+        for (const auto* host : {"host1", "host2", "host3"}) m_lab->must(host, "ip neigh flush dev eth1");
         return outcome.status;
     }
 
