@@ -101,6 +101,13 @@ void PrivateLab::setUp(const std::string& script, const Words& arguments) const 
     succeeded(script, execute(tool(script, arguments)));
 }
 
+std::string mendLink(const std::string& switchPort, const Words& nodes) {
+    auto script = "ip link set " + switchPort + " up && ip neigh flush all";
+    for (const auto& node : nodes)
+        script.append(" && ssh -n -l root ").append(node).append(" ip neigh flush all");
+    return script;
+}
+
 Fault::Fault(const Lab& lab, std::string node, const std::string& inject, std::string undo)
     : m_lab(lab), m_node(std::move(node)), m_undo(std::move(undo)) {
     const auto outcome = lab.root(m_node, inject);

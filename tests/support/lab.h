@@ -69,6 +69,10 @@ private:
     Child m_sweeper; // takes the lab down if the test is killed
 };
 
+// A script for the workstation that brings a switch port up again. The nodes forget their neighbours, since
+// an address look-up that began during the cut would still fail the next connection.
+std::string mendLink(const std::string& switchPort, const Words& nodes);
+
 // Runs `inject` as root on the node, and `undo` when it is destroyed.
 class Fault {
 public:

@@ -52,7 +52,7 @@ const std::vector<Strike> strikes{
     {.name = "cut an SSH connection", .script = "pkill -u bench sshd -KILL"},
     {.name = "cut a link",
      .script = "ip link set NODE-1 down",
-     .undo = "ip link set NODE-1 up",
+     .undo = mendLink("NODE-1", {"host1", "host2", "host3"}),
      .atSwitch = true},
 };
 
@@ -129,11 +129,7 @@ protected:
         const auto outcome = run.wait();
         EXPECT_TRUE(outcome.status == 0 || outcome.status == 1 || outcome.status == 128 + strike.signal)
             << outcome;
-        if (strike.undo.empty()) return outcome.status;
-
-        m_lab->must(where, onNode(strike.undo, node));
-        // An address look-up that began during the cut would still fail the next connection.
-        for (const auto* host : {"host1", "host2", "host3"}) m_lab->must(host, "ip neigh flush dev eth1");
+        if (!strike.undo.empty()) m_lab->must(where, onNode(strike.undo, node));
         return outcome.status;
     }
 

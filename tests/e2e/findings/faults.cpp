@@ -150,13 +150,13 @@ TEST_F(Findings, APortThatIsDownIsAFaultOnlyWhereItIsChosen) {
 }
 
 TEST_F(Findings, ASwitchPortThatIsDownMakesThePeerUnreachable) {
-    const Fault down(lab, "workstation", "ip link set rdma2-1 down", "ip link set rdma2-1 up");
+    const Fault down(lab, "workstation", "ip link set rdma2-1 down", mendLink("rdma2-1", bothNodes));
     run(ping + impatient + Words{"--device", "rxe0"});
     EXPECT_THAT(expect("unreachable", "error", bothNodes), HasSubstr("device=rxe1"));
 }
 
 TEST_F(Findings, ALinkCutInMidRunIsNotBlamedOnTheSize) {
-    runInto("workstation", "ip link set rdma2-1 down", "ip link set rdma2-1 up");
+    runInto("workstation", "ip link set rdma2-1 down", mendLink("rdma2-1", bothNodes));
     expect("unreachable", "error", bothNodes);
     EXPECT_THAT(complaints(), ElementsAre("unreachable"));
 }
@@ -178,7 +178,7 @@ TEST_F(Findings, AfterAKilledSessionTheRunGoesOnAndSaysSo) {
 }
 
 TEST_F(Findings, AFrozenNodeIsALostNode) {
-    runInto("workstation", "ip link set rdma2-0 down", "ip link set rdma2-0 up");
+    runInto("workstation", "ip link set rdma2-0 down", mendLink("rdma2-0", bothNodes));
     expect("node-lost", "error", {"rdma2"});
     EXPECT_TRUE(lab.nothingLeftOn(bothNodes, Seconds(20)));
 }

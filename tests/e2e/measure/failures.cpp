@@ -161,7 +161,8 @@ TEST_F(Failing, ACutLinkInACollectiveIsBlamedOnItsOwnNode) {
                                    "--iface", "eth1", "--sizes", "8", "--time", "60", "--timeout", "1", "-o",
                                    file, "--json"}));
     ASSERT_TRUE(startsMeasuring(file));
-    inject("workstation", "ip link set host2-1 down", "ip link set host2-1 up");
+    inject("workstation", "ip link set host2-1 down",
+           mendLink("host2-1", {"host1", "host2", "host3", "host4"}));
     const auto findings = nlohmann::json::parse(run.wait().output).at("findings");
     EXPECT_EQ(findings.at(0).at("nodes"), Words{"host2"}) << findings;
 }
@@ -192,7 +193,8 @@ TEST_F(Failing, AKilledMpirunIsNamed) {
 
 TEST_F(Failing, ACutLinkStallsAtASize) {
     const auto outcome = struck("tcp.lat", [&](Child&) {
-        inject("workstation", "ip link set host2-1 down", "ip link set host2-1 up");
+        inject("workstation", "ip link set host2-1 down",
+               mendLink("host2-1", {"host1", "host2", "host3", "host4"}));
     });
     EXPECT_TRUE(outcome.status == 1 && mentions(outcome, "Nothing arrived for 1 s")) << outcome;
     expectKept("partial");
@@ -200,7 +202,7 @@ TEST_F(Failing, ACutLinkStallsAtASize) {
 
 TEST_F(Failing, AFrozenNodeIsNamed) {
     const auto outcome = struck("tcp.lat", [&](Child&) {
-        inject("workstation", "ip link set host2-0 down", "ip link set host2-0 up");
+        inject("workstation", "ip link set host2-0 down", mendLink("host2-0", {"host1", "host2"}));
     });
     EXPECT_TRUE(outcome.status == 1 && mentions(outcome, "host2: Its agent has not answered")) << outcome;
     TearDown();
