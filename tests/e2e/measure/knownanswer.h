@@ -64,10 +64,12 @@ inline std::string testsOf(TransportId transport, bool latency) {
 
 class KnownAnswer : public OnRdmaPair {
 protected:
-    // Noise only ever adds, so a test that has not yet come near the delay is sampled further. `special` is
-    // the answer for one test, where the settings change it.
+    // The emulated nodes add 1 to 3 ms to each crossing, more on a busy machine, so the delay is many times
+    // that. Noise only ever adds, so a test that has not yet come near the delay is sampled further.
+    // `special` is the answer for one test, where the settings change it.
     void expectDelays(const std::string& tests, const Words& settings, std::optional<Answer> special = {}) {
-        shape("delay 5ms");
+        constexpr int delay = 25; // ms
+        shape("delay " + std::to_string(delay) + "ms");
         // An emulated CPU takes long to wake, so the kernel's share of the work goes to the one that polls.
         const auto steer = [](const std::string& mask) {
             return "for f in /sys/devices/virtual/workqueue/cpumask /proc/irq/*/smp_affinity; do echo " +
@@ -75,7 +77,7 @@ protected:
         };
         injectOnBoth(steer("2"), steer("3"));
         auto pending = split(tests, ",");
-        for (const int samples : {40, 80, 160, 320}) {
+        for (const int samples : {12, 24, 48}) {
             if (pending.empty()) break;
             for (const auto& series : seriesOf(settings + Words{"--test", join(pending, ","), "--sizes", "8",
                                                                 "--iters", std::to_string(samples)})) {
@@ -86,14 +88,14 @@ protected:
                 const double median = milliseconds(point, "median") / answer.crossings;
                 std::cout << test << ": least " << least << " ms, median " << median << " ms a crossing\n";
                 EXPECT_EQ(series.at("definition"), answer.definition) << test;
-                EXPECT_GE(least, 5) << test;
+                EXPECT_GE(least, delay) << test;
                 EXPECT_GE(median, least) << test;
                 EXPECT_EQ(point.at("samples"), samples) << test;
-                if (least <= 6.5 && median <= 7.5) std::erase(pending, test);
+                if (least <= 1.2 * delay && median <= 1.35 * delay) std::erase(pending, test);
                 expectGranted(series);
             }
         }
-        EXPECT_EQ(pending, Words{}) << "never came within 1.5 ms of each delay, with a median within 2.5 ms";
+        EXPECT_EQ(pending, Words{}) << "never came within 20% of each delay, with a median within 35%";
     }
 
     // Acknowledgements and read requests pass the queue. Behind the other direction's data they would make
