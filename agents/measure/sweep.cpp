@@ -17,8 +17,7 @@ namespace {
 
 constexpr Seconds longestLatencyBatch{0.02}; // so that a batch stays short if the path slows
 constexpr Seconds usualBandwidthBatch{0.25}; // so that a stop is soon heard
-constexpr Seconds longestBandwidthBatch{4};
-constexpr Seconds longestFirstVisit{0.25}; // so that a soak test shows figures at once
+constexpr Seconds longestFirstVisit{0.25};   // so that a soak test shows figures at once
 
 constexpr Seconds longestCountedVisit{2}; // with --iters, so that results keep coming
 constexpr Seconds countedWarmUp{0.002};
@@ -181,9 +180,7 @@ private:
     }
 
     void visitBandwidth(Visit& visit, SizeState& size, Seconds slice) {
-        // Filling and draining the window costs one round trip; starting and stopping both ways costs two.
-        const auto roundTrips = m_test.metric == Metric::TwoWayBandwidth ? 200 : 100;
-        const auto shortest = std::min(m_roundTrip * roundTrips, longestBandwidthBatch);
+        const auto shortest = shortestStream(m_test.metric, m_roundTrip);
         const auto target = std::max(m_roundSpec.iterations ? countedWarmUp * 8 : slice * 0.85, shortest);
         const auto warmUpTime = std::min(target / 10, std::max(mostInFlight, shortest / 10));
         if (size.pace == Seconds(0)) {

@@ -3,6 +3,7 @@
 #include "app/cli/comparing.h"
 #include "app/cli/table.h"
 #include "app/cli/trust.h"
+#include "app/cli/wrapping.h"
 #include "core/report/comparisontables.h"
 #include "core/store/journal.h"
 
@@ -20,8 +21,8 @@ struct BisectOptions {
 };
 
 Exit runBisect(const BisectOptions& options) {
-    const auto runs = openRuns(options.files);
-    const auto comparison = compareRuns(runs);
+    const auto runs = openToCompare(options.files).runs;
+    const auto comparison = compare(sidesOf(pointersTo(runs)));
     const auto bisection = valueOrThrow(Bisection::of(comparison, options.rounds));
     BisectOutcome outcome{.summary = fmt::format("Looking at {}.", bisection.focus()),
                           .next = bisection.plan()};
@@ -31,7 +32,7 @@ Exit runBisect(const BisectOptions& options) {
         const auto approval = approvalOf(*outcome.next);
         requireApproval(approval, sources, options.trust);
         sources.push_back(approval);
-        fmt::print(stderr, "{}\n", printableLine(outcome.summary));
+        tell(outcome.summary);
         files.push_back(newRunFile());
         const auto rerun = measure({.plan = *outcome.next,
                                     .file = files.back(),
@@ -41,8 +42,8 @@ Exit runBisect(const BisectOptions& options) {
     if (options.json) {
         fmt::print("{}", bisectJson(outcome, comparison, files));
     } else {
-        printBlockTable(trialTable(outcome));
-        fmt::print("{}{}\n", outcome.trials.empty() ? "" : "\n", printableLine(outcome.summary));
+        fmt::print("{}{}{}", wrapped(outcome.summary), outcome.trials.empty() ? "" : "\n",
+                   formatTable(trialTable(outcome)));
     }
     return outcome.result == BisectResult::Unclear ? Exit::Failed : Exit::Done;
 }

@@ -1,9 +1,14 @@
 #include "app/cli/comparecommand.h"
 
 #include "app/cli/comparing.h"
+#include "app/cli/matrixtext.h"
 #include "app/cli/table.h"
 #include "app/cli/trust.h"
+#include "app/cli/wrapping.h"
 #include "core/compare/confirm.h"
+#include "core/compare/largestchange.h"
+#include "core/compare/ratiomatrix.h"
+#include "core/history/baseline.h"
 #include "core/report/comparisontables.h"
 
 #include <fmt/format.h>
@@ -15,40 +20,70 @@ namespace {
 struct CompareOptions {
     std::vector<std::string> files;
     std::string output;
+    std::string tolerance;
     std::optional<int> rounds;
     bool json = false;
+    bool withBaseline = false;
     bool confirm = false;
     bool overwrite = false;
     bool trust = false;
     bool failOnWorse = false;
 };
 
-void printComparison(const Comparison& comparison, const std::vector<std::string>& files) {
-    constexpr std::size_t mostTables = 24;
+std::string sidesText(const Comparison& comparison, const std::vector<std::string>& files) {
+    std::string text;
     for (std::size_t place = 0; place < comparison.sides.size(); ++place) {
         const auto& side = comparison.sides[place];
         const bool ownFile = files.size() == comparison.sides.size() && !files[place].ends_with(side.title);
-        if (!side.title.empty())
-            fmt::print("{}: {}\n", side.name,
-                       printableLine(ownFile ? files[place] + " · " + side.title : side.title));
+        if (side.title.empty()) continue;
+        std::string source;
+        if (ownFile) source = (isStoredBaseline(files[place]) ? "the baseline" : files[place]) + " · ";
+        text += wrapped(source + side.title, side.name + ": ", 3);
     }
-    for (std::size_t index = 0; index < std::min(comparison.pairings.size(), mostTables); ++index) {
+    return text.empty() ? text : text + "\n";
+}
+
+std::string ratiosText(const Comparison& comparison) {
+    constexpr std::size_t mostTables = 8;
+    const auto matrices =
+        comparison.sides.size() == 2 ? ratioMatricesOf(comparison, 1) : std::vector<Matrix>();
+    std::string text;
+    for (const auto& matrix : matrices) text += "\n" + matrixText(matrix, RateUnit::Bits);
+    if (!matrices.empty()) return text;
+    if (const auto table = sideTable(comparison, RateUnit::Bits);
+        comparison.sides.size() > 2 && !table.rows.empty())
+        return "\n" + formatTable(table);
+
+    const auto order = pairingsByChange(comparison);
+    for (const auto index : std::span(order).first(std::min(order.size(), mostTables))) {
         const auto& pairing = comparison.pairings[index];
         if (pairing.ratio.points.empty()) continue;
-        fmt::print("\n{} ({})\n", printableLine(pairing.heading), describeFigures(comparison, pairing));
-        printBlockTable(ratioTable(comparison, pairing));
+        text += "\n" + wrapped(fmt::format("{} ({})", pairing.heading, describeFigures(comparison, pairing)));
+        text += formatTable(ratioTable(comparison, pairing));
     }
-    if (comparison.pairings.size() > mostTables)
-        fmt::print("\n--json has the other {} series.\n", comparison.pairings.size() - mostTables);
-    fmt::print("\n{}", comparison.differences.empty() ? "Nothing that was recorded differs.\n" : "");
-    printBlockTable(differenceTable(comparison));
-    fmt::print("\n");
-    for (const auto* lines : {&comparison.notes, &comparison.summary})
-        for (const auto& line : *lines) fmt::print("{}\n", printableLine(line));
-    if (comparison.empty()) return;
-    fmt::print(
-        "{}{}\n", printableLine(comparison.standing()),
-        comparison.confirmed() || !confirmPlan(comparison) ? "" : " --confirm runs them again, interleaved.");
+    if (order.size() > mostTables)
+        text += fmt::format("\n--json has the other {} series.\n", order.size() - mostTables);
+    return text;
+}
+
+void printComparison(const Comparison& comparison, const std::vector<std::string>& files) {
+    auto text = wrapped(comparison.headline());
+    const bool canConfirm = !comparison.confirmed() && confirmPlan(comparison);
+    if (!comparison.empty())
+        text +=
+            wrapped(comparison.standing() + (canConfirm ? " --confirm runs them again, interleaved." : ""));
+    text += "\n" + sidesText(comparison, files);
+    for (const auto* lines : {&comparison.summary, &comparison.notes})
+        for (const auto& line : *lines) text += wrapped(line, "", 4);
+    if (!comparison.differences.empty())
+        text += "\n" + formatTable(differenceTable(comparison), {"Kind"});
+    else if (comparison.likelyCause.empty())
+        text += "Nothing that was recorded differs.\n";
+    fmt::print("{}{}", text, ratiosText(comparison));
+}
+
+double toleranceOf(const CompareOptions& options) {
+    return options.tolerance.empty() ? usualTolerance : valueOrThrow(parseTolerance(options.tolerance));
 }
 
 // The differences stay those between the runs that were asked about, which a rerun may not bring back.
@@ -65,14 +100,15 @@ Comparison confirmed(const Comparison& stored, const std::vector<Approval>& sour
 }
 
 Exit runCompare(const CompareOptions& options) {
-    const auto runs = openRuns(options.files);
+    const auto tolerance = toleranceOf(options);
+    const auto [files, runs] = openToCompare(options.files, options.withBaseline);
     std::shared_ptr<const Run> rerun;
-    auto comparison = compareRuns(runs);
+    auto comparison = compare(sidesOf(pointersTo(runs)), tolerance);
     if (options.confirm) comparison = confirmed(comparison, approvalsIn(runs), options, rerun);
     if (options.json)
         fmt::print("{}", comparisonJson(comparison));
     else
-        printComparison(comparison, options.files);
+        printComparison(comparison, files);
     if (options.failOnWorse && comparison.worse()) return Exit::Unmet;
     if (rerun && rerun->status != Status::Complete) return Exit::Failed;
     if (comparison.empty())
@@ -85,7 +121,14 @@ Exit runCompare(const CompareOptions& options) {
 
 std::function<Exit()> compareCommand(CLI::App& app) {
     const auto options = std::make_shared<CompareOptions>();
-    app.add_option("FILE", options->files, "Runs, or other tools' output")->required();
+    app.add_option("FILE", options->files,
+                   "Runs, other tools' output, or last. One run alone is held against its plan's baseline, "
+                   "unless it has variants")
+        ->required();
+    app.add_flag("--baseline", options->withBaseline, "Compare with the baseline of the run's plan");
+    app.add_option("--tolerance", options->tolerance,
+                   "The least change that counts, such as 10%. Default: 3%")
+        ->type_name("PERCENT");
     app.add_flag("--json", options->json, "Print JSON");
     app.add_flag("--fail-on-worse", options->failOnWorse,
                  "Exit with 3 if any size is worse, or B is partial");

@@ -1,16 +1,20 @@
 // What compare and bisect share. These throw Error.
 #pragma once
 
-#include "app/cli/table.h"
-#include "core/import/open.h"
-#include "core/report/document.h"
+#include "core/compare/comparison.h"
 #include "core/store/approval.h"
 
 namespace rdmascope {
 
-Comparison compareRuns(const std::vector<std::shared_ptr<const Run>>& runs);
+struct NamedRuns {
+    std::vector<std::string> files;
+    std::vector<std::shared_ptr<const Run>> runs;
+};
+
+// They make two sides or more. The baseline of the first one's plan comes before them where it is wanted, or
+// where there would be only one side.
+NamedRuns openToCompare(const std::vector<std::string>& names, bool withBaseline = false);
+
 std::vector<Approval> approvalsIn(const std::vector<std::shared_ptr<const Run>>& runs);
-std::vector<TableRow> rowsOf(const block::Table& table); // with its header
-void printBlockTable(const block::Table& table);
 
 } // namespace rdmascope

@@ -1,9 +1,12 @@
 #include "app/cli/console.h"
 
 #include "app/cli/command.h"
-#include "app/cli/table.h"
+#include "app/cli/wrapping.h"
+#include "core/analysis/wording.h"
+#include "core/base/printable.h"
 #include "core/store/approval.h"
 #include "core/store/journal.h"
+#include "core/store/library.h"
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>
@@ -13,6 +16,8 @@
 
 namespace rdmascope {
 namespace {
+
+constexpr Seconds redrawPeriod{0.2};
 
 std::atomic<bool> interrupted = false;
 
@@ -51,8 +56,9 @@ void Console::finish() {
 void Console::waitUntilFinished() {
     const bool draws = isatty(STDERR_FILENO) != 0;
     std::unique_lock lock(m_mutex);
-    while (!m_changed.wait_for(lock, std::chrono::milliseconds(200), [&] { return m_finished; })) {
+    while (!m_changed.wait_for(lock, redrawPeriod, [&] { return m_finished; })) {
         if (interrupted) m_engine.stop();
+        if (m_progress.left) m_progress.left = std::max(*m_progress.left - redrawPeriod, Seconds(1));
         if (draws && !m_prompter.asking()) drawProgress(m_progress);
     }
     if (draws) fmt::print(stderr, "\r\033[K");
@@ -103,17 +109,19 @@ Run Console::measure(const RunRequest& request) {
     return run;
 }
 
-void reportStored(const Run& run, const std::filesystem::path& file) {
-    if (!run.series.empty())
-        fmt::print(stderr, "The run is {}, and stored in {}\n", nameOf(run.status),
-                   printableLine(file.string()));
+void keepInLibrary(const Run& run, const std::filesystem::path& file) {
+    if (run.series.empty()) return;
+    static_cast<void>(rememberFile(file)); // without which the run is still whole
+    const auto* verb =
+        run.status == Status::Complete || run.status == Status::Partial ? "stored" : "is stored";
+    tell(fmt::format("{}, and {} in {}", describeStatus(run.status), verb, file.string()));
 }
 
 Run measure(const RunRequest& request) {
     auto placed = request;
     if (placed.file.empty()) placed.file = newRunFile();
     auto run = Console().measure(placed);
-    reportStored(run, placed.file);
+    keepInLibrary(run, placed.file);
     return run;
 }
 

@@ -14,7 +14,8 @@ struct ProbeOutcome {
     std::vector<Failure> failures;
 };
 
-void reportStored(const Run& run, const std::filesystem::path& file);
+// Says where the run is. The library remembers a file outside its own folder.
+void keepInLibrary(const Run& run, const std::filesystem::path& file);
 
 class Console {
 public:

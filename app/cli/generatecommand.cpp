@@ -48,7 +48,7 @@ std::string manPage(const CLI::App& program) {
     }
     return page +
            ".SH EXIT STATUS\n0 done; 1 failed or partial; 2 bad usage or input; 3 measured, but a "
-           "requirement was not met.\n"
+           "pass mark was not met.\n"
            ".SH FILES\n.TP\n.I ~/.local/share/rdmascope/runs\nEvery run, unless it is given another place.\n";
 }
 

@@ -1,5 +1,7 @@
 #include "app/cli/commands.h"
 
+#include "app/cli/runfiles.h"
+
 #include <unistd.h>
 #include <CLI/CLI.hpp>
 
@@ -22,6 +24,7 @@ std::function<Exit()> guiCommand(CLI::App& app) {
         if (!std::getenv("DISPLAY") && !std::getenv("WAYLAND_DISPLAY") && !std::getenv("QT_QPA_PLATFORM"))
             throw Error(FailureKind::Usage, "There is no display to open the window on.",
                         "\"rdmascope run\" measures without one.");
+        *files = filesNamed(*files);
         if (*tryIt) files->push_back("--try");
         execWindow(*files);
         throw Error(FailureKind::System, "The window, rdmascope-gui, is not installed beside this program.",

@@ -5,7 +5,8 @@
 #include "app/cli/helpformatter.h"
 #include "app/cli/output.h"
 #include "app/cli/reportcommand.h"
-#include "app/cli/table.h"
+#include "app/cli/wrapping.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -27,9 +28,49 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"show", "Print a stored run, or another tool's output", showCommand},
     {"compare", "Compare runs, or the variants of one run, with the first", compareCommand},
     {"bisect", "Rerun the differences between two runs one by one, and name the cause", bisectCommand},
-    {"report", "Write a report as HTML, PDF, Markdown, SVG, PNG, CSV or JSON", reportCommand},
+    {"report", "Write a report as HTML, PDF, Markdown, SVG, PNG, CSV, JSON, Prometheus text or JUnit",
+     reportCommand},
+    {"list", "List the library of runs", listCommand},
+    {"baseline", "Make a run the one that later runs of its plan are held against", baselineCommand},
+    {"trend", "Follow a plan's figures from run to run, and find the steps in them", trendCommand},
     {"generate", "Print the man page, the bash completion or the page of settings", generateCommand},
 });
+
+[[noreturn]] void refuseUnknown(const CLI::App& program, const std::string& word) {
+    const auto chosen = program.get_subcommands();
+    const auto& command = chosen.empty() ? program : *chosen.front();
+    const auto name = word.substr(0, word.find('='));
+    const bool isOption = name.starts_with('-');
+    const auto help =
+        fmt::format("`rdmascope help{}` lists them.", chosen.empty() ? "" : " " + command.get_name());
+    if (!isOption && !chosen.empty())
+        throw Error(FailureKind::Usage, fmt::format("{} does not take \"{}\".", command.get_name(), word));
+
+    std::vector<std::string> known;
+    if (isOption) {
+        for (const auto* option : command.get_options())
+            std::ranges::copy(option->get_lnames(), std::back_inserter(known));
+    } else {
+        for (const auto& subcommand : subcommands) known.emplace_back(subcommand.name);
+        known.emplace_back("help");
+    }
+    const auto nearest =
+        nearestWord(lowerCase(name.substr(std::min(name.find_first_not_of('-'), name.size()))), known);
+    throw Error(FailureKind::Usage,
+                fmt::format("There is no {} \"{}\".", isOption ? "option" : "command", name),
+                nearest ? fmt::format("Did you mean {}{}?", isOption ? "--" : "", *nearest) : help);
+}
+
+// In reverse, as CLI11 wants them. "help run" is "run --help".
+std::vector<std::string> argumentsOf(int argc, char** argv) {
+    std::vector<std::string> words(argv + 1, argv + argc);
+    if (!words.empty() && words.front() == "help") {
+        words.erase(words.begin());
+        words.emplace_back("--help");
+    }
+    std::ranges::reverse(words);
+    return words;
+}
 
 int commandLineMain(int argc, char** argv) {
     CLI::App app(
@@ -45,12 +86,14 @@ int commandLineMain(int argc, char** argv) {
     app.footer(
         "Examples:\n  rdmascope run                  measure this machine\n  rdmascope probe n01,n02        "
         "see what two nodes have\n"
-        "  rdmascope run n01,n02          measure between them\n  rdmascope run --help           every "
+        "  rdmascope run n01,n02          measure between them\n  rdmascope help run             every "
         "setting\n\n"
-        "Exit status: 0 done; 1 failed or partial; 2 bad usage or input; 3 a --require was not met.");
+        "Exit status: 0 done; 1 failed or partial; 2 bad usage or input; 3 a pass mark was not met.");
     try {
-        app.parse(argc, argv);
+        app.parse(argumentsOf(argc, argv));
     } catch (const CLI::ParseError& error) {
+        // A mistyped option is the likelier cause of whatever else is wrong.
+        if (const auto unknown = app.remaining(true); !unknown.empty()) refuseUnknown(app, unknown.front());
         return static_cast<int>(app.exit(error) == 0 ? Exit::Done : Exit::Usage);
     }
     const auto chosen = app.get_subcommands();
@@ -69,7 +112,7 @@ int main(int argc, char** argv) {
         valueOrThrow(writeOutput());
         return status;
     } catch (const std::exception& error) {
-        std::fprintf(stderr, "rdmascope: %s\n", printableLine(error.what()).c_str());
+        tell(fmt::format("rdmascope: {}", error.what()));
         const auto* ours = dynamic_cast<const Error*>(&error);
         return static_cast<int>(ours && ours->failure().kind == FailureKind::Usage ? Exit::Usage
                                                                                    : Exit::Failed);

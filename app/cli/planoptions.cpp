@@ -17,7 +17,7 @@ std::string valueNameOf(const SettingSpec& spec) {
     case SettingType::Integer:
         return "N";
     case SettingType::Duration:
-        return "SECONDS";
+        return "TIME";
     case SettingType::Choice:
         return join(spec.choices, "|");
     case SettingType::Text:

@@ -3,7 +3,8 @@
 #include "app/cli/console.h"
 #include "app/cli/planoptions.h"
 #include "app/cli/probetree.h"
-#include "app/cli/table.h"
+#include "app/cli/wrapping.h"
+#include "core/base/printable.h"
 #include "core/model/json.h"
 
 #include <fmt/format.h>
@@ -22,9 +23,8 @@ std::function<Exit()> probeCommand(CLI::App& app) {
         if (*json)
             fmt::print("{}\n", toText({{"nodes", outcome.nodes}, {"failures", outcome.failures}}, 2));
         else
-            for (const auto& node : outcome.nodes) fmt::print("{}\n", printable(probeTree(node)));
-        for (const auto& failure : outcome.failures)
-            fmt::print(stderr, "rdmascope: {}\n", printableLine(failure.message()));
+            for (const auto& node : outcome.nodes) fmt::print("{}\n", fitted(printable(probeTree(node))));
+        for (const auto& failure : outcome.failures) tell("rdmascope: " + failure.message());
         return outcome.failures.empty() ? Exit::Done : Exit::Failed;
     };
 }

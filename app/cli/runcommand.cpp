@@ -3,11 +3,13 @@
 
 #include "app/cli/console.h"
 #include "app/cli/planoptions.h"
+#include "app/cli/runfiles.h"
 #include "app/cli/runprinter.h"
-#include "app/cli/table.h"
 #include "app/cli/trust.h"
+#include "app/cli/wrapping.h"
 #include "core/analysis/findings.h"
 #include "core/analysis/requirements.h"
+#include "core/base/printable.h"
 #include "core/base/text.h"
 #include "core/engine/fleet.h"
 #include "core/nodes/nodelist.h"
@@ -43,7 +45,19 @@ void reportFailures(const Run& run) {
     if (run.status == Status::Complete) return;
     auto reports = failureReports(run, diagnose(run));
     reports.resize(std::min(reports.size(), mostShown));
-    for (const auto& report : reports) fmt::print(stderr, "rdmascope: {}\n", printableLine(report.message));
+    for (const auto& report : reports) tell("rdmascope: " + report.message);
+}
+
+// Such a run cannot be resumed, and has nothing to show later.
+bool wasRefused(const Run& run) {
+    const auto isRefusal = [](const Failure& failure) {
+        return failure.kind == FailureKind::Usage || failure.kind == FailureKind::Unavailable;
+    };
+    const auto neverStarted = [&](const Series& series) {
+        return series.points.empty() && series.failure && isRefusal(*series.failure);
+    };
+    return run.status == Status::Failed && std::ranges::all_of(run.failures, isRefusal) &&
+           std::ranges::all_of(run.series, neverStarted);
 }
 
 Exit exitOf(const Run& run) {
@@ -74,10 +88,15 @@ void savePlanAs(const std::string& file, const Plan& plan, bool overwrite) {
 Exit measureAndPrint(const RunOptions& options, Console& console) {
     const auto& file = options.request.file;
     const auto run = console.measure(options.request);
-    Result<void> printed;
-    if (!run.series.empty() || options.printer.isJson()) printed = options.printer.print(run);
-    reportFailures(run);
-    reportStored(run, file);
+    const bool refused = wasRefused(run);
+    const bool printsText = options.printer.isText() && !refused && !run.series.empty();
+    const bool printsData = options.printer.isJson() || (!options.printer.isText() && !run.series.empty());
+    const auto printed = printsText || printsData ? options.printer.print(run) : Result<void>();
+    if (!printsText || !bothStreamsGoToOnePlace()) reportFailures(run);
+    if (std::error_code ignored; refused && !options.request.resume && options.output.empty())
+        std::filesystem::remove(file, ignored);
+    else
+        keepInLibrary(run, file);
     valueOrThrow(printed);
     const auto exit = exitOf(run);
     const bool unfinished = run.status == Status::Partial || run.status == Status::Cancelled;
@@ -90,7 +109,7 @@ Exit measureAndPrint(const RunOptions& options, Console& console) {
 Exit resumeRun(RunOptions& options) {
     auto& request = options.request;
     request.resume = true;
-    request.file = options.resumed;
+    request.file = fileNamed(options.resumed);
     request.plan = options.plan.plan();
     if (request.plan != Plan{.settings = siteOf(request.plan.settings)})
         throw Error(FailureKind::Usage, "--resume goes on with the run's own nodes and settings.",
@@ -162,9 +181,9 @@ std::function<Exit()> runCommand(CLI::App& app) {
     app.footer(
         "Examples:\n"
         "  rdmascope run n01,n02\n"
-        "  rdmascope run n01,n02 --test verbs.read.lat --gid vlan:100 --tclass 106 --sizes 8..64K\n"
+        "  rdmascope run n01,n02 --test verbs.read.lat --gid vlan:100 --sizes 8..64K\n"
         "  rdmascope run n01,n02 --test mpi.lat,mpi.bw --vary mpi-path=auto,ucx,tcp\n"
-        "  rdmascope run 'n[01-64]' --pairs all --require 'median<2us' --require 'bw>90%'");
+        "  rdmascope run 'n[01-64]' --require 'median<2us' --require 'bw>90%'");
     return [options] {
         try {
             return options->resumed.empty() ? startRun(*options) : resumeRun(*options);

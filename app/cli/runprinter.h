@@ -16,15 +16,20 @@ public:
         : m_json(app.add_flag("--json")->description("Print JSON")),
           m_csv(app.add_flag("--csv")->description("Print CSV")->excludes(m_json)),
           m_bytes(app.add_flag("--bytes")->description("Print bandwidth in GB/s, not Gb/s")),
-          m_all(app.add_flag("--all")->description("Print every series of a matrix or a crosscheck")) {}
+          m_all(app.add_flag("--all")->description(
+              "Print every series of a matrix, a crosscheck or many variants")) {}
 
     [[nodiscard]] Result<void> print(const Run& run) const {
-        if (*m_json) return writeOutput(resultsJson(run));
         if (*m_csv) return writeOutput(resultsCsv(run));
-        return writeOutput(runText(run, *m_bytes ? RateUnit::Bytes : RateUnit::Bits, m_all->count() != 0));
+        const auto earlier = earlierBaselineOf(run);
+        const auto baseline = earlier ? std::optional(holdAgainst(*earlier, run)) : std::nullopt;
+        if (*m_json) return writeOutput(resultsJson(run, baseline));
+        return writeOutput(
+            runText(run, {*m_bytes ? RateUnit::Bytes : RateUnit::Bits, m_all->count() != 0, baseline}));
     }
 
     bool isJson() const { return m_json->count() != 0; }
+    bool isText() const { return !isJson() && m_csv->count() == 0; }
 
 private:
     CLI::Option* m_json;

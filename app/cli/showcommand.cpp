@@ -1,28 +1,32 @@
 // rdmascope show.
 #include "app/cli/commands.h"
 
+#include "app/cli/runfiles.h"
 #include "app/cli/runprinter.h"
-#include "app/cli/table.h"
+#include "app/cli/wrapping.h"
+#include "core/analysis/wording.h"
+#include "core/base/printable.h"
 #include "core/import/open.h"
 
 namespace rdmascope {
 
 std::function<Exit()> showCommand(CLI::App& app) {
     const auto* file =
-        app.add_option("FILE", "A run, or the output of OSU, perftest, IMB, qperf, NetPIPE or ucx_perftest")
+        app.add_option("FILE",
+                       "A run, last, or the output of OSU, perftest, IMB, qperf, NetPIPE or ucx_perftest")
             ->required();
     const auto* log = app.add_flag("--log")->description("Print the run's log, with each mpirun line");
     const RunPrinter printer(app);
     app.footer("Examples:\n  rdmascope show before.rdmarun\n  rdmascope show osu_latency.log --csv");
     return [=] {
-        const auto run = valueOrThrow(openRun(file->as<std::string>()));
+        const auto run = valueOrThrow(openRun(fileNamed(file->as<std::string>())));
         if (*log)
             for (const auto& line : run.log)
                 fmt::print("{:9.3f} {} {}\n", line.at.count(), printableLine(line.node),
                            printableLine(line.text));
         else
             valueOrThrow(printer.print(run));
-        if (run.status != Status::Complete) fmt::print(stderr, "The run is {}.\n", nameOf(run.status));
+        if (run.status != Status::Complete) tell(fmt::format("{}.", describeStatus(run.status)));
         return run.status == Status::Complete ? Exit::Done : Exit::Failed;
     };
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/printable.h"
+#include "core/report/document.h"
 
 #include <string>
 #include <vector>
@@ -12,6 +13,11 @@ using TableRow = std::vector<std::string>;
 
 // The first row is the header. The first `textColumns` are aligned left and the rest right. A column that
 // is empty below its header is left out. Each cell is made printable.
-std::string formatTable(std::vector<TableRow> rows, std::size_t textColumns = 0);
+//
+// A table that is too wide loses the columns headed as in `lessNeeded`, in that order. Then its text wraps.
+// Then it is printed in parts, each with the first column.
+std::string formatTable(std::vector<TableRow> rows, std::size_t textColumns = 0,
+                        const std::vector<std::string>& lessNeeded = {});
+std::string formatTable(const block::Table& table, const std::vector<std::string>& lessNeeded = {});
 
 } // namespace rdmascope

@@ -56,6 +56,19 @@ Rate totalRate(const std::vector<const Series*>& senders, Bytes size) {
     return total;
 }
 
+Retests::Retests(const Run& run) : m_run(run) {
+    for (const auto& series : run.series)
+        if (series.step.purpose == Purpose::Retest && series.status == Status::Complete)
+            m_retests[series.step.seriesKey()] = run.idOf(series);
+}
+
+const Series& Retests::latestOf(SeriesId index) const {
+    const auto& first = m_run.series[index];
+    if (m_retests.empty() || first.step.purpose != Purpose::Measure) return first;
+    const auto retest = m_retests.find(first.step.seriesKey());
+    return retest == m_retests.end() ? first : m_run.series[retest->second];
+}
+
 const Series* idleTwin(const Run& run, const Series& series) {
     if (series.step.purpose != Purpose::UnderLoad) return nullptr;
     const auto wanted = series.step.seriesKey();

@@ -23,6 +23,17 @@ bool isIncast(const Run& run, const Step& step);
 std::vector<const Series*> incastSenders(const Run& run, const Series& series);
 Rate totalRate(const std::vector<const Series*>& senders, Bytes size);
 
+// The complete retests of a run's pairs. Each stands in for its pair's first series.
+class Retests {
+public:
+    explicit Retests(const Run& run);
+    const Series& latestOf(SeriesId index) const;
+
+private:
+    const Run& m_run;
+    std::map<SeriesKey, SeriesId> m_retests;
+};
+
 // The same measurement without the load; null unless the series is under load.
 const Series* idleTwin(const Run& run, const Series& series);
 

@@ -2,8 +2,10 @@
 
 #include "core/analysis/coverage.h"
 #include "core/analysis/rules/rules.h"
+#include "core/base/text.h"
 
 #include <algorithm>
+#include <set>
 
 namespace rdmascope {
 namespace {
@@ -20,7 +22,68 @@ void applyRule(const Rule& rule, const SeriesView& view, FindingSink& sink) {
         sink.unchecked(rule.id, "This is known only once it is measured.");
 }
 
+// From 0 to 1: how well its series match the slow ones. What holds for healthy pairs too explains little.
+double matchWith(const std::set<SeriesId>& slow, const Finding& finding) {
+    const std::set own(finding.series.begin(), finding.series.end());
+    const auto shared = std::ranges::count_if(own, [&](SeriesId index) { return slow.contains(index); });
+    return shared == 0 ? 0
+                       : static_cast<double>(shared) / static_cast<double>(slow.size() + own.size() - shared);
+}
+
+// Among equals the order of the rules stays, which has causes before their symptoms.
+void rankFindings(std::vector<Finding>& findings) {
+    const auto blamesPairs = [](const Finding& finding) {
+        return finding.id == RuleId::SlowNode || finding.id == RuleId::SlowLink;
+    };
+    std::set<SeriesId> slow;
+    for (const auto& finding : findings)
+        if (blamesPairs(finding)) slow.insert(finding.series.begin(), finding.series.end());
+
+    using Rank = std::tuple<int, bool, double>;
+    std::multimap<Rank, Finding, std::greater<>> ranked;
+    for (auto& finding : findings) {
+        const double explained = blamesPairs(finding) ? 1 : matchWith(slow, finding);
+        const Rank rank(gravityOf(finding.severity), finding.isRootCause, explained);
+        ranked.emplace(rank, std::move(finding));
+    }
+    findings.clear();
+    for (auto& [rank, finding] : ranked) findings.push_back(std::move(finding));
+}
+
+// Its message without names and numbers.
+std::string patternOfMessage(const Finding& finding) {
+    auto pattern = finding.message;
+    for (const auto& node : finding.nodes)
+        if (const auto at = pattern.find(node); at != std::string::npos) pattern.erase(at, node.size());
+    std::erase_if(pattern, [](char c) { return contains("0123456789.,", {&c, 1}); });
+    return pattern;
+}
+
 } // namespace
+
+std::vector<FindingGroup> groupsOf(const std::vector<Finding>& findings) {
+    std::vector<FindingGroup> groups;
+    for (std::size_t index = 0; index < findings.size(); ++index) {
+        const auto& finding = findings[index];
+        const auto group = std::ranges::find_if(groups, [&](const FindingGroup& candidate) {
+            const auto& first = findings[candidate.first];
+            return first.id == finding.id && first.severity == finding.severity &&
+                   first.nodes != finding.nodes && patternOfMessage(first) == patternOfMessage(finding);
+        });
+        if (group == groups.end())
+            groups.push_back({index});
+        else
+            group->others.push_back(index);
+    }
+    return groups;
+}
+
+std::string describeOthers(const FindingGroup& group, const std::vector<Finding>& findings) {
+    std::vector<std::string> places;
+    places.reserve(group.others.size());
+    for (const auto index : group.others) places.push_back(join(findings[index].nodes, "/"));
+    return places.empty() ? "" : "Also on " + listInWords(places) + ".";
+}
 
 Diagnosis diagnose(const Run& run) {
     FindingSink sink;
@@ -39,7 +102,8 @@ Diagnosis diagnose(const Run& run) {
     const auto matrices = matricesOf(run);
     for (const auto& matrix : matrices) blameSlowPairs(run, matrix, sink);
     auto diagnosis = sink.finish();
-    diagnosis.summary = summaryOf(run, matrices);
+    rankFindings(diagnosis.findings);
+    diagnosis.figures = leadingFiguresOf(run, matrices);
     return diagnosis;
 }
 

@@ -2,8 +2,8 @@
 // tools' files and previews alike.
 #pragma once
 
+#include "core/analysis/leadingfigures.h"
 #include "core/analysis/ruleid.h"
-#include "core/analysis/summary.h"
 
 namespace rdmascope {
 
@@ -46,13 +46,23 @@ struct CheckNote {
 };
 
 struct Diagnosis {
-    std::vector<Finding> findings; // the gravest first, and root causes before the rest
+    std::vector<Finding> findings; // the gravest first, and of those the ones that explain most
     std::vector<CheckNote> passed;
     std::vector<CheckNote> unchecked;
-    std::optional<Summary> summary; // nothing before anything is measured
+    std::optional<LeadingFigures> figures; // nothing before anything is measured
 };
 
 Diagnosis diagnose(const Run& run);
+
+// Findings that say the same of different nodes, which are shown as one.
+struct FindingGroup {
+    std::size_t first = 0; // among the findings
+    std::vector<std::size_t> others;
+};
+
+std::vector<FindingGroup> groupsOf(const std::vector<Finding>& findings);
+// "Also on n02, n03 and n05."; empty for a group of one.
+std::string describeOthers(const FindingGroup& group, const std::vector<Finding>& findings);
 
 struct FailureReport {
     std::string message;            // with the next step

@@ -172,6 +172,17 @@ std::vector<Matrix> matricesOf(const Run& run) {
     return matrices;
 }
 
+Matrix withStatistic(Matrix matrix, const Run& run, Statistic statistic) {
+    if (!matrix.isLatency || statistic == matrix.statistic) return matrix;
+    matrix.statistic = statistic;
+    for (auto& cell : matrix.cells) {
+        if (!cell.value) continue;
+        const auto time = judgedPoint(run.series[cell.valueSeries])->latency(statistic);
+        cell.value = time ? std::optional(time->count()) : std::nullopt;
+    }
+    return matrix;
+}
+
 MatrixSummary summaryOf(const Matrix& matrix) {
     MatrixSummary summary;
     for (const auto& cell : matrix.cells) {

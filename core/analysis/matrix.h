@@ -17,6 +17,11 @@ struct MatrixCell {
     bool slow = false;    // beyond the marks, allowing for the spread of healthy pairs
     SeriesId valueSeries; // the series, or the retest, that gave the value
     bool fewSamples = false;
+
+    // Pairs that run at once disturb each other, so only one that was slow again alone counts.
+    bool isConfirmedSlow(const Run& run) const {
+        return slow && retest && run.series[*retest].status == Status::Complete;
+    }
 };
 
 struct Matrix {
@@ -24,8 +29,10 @@ struct Matrix {
     VariantLabel variant;
     bool isLatency = true;
     std::vector<std::string> nodes;
-    std::vector<MatrixCell> cells; // a latency is measured in one direction only
-    std::vector<NodePair> missing; // planned pairs that the run has no series for
+    std::vector<MatrixCell> cells;           // a latency is measured in one direction only
+    std::vector<NodePair> missing;           // planned pairs that the run has no series for
+    Statistic statistic = Statistic::Median; // of a latency
+    bool holdsRatios = false;                // of one run's figures to another's
 
     std::size_t pairCount() const { return cells.size() + missing.size(); }
 };
@@ -44,6 +51,9 @@ struct MatrixSummary {
 };
 
 MatrixSummary summaryOf(const Matrix& matrix);
+
+// The same latency matrix with another statistic in its cells. Which pairs are slow stays as it is.
+Matrix withStatistic(Matrix matrix, const Run& run, Statistic statistic);
 
 // One for each test and variant that has more than two pairs.
 std::vector<Matrix> matricesOf(const Run& run);

@@ -6,6 +6,7 @@
 #include "core/analysis/wording.h"
 #include "core/base/text.h"
 #include "core/model/event.h"
+#include "core/model/passmark.h"
 
 #include <fmt/format.h>
 
@@ -24,6 +25,7 @@ struct RequirementJudge {
     const NodeIndex& nodes;
     const Series& series;
     const Point& point;
+    bool atOneSize;
     const std::string& where; // " at 8 B under load"
 
     Judgement operator()(const LatencyLimit& limit) const {
@@ -47,26 +49,14 @@ struct RequirementJudge {
                             formatRate(ceiling->rate)),
                 share > wanted.least};
     }
-};
-
-// A complete retest stands in for the first measurement of its pair.
-std::vector<SeriesId> seriesToJudge(const Run& run) {
-    std::map<SeriesKey, SeriesId> retests;
-    for (const auto index : run.seriesIds())
-        if (const auto& series = run.series[index];
-            series.step.purpose == Purpose::Retest && series.status == Status::Complete)
-            retests[series.step.seriesKey()] = index;
-    std::vector<SeriesId> chosen;
-    for (const auto index : run.seriesIds()) {
-        const auto& step = run.series[index].step;
-        if (isUnidentified(run.series[index])) continue;
-        if (step.purpose == Purpose::UnderLoad) chosen.push_back(index);
-        if (step.purpose != Purpose::Measure) continue;
-        const auto retest = retests.empty() ? retests.end() : retests.find(step.seriesKey());
-        chosen.push_back(retest == retests.end() ? index : retest->second);
+    Judgement operator()(NoLoss) const {
+        if (point.reported) return {"the tool's output does not count losses"};
+        std::uint64_t lost = 0;
+        for (const auto& each : series.points)
+            if (!atOneSize || &each == &point) lost += each.lost;
+        return {fmt::format("{} lost{}", formatCount(lost), where), lost == 0};
     }
-    return chosen;
-}
+};
 
 std::string sizeAndLoad(const RequirementCheck& check) {
     const auto size = check.bytes ? " at " + formatBytes(*check.bytes) : "";
@@ -74,8 +64,8 @@ std::string sizeAndLoad(const RequirementCheck& check) {
 }
 
 // The trip that an outage struck has no sample, and may have been the longest.
-bool mayHaveMissedItsMaximum(const Requirement& requirement, const Series& series) {
-    const auto* limit = std::get_if<LatencyLimit>(&requirement);
+bool mayHaveMissedItsMaximum(const PassMark& mark, const Series& series) {
+    const auto* limit = std::get_if<LatencyLimit>(&mark.limit);
     const auto isOutage = [](const Failure& failure) { return failure != runStoppedFailure(); };
     return limit && limit->statistic == Statistic::Max && std::ranges::any_of(series.interruptions, isOutage);
 }
@@ -96,18 +86,22 @@ public:
     }
 
     void check(const std::string& text, std::vector<RequirementCheck>& checks) const {
-        const auto requirement = valueOrThrow(parseRequirement(text)); // Settings holds only those that parse
-        const bool latency = std::holds_alternative<LatencyLimit>(requirement);
+        const auto mark = valueOrThrow(parsePassMark(text)); // Settings holds only those that parse
         const auto before = checks.size();
-        for (const auto index : m_judged)
-            if (m_run.series[index].step.isLatency() == latency)
-                checks.push_back(checkWithFollowUp(text, requirement, index));
+        for (const auto index : m_judged) {
+            const auto& step = m_run.series[index].step;
+            // The sizes of some variants and tests may leave out the one that a mark names.
+            const bool lacksSize =
+                mark.size && !step.sizes.empty() && std::ranges::count(step.sizes, *mark.size) == 0;
+            if (mark.appliesTo(step.test, step.isLatency()) && !lacksSize)
+                checks.push_back(checkWithFollowUp(text, mark, index));
+        }
         for (const auto& missing : m_missing)
-            if ((missing.test->metric == Metric::Latency) == latency)
-                checks.push_back(checkMissing(text, missing));
-        if (checks.size() == before)
-            checks.push_back(
-                {text, std::nullopt, latency ? "no latency test was run" : "no bandwidth test was run"});
+            if (mark.appliesTo(missing.test->name, missing.test->metric == Metric::Latency))
+                checks.push_back(checkMissing(text, mark, missing));
+        if (checks.size() != before) return;
+        const auto atSize = mark.size ? " at " + formatBytes(*mark.size) : "";
+        checks.push_back({text, std::nullopt, fmt::format("no {} was run{}", mark.describeTests(), atSize)});
     }
 
 private:
@@ -122,57 +116,59 @@ private:
         return latency ? sizes.front() : sizes.back();
     }
 
-    RequirementCheck checkMissing(const std::string& text, const MissingSeries& missing) const {
+    RequirementCheck checkMissing(const std::string& text, const PassMark& mark,
+                                  const MissingSeries& missing) const {
         RequirementCheck check{.requirement = text,
                                .test = std::string(missing.test->name),
                                .variant = missing.variant,
                                .nodes = missing.nodes,
                                .underLoad = missing.purpose == Purpose::UnderLoad};
-        check.bytes = intendedSize(check, missing.test->metric == Metric::Latency);
+        check.bytes = mark.size ? mark.size : intendedSize(check, missing.test->metric == Metric::Latency);
         check.measured = "not measured" + sizeAndLoad(check);
         return check;
     }
 
     // A port that one queue pair does not fill is judged by several, and both figures are given.
-    RequirementCheck checkWithFollowUp(const std::string& text, const Requirement& requirement,
-                                       SeriesId index) const {
-        auto check = checkSeries(text, requirement, index);
+    RequirementCheck checkWithFollowUp(const std::string& text, const PassMark& mark, SeriesId index) const {
+        auto check = checkSeries(text, mark, index);
         const auto more =
             check.fallsShort ? m_moreQps.find(m_run.series[index].step.seriesKey()) : m_moreQps.end();
-        if (more == m_moreQps.end()) return check;
-        auto second = checkSeries(text, requirement, more->second);
+        if (more == m_moreQps.end() || check.countsLosses) return check;
+        if (judgedSize(m_run.series[more->second]) != check.bytes) return check;
+        auto second = checkSeries(text, mark, more->second);
         second.measured = fmt::format("{}, with {} queue pairs; with one, {}", second.measured,
                                       m_run.series[more->second].step.settings[key::qps], check.measured);
         return second;
     }
 
-    RequirementCheck checkSeries(const std::string& text, const Requirement& requirement,
-                                 SeriesId index) const {
+    RequirementCheck checkSeries(const std::string& text, const PassMark& mark, SeriesId index) const {
         const auto& series = m_run.series[index];
         const auto& step = series.step;
         RequirementCheck check{.requirement = text,
                                .series = index,
                                .test = step.test,
                                .variant = step.variant,
-                               .bytes = judgedSize(series),
+                               .bytes = mark.size ? mark.size : judgedSize(series),
                                .underLoad = step.purpose == Purpose::UnderLoad};
         for (const auto& end : step.ends) check.nodes.push_back(end.node);
         if (!check.bytes) check.bytes = intendedSize(check, step.isLatency());
-        const auto* point = judgedPoint(series);
+        const auto* point = check.bytes ? series.pointAt(*check.bytes) : nullptr;
         if (!point) {
             check.measured = "not measured" + sizeAndLoad(check);
             return check;
         }
+        check.countsLosses = std::holds_alternative<NoLoss>(mark.limit);
+        if (check.countsLosses) check.bytes = mark.size;
         const auto where = sizeAndLoad(check) + fewSamplesNote(point->fewSamples());
-        auto [measured, met] =
-            std::visit(RequirementJudge{m_run, m_nodes, series, *point, where}, requirement);
+        auto [measured, met] = std::visit(
+            RequirementJudge{m_run, m_nodes, series, *point, mark.size.has_value(), where}, mark.limit);
         check.measured = std::move(measured);
         check.fallsShort = met == false;
         check.met = met == true && series.status == Status::Complete;
         check.fewSamples = point->hasFewSamples();
         if (series.status != Status::Complete)
             check.measured += fmt::format(", but the series is {}", nameOf(series.status));
-        if (check.met && mayHaveMissedItsMaximum(requirement, series)) {
+        if (check.met && mayHaveMissedItsMaximum(mark, series)) {
             check.met = false;
             check.measured += ", but the series was interrupted";
         }
@@ -189,6 +185,18 @@ private:
 
 } // namespace
 
+std::vector<SeriesId> seriesToJudge(const Run& run) {
+    const Retests retests(run);
+    std::vector<SeriesId> chosen;
+    for (const auto index : run.seriesIds()) {
+        const auto purpose = run.series[index].step.purpose;
+        if ((purpose == Purpose::Measure || purpose == Purpose::UnderLoad) &&
+            !isUnidentified(run.series[index]))
+            chosen.push_back(run.idOf(retests.latestOf(index)));
+    }
+    return chosen;
+}
+
 std::vector<RequirementCheck> checkRequirements(const Run& run) {
     std::vector<RequirementCheck> checks;
     const auto requirements = run.plan.settings[key::require];
@@ -202,10 +210,23 @@ std::vector<RequirementCheck> checkRequirements(const Run& run) {
     return checks;
 }
 
-std::string describeOutcome(const std::vector<RequirementCheck>& checks) {
-    const auto unmet = std::ranges::count(checks, false, &RequirementCheck::met);
-    return unmet == 0 ? fmt::format("Pass: {0} of {0} checks met", checks.size())
-                      : fmt::format("Fail: {} of {} checks not met", unmet, checks.size());
+std::vector<MarkTally> tallyMarks(const std::vector<RequirementCheck>& checks) {
+    std::vector<MarkTally> tallies;
+    for (const auto& check : checks) {
+        auto tally = std::ranges::find(tallies, check.requirement, &MarkTally::mark);
+        if (tally == tallies.end()) tally = tallies.insert(tally, {.mark = check.requirement});
+        ++tally->series;
+        if (!check.met) ++tally->missed;
+    }
+    return tallies;
+}
+
+std::string describe(const MarkTally& tally) {
+    if (tally.series == 1) return fmt::format("{} is {}.", tally.mark, tally.missed == 0 ? "met" : "not met");
+    if (tally.missed == 0)
+        return fmt::format("{} is met by all {} series.", tally.mark, formatCount(tally.series));
+    return fmt::format("{} is not met by {} of {} series.", tally.mark, formatCount(tally.missed),
+                       formatCount(tally.series));
 }
 
 std::string describeSubject(const RequirementCheck& check) {

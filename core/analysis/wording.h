@@ -1,14 +1,20 @@
 // The results of analysis in words. The window, the terminal, JSON and reports all take theirs from here.
 #pragma once
 
+#include "core/analysis/leadingfigures.h"
 #include "core/analysis/roce.h"
-#include "core/analysis/summary.h"
 
 namespace rdmascope {
 
 // A run.
 
-std::string describe(const Summary& summary, RateUnit unit = RateUnit::Bits);
+// "n01 → n02: 1.02 µs in verbs.send.lat at 8 B, and 96.8 Gb/s in verbs.write.bw at 1 MiB."
+std::string describe(const LeadingFigures& figures, RateUnit unit = RateUnit::Bits);
+std::string describe(const LoadSummary& load, RateUnit unit = RateUnit::Bits);
+std::vector<std::string> notesOn(const LeadingFigures& figures, RateUnit unit = RateUnit::Bits);
+
+// "The run failed", "The run was stopped".
+std::string_view describeStatus(Status status);
 
 // A series' figures.
 
@@ -24,6 +30,8 @@ std::string fewSamplesLegend(); // what a * after a figure means
 
 // "9.41 Gb/s", with " *" after a figure from few samples; "not measured" where there is none.
 std::string formatCell(const Matrix& matrix, const MatrixCell& cell, RateUnit unit);
+std::string formatMatrixValue(const Matrix& matrix, double value, RateUnit unit);
+std::string formatRatio(double ratio);    // "1.25"
 std::string formatShare(double fraction); // "97%"
 
 // A series' ends and path.
@@ -39,6 +47,8 @@ std::string describeObserved(const Run& run, const Series& series);
 // "trusts DSCP · PFC on priority 3 · this traffic: DSCP 26, priority 3 · MTU 9000"
 std::string describe(const RoceSettings& settings);
 std::vector<std::string> describeRoce(const Run& run, const Series& series); // of each end of a pair
+// What another tool printed above its table: "device rdmap0s6 · mtu 4096". Empty if nothing.
+std::string describeBanner(const Series& series);
 // For legends and headings, by what was observed where that is known: "verbs.send.lat · RC on rxe0 · gid=2".
 std::string seriesLabel(const Run& run, const Series& series);
 

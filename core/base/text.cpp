@@ -5,6 +5,26 @@
 #include <cmath>
 
 namespace rdmascope {
+namespace {
+
+// How many letters must be added, dropped, changed, or swapped with a neighbour.
+std::size_t editsBetween(std::string_view a, std::string_view b) {
+    std::vector edits(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+    for (std::size_t i = 0; i <= a.size(); ++i)
+        for (std::size_t j = 0; j <= b.size(); ++j) {
+            if (i == 0 || j == 0) {
+                edits[i][j] = i + j;
+                continue;
+            }
+            const std::size_t change = a[i - 1] == b[j - 1] ? 0 : 1;
+            edits[i][j] = std::min({edits[i - 1][j] + 1, edits[i][j - 1] + 1, edits[i - 1][j - 1] + change});
+            const bool swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+            if (swapped) edits[i][j] = std::min(edits[i][j], edits[i - 2][j - 2] + 1);
+        }
+    return edits.back().back();
+}
+
+} // namespace
 
 std::string_view trim(std::string_view text) {
     const auto first = text.find_first_not_of(whiteSpace);
@@ -62,6 +82,39 @@ std::optional<double> parseReal(std::string_view text) {
     const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
     if (error != std::errc{} || end != text.end() || !std::isfinite(value)) return std::nullopt;
     return value;
+}
+
+std::optional<double> parsePercentage(std::string_view text) {
+    if (!text.ends_with('%')) return std::nullopt;
+    const auto percent = parseReal(trim(text.substr(0, text.size() - 1)));
+    return percent ? std::optional(*percent / 100) : std::nullopt;
+}
+
+std::optional<std::string> nearestWord(std::string_view typed, const std::vector<std::string>& known) {
+    constexpr std::size_t longestWord = 64;
+    if (typed.size() > longestWord) return std::nullopt;
+    std::optional<std::string> nearest;
+    auto limit = 1 + std::max<std::size_t>(typed.size() / 3, 1);
+    for (const auto& word : known) {
+        const bool isItsStart = typed.size() >= 3 && word.starts_with(typed);
+        const auto distance = isItsStart ? 1 : editsBetween(typed, word);
+        if (distance >= limit) continue;
+        limit = distance;
+        nearest = word;
+    }
+    return nearest;
+}
+
+std::string listInWords(std::vector<std::string> items, std::size_t most) {
+    if (items.size() > most) {
+        const auto others = items.size() - most + 1;
+        items.resize(most);
+        items.back() = std::to_string(others) + " more";
+    }
+    if (items.size() < 2) return join(items);
+    const auto last = std::move(items.back());
+    items.pop_back();
+    return join(items) + " and " + last;
 }
 
 std::string shellWord(std::string_view text) {

@@ -29,6 +29,13 @@ std::pair<std::string, std::string> splitAssignment(std::string_view entry);
 // Nothing unless the whole text is one finite number. Integers may be written as 0x1f.
 std::optional<std::int64_t> parseInteger(std::string_view text);
 std::optional<double> parseReal(std::string_view text);
+std::optional<double> parsePercentage(std::string_view text); // "90%" is 0.9
+
+// The one that a mistyped word most likely meant. Nothing if none is near.
+std::optional<std::string> nearestWord(std::string_view typed, const std::vector<std::string>& known);
+
+// "a", "a and b", "a, b and c". Beyond `most` of them, "a, b and 7 more".
+std::string listInWords(std::vector<std::string> items, std::size_t most = SIZE_MAX);
 
 // A word, or a command, that a POSIX shell reads back as exactly this text.
 std::string shellWord(std::string_view text);

@@ -4,8 +4,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <ctime>
 
 namespace rdmascope {
 namespace {
@@ -70,6 +72,18 @@ std::string formatCount(std::uint64_t count) {
 
 std::string formatPerSecond(double count) {
     return scaled(count, std::array{"/s", "k/s", "M/s", "G/s"});
+}
+
+std::string formatDate(std::string_view isoTime) {
+    std::string date(isoTime.substr(0, 19));
+    std::ranges::replace(date, 'T', ' ');
+    return date;
+}
+
+std::optional<Seconds> parseDate(const std::string& isoTime) {
+    std::tm parts{};
+    if (!strptime(isoTime.c_str(), "%Y-%m-%dT%H:%M:%S", &parts)) return std::nullopt;
+    return Seconds(timegm(&parts));
 }
 
 std::optional<Bytes> parseBytes(std::string_view text) {

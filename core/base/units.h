@@ -35,7 +35,10 @@ std::string formatTime(Nanoseconds time);                          // "980 ns", 
 std::string formatRate(Rate rate, RateUnit unit = RateUnit::Bits); // "96.8 Gb/s", "12.1 GB/s"
 std::string formatCount(std::uint64_t count);                      // "65,536"
 std::string formatPerSecond(double count);                         // "7.80 M/s"
+std::string formatDate(std::string_view isoTime);                  // "2026-03-01 09:30:00"
 
+// Since 1970, from "2026-03-01T09:30:00Z".
+std::optional<Seconds> parseDate(const std::string& isoTime);
 std::optional<Bytes> parseBytes(std::string_view text);      // "8", "4K", "4 KiB"; K is 1024
 std::optional<Nanoseconds> parseTime(std::string_view text); // "2us", "1.5 ms"
 std::optional<Rate> parseRate(std::string_view text);        // "190Gb/s", "12 GB/s"

@@ -14,14 +14,10 @@
 namespace rdmascope {
 namespace {
 
-double sizeOfChange(const PointRatio& point) {
-    return point.ratio ? std::abs(std::log(*point.ratio)) : INFINITY;
-}
-
 // Clear changes come before unclear ones, and losses before gains.
 std::pair<int, double> interest(const PointRatio& point) {
-    if (point.verdict == Verdict::Worse) return {2, sizeOfChange(point)};
-    return {point.verdict == Verdict::Better ? 1 : 0, sizeOfChange(point)};
+    if (point.verdict == Verdict::Worse) return {2, point.sizeOfChange()};
+    return {point.verdict == Verdict::Better ? 1 : 0, point.sizeOfChange()};
 }
 
 // The points that show a pairing's change best. One size alone may have moved by chance, so up to three.
@@ -31,7 +27,7 @@ std::vector<PointRatio> tellingPoints(const Pairing& pairing) {
     const auto top = points.front();
     std::erase_if(points, [&](const PointRatio& point) {
         return point.verdict != top.verdict || (point.ratio > 1) != (top.ratio > 1) ||
-               sizeOfChange(point) < sizeOfChange(top) / 2;
+               point.sizeOfChange() < top.sizeOfChange() / 2;
     });
     points.resize(std::min<std::size_t>(points.size(), top.ratio ? 3 : 1));
     std::ranges::sort(points, {}, &PointRatio::bytes);
@@ -42,7 +38,7 @@ std::vector<PointRatio> tellingPoints(const Pairing& pairing) {
 double weightOf(const Pairing& pairing) {
     double weight = 0;
     for (const auto& point : pairing.ratio.points)
-        weight += (0.1 + interest(point).first) * std::min(sizeOfChange(point), 10.0);
+        weight += (0.1 + interest(point).first) * std::min(point.sizeOfChange(), 10.0);
     return weight / static_cast<double>(pairing.ratio.points.size());
 }
 
@@ -205,9 +201,10 @@ Result<Bisection> Bisection::of(const Comparison& comparison, std::optional<int>
     bisection.m_b = narrowed(*setUpB, seriesB, points);
     bisection.m_a.label["name"] = bisection.m_nameA = comparison.sides.front().name;
     bisection.m_b.label["name"] = bisection.m_nameB = comparison.sides.back().name;
-    if (seriesB.step.isOf(TransportId::Mpi))
-        pinMpi({{&bisection.m_a, runA.inventory(seriesA.step.from(), seriesA.step.variant)},
-                {&bisection.m_b, runB.inventory(seriesB.step.from(), seriesB.step.variant)}});
+    const bool pinned =
+        seriesB.step.isOf(TransportId::Mpi) &&
+        pinMpi({{&bisection.m_a, runA.inventory(seriesA.step.from(), seriesA.step.variant), &seriesA},
+                {&bisection.m_b, runB.inventory(seriesB.step.from(), seriesB.step.variant), &seriesB}});
     bisection.m_rounds = rounds.value_or(bisectRounds);
     bisection.m_storedA = seriesA;
     const auto& top = points.front();
@@ -215,16 +212,17 @@ Result<Bisection> Bisection::of(const Comparison& comparison, std::optional<int>
     std::vector<double> changes;
     std::vector<std::string> sizes;
     for (const auto& point : points) {
-        changes.push_back(sizeOfChange(point));
+        changes.push_back(point.sizeOfChange());
         sizes.push_back(formatBytes(point.bytes));
     }
     bisection.m_storedChange = medianOf(changes);
     bisection.m_focus =
         fmt::format("{}{} at {}", seriesB.step.test,
                     seriesB.step.purpose == Purpose::UnderLoad ? " under load" : "", join(sizes));
-    // Where each side has an installation of its own, the reruns try all that differs in MPI.
+    // Where each side has an installation or site parameters of its own, the reruns try all that differs in
+    // MPI.
     const bool triesMpi =
-        valueIn(bisection.m_a, {key::mpiPrefix}) != valueIn(bisection.m_b, {key::mpiPrefix});
+        pinned || valueIn(bisection.m_a, {key::mpiPrefix}) != valueIn(bisection.m_b, {key::mpiPrefix});
     for (const auto& difference : comparison.differences)
         if (difference.aspect != Aspect::Setting && !(triesMpi && difference.aspect == Aspect::Mpi))
             bisection.m_unsettable.push_back(difference.name);

@@ -5,6 +5,7 @@
 #include "core/analysis/matrix.h"
 #include "core/analysis/wording.h"
 #include "core/base/text.h"
+#include "core/compare/largestchange.h"
 
 #include <fmt/format.h>
 
@@ -113,21 +114,27 @@ SeriesPairs matchSeries(const ComparedSide& baseline, const ComparedSide& other)
     return pairs;
 }
 
+// A name that has a rail beside it is the side's.
+VariantLabel withoutName(VariantLabel label) {
+    if (label.size() > 1) label.erase("name");
+    return label;
+}
+
 // With only as much as tells it from the side's other series of that test.
 std::map<SeriesId, std::string> headingsOf(const ComparedSide& side) {
     std::map<std::string, std::set<std::string>> variants;
     std::map<std::string, std::set<std::string>> ends;
     for (const auto index : side.series) {
         const auto& step = side.seriesAt(index).step;
-        variants[step.test].insert(describe(step.variant));
+        variants[step.test].insert(describe(withoutName(step.variant)));
         ends[step.test].insert(step.from() + '\n' + step.to());
     }
     std::map<SeriesId, std::string> headings;
     for (const auto index : side.series) {
         const auto& step = side.seriesAt(index).step;
         auto& heading = headings[index] = step.test;
-        if (step.purpose == Purpose::UnderLoad) heading += " under load";
-        if (variants[step.test].size() > 1) heading += " · " + describe(step.variant);
+        if (step.purpose == Purpose::UnderLoad && !side.isUnderLoad()) heading += " under load";
+        if (variants[step.test].size() > 1) heading += " · " + describe(withoutName(step.variant));
         if (ends[step.test].size() > 1) heading += " · " + describeEnds(step);
     }
     return headings;
@@ -153,15 +160,18 @@ void addPairings(Comparison& comparison, std::size_t index) {
     const auto& baseline = comparison.sides.front();
     const auto& other = comparison.sides[index];
     const auto headings = headingsOf(other);
+    const Retests baselineRetests(*baseline.run), otherRetests(*other.run);
     std::set<SeriesId> pairedOfBaseline;
     std::set<SeriesId> pairedOfOther;
     for (const auto& [ours, theirs] : matchSeries(baseline, other)) {
-        const auto& first = baseline.seriesAt(ours);
-        const auto& second = other.seriesAt(theirs);
+        const auto& first = baselineRetests.latestOf(ours);
+        const auto& second = otherRetests.latestOf(theirs);
+        const bool retested = isFollowUp(first.step.purpose) || isFollowUp(second.step.purpose);
         const bool interleaved = baseline.run == other.run && first.step.variant != second.step.variant &&
-                                 first.resumesBefore == second.resumesBefore;
+                                 first.resumesBefore == second.resumesBefore && !retested;
         const auto& pairing = comparison.pairings.emplace_back(
-            Pairing{index, ours, theirs, headings.at(theirs), ratioOf(first, second, interleaved)});
+            Pairing{index, ours, theirs, headings.at(theirs),
+                    ratioOf(first, second, interleaved, comparison.tolerance)});
         for (const auto& note : pairing.ratio.notes)
             addNote(comparison, fmt::format("{}: {}", second.step.test, note));
         if (std::ranges::any_of(pairing.ratio.points, &PointRatio::hasFewSamples))
@@ -169,7 +179,7 @@ void addPairings(Comparison& comparison, std::size_t index) {
         pairedOfBaseline.insert(ours);
         pairedOfOther.insert(theirs);
     }
-    noteLeftOut(comparison, baseline, other, pairedOfBaseline);
+    if (!other.isUnderLoad()) noteLeftOut(comparison, baseline, other, pairedOfBaseline);
     noteLeftOut(comparison, other, baseline, pairedOfOther);
 }
 
@@ -179,24 +189,24 @@ bool has(const Pairing& pairing, Verdict verdict) {
 
 std::vector<std::string> summaryOf(const Comparison& comparison) {
     constexpr std::size_t mostSentences = 12;
-    std::vector<const Pairing*> told;
-    told.reserve(comparison.pairings.size());
-    for (const auto& pairing : comparison.pairings) told.push_back(&pairing);
+    if (comparison.pairings.empty()) return {"These have no kind of measurement in common."};
+    auto told = pairingsByChange(comparison);
     std::vector<std::string> sentences;
-    if (told.empty()) sentences.emplace_back("These have no kind of measurement in common.");
     if (told.size() > mostSentences) {
-        const auto worse = std::stable_partition(told.begin(), told.end(),
-                                                 [](const Pairing* p) { return has(*p, Verdict::Worse); });
+        const auto count = [&](Verdict verdict) {
+            return std::ranges::count_if(comparison.pairings,
+                                         [&](const Pairing& one) { return has(one, verdict); });
+        };
         sentences.push_back(fmt::format(
-            "Of {} series, {} are worse at some size, and {} better. The first {}:", told.size(),
-            worse - told.begin(),
-            std::ranges::count_if(told, [](const Pairing* p) { return has(*p, Verdict::Better); }),
-            mostSentences / 2));
-        told.resize(mostSentences / 2);
+            "Of {} series, {} are worse at some size, and {} better. These {} changed most:", told.size(),
+            count(Verdict::Worse), count(Verdict::Better), mostSentences));
+        told.resize(mostSentences);
     }
-    for (const auto* pairing : told)
-        sentences.push_back(fmt::format("{}: {} is {}.", pairing->heading,
-                                        comparison.sides[pairing->side].name, describe(pairing->ratio)));
+    for (const auto index : told) {
+        const auto& pairing = comparison.pairings[index];
+        sentences.push_back(fmt::format("{}: {} is {}.", pairing.heading, comparison.sides[pairing.side].name,
+                                        describe(pairing.ratio)));
+    }
     return sentences;
 }
 
@@ -269,9 +279,33 @@ std::string Comparison::standing() const {
     const auto* reason = "separate runs cannot rule out drift.";
     if (std::ranges::any_of(sides, &ComparedSide::imported))
         reason = "another tool's figures carry no spread, and separate runs cannot rule out drift.";
+    else if (sides.back().isUnderLoad())
+        reason = "the two were measured one after the other.";
     else if (std::ranges::count(sides, sides.front().run, &ComparedSide::run) == std::ssize(sides))
         reason = "it takes two or more interleaved rounds of each series to rule out drift.";
     return fmt::format("Unconfirmed against {}: {}", sides.front().name, reason);
+}
+
+std::string Comparison::headline() const {
+    std::vector<std::string> sentences;
+    const auto partial = std::ranges::upper_bound(partialSides, 0);
+    if (partial != partialSides.end()) sentences.push_back(describePartial(sides[*partial]) + ".");
+    if (largestChange && !largestChange->point.notReached) {
+        const auto& side = sides[pairings[largestChange->pairing].side];
+        sentences.push_back(
+            fmt::format("{} {}.", side.caption(), describeLargestChange(*this, sides.front().caption())));
+        if (!likelyCause.empty()) sentences.push_back(likelyCause);
+    }
+    if (!sentences.empty()) return join(sentences, " ");
+
+    const auto isUnlike = [](const Pairing& pairing) {
+        return pairing.ratio.unlike || pairing.ratio.points.empty();
+    };
+    if (std::ranges::all_of(pairings, isUnlike))
+        return "These have no figures that can be held against each other.";
+    const auto others = sides.size() == 2 ? sides.back().caption() + " does not differ"
+                                          : fmt::format("None of the other {} differs", sides.size() - 1);
+    return fmt::format("{} clearly from {}.", others, sides.front().caption());
 }
 
 bool Comparison::empty() const {
@@ -287,8 +321,8 @@ bool Comparison::worse() const {
            std::ranges::any_of(partialSides, [](std::size_t side) { return side != 0; });
 }
 
-Comparison compare(std::vector<ComparedSide> sides) {
-    Comparison comparison{.sides = std::move(sides)};
+Comparison compare(std::vector<ComparedSide> sides, double tolerance) {
+    Comparison comparison{.sides = std::move(sides), .tolerance = tolerance};
     for (std::size_t index = 0; index < comparison.sides.size(); ++index) {
         const auto& side = comparison.sides[index];
         if (!side.run->damagedLines.empty())
@@ -304,6 +338,8 @@ Comparison compare(std::vector<ComparedSide> sides) {
     }
     for (std::size_t index = 1; index < comparison.sides.size(); ++index) addPairings(comparison, index);
     comparison.differences = differencesOf(pairedParts(comparison));
+    comparison.largestChange = largestChangeOf(comparison);
+    comparison.likelyCause = likelyCauseOf(comparison);
     std::ranges::move(summaryOf(comparison), std::back_inserter(comparison.summary));
     return comparison;
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/transport/mpi/openmpi/installation.h"
+#include "core/transport/mpi/openmpi/mca.h"
 
 #include <fmt/format.h>
 
@@ -14,6 +15,52 @@ namespace {
 std::string mpiPrefixOf(const SeenSetUp& side) {
     const auto* node = side.firstNode;
     return node && node->mpi && openmpi::canBeNamedByPrefix(*node->mpi) ? openmpi::prefixOf(*node->mpi) : "";
+}
+
+bool choseTheSameMpi(const SeenSetUp& a, const SeenSetUp& b) {
+    const auto chosen = [](const Variant& variant) {
+        const auto settings = variant.settingsOf(variant.nodes.front());
+        return std::tuple(variant.nodes, settings[key::mpiPrefix], settings[key::setup], settings[key::env]);
+    };
+    return chosen(*a.variant) == chosen(*b.variant);
+}
+
+bool pinInstallations(std::vector<SeenSetUp> sides) {
+    std::erase_if(sides, [](const SeenSetUp& side) { return mpiPrefixOf(side).empty(); });
+    const bool unexplained = std::ranges::any_of(sides, [&](const SeenSetUp& side) {
+        return choseTheSameMpi(side, sides.front()) && mpiPrefixOf(side) != mpiPrefixOf(sides.front());
+    });
+    if (!unexplained) return false;
+    for (const auto& side : sides)
+        valueOrThrow(side.variant->settings.set(key::mpiPrefix, mpiPrefixOf(side)));
+    return true;
+}
+
+bool pinSiteParameters(std::vector<SeenSetUp> sides) {
+    std::erase_if(sides, [](const SeenSetUp& side) {
+        return !side.mpiSeries || !side.firstNode || !side.firstNode->mpi;
+    });
+    const bool unexplained = std::ranges::any_of(sides, [&](const SeenSetUp& side) {
+        const auto& first = sides.front();
+        return choseTheSameMpi(side, first) &&
+               side.firstNode->mpi->siteParameters != first.firstNode->mpi->siteParameters;
+    });
+    if (!unexplained) return false;
+    for (const auto& side : sides) {
+        Settings site;
+        for (const auto& entry : openmpi::siteAsItWas(*side.firstNode, side.mpiSeries->mpiParameters))
+            static_cast<void>(site.set(key::mca, entry)); // a name that --mca refuses was none of Open MPI's
+        side.variant->settings = site.with(side.variant->settings);
+    }
+    return true;
+}
+
+const Series* mpiSeriesOf(const ComparedSide& side, const Variant& variant) {
+    for (const auto index : side.series)
+        if (const auto& series = side.seriesAt(index);
+            series.step.isOf(TransportId::Mpi) && std::ranges::includes(series.step.variant, variant.label))
+            return &series;
+    return nullptr;
 }
 
 // Holds the set-up to the tests and the rail that the side really ran.
@@ -37,7 +84,8 @@ std::vector<Variant> confirmVariants(const Comparison& comparison) {
     for (const auto& side : comparison.sides) {
         auto setUps = setUpsOf(side);
         for (auto& variant : setUps) {
-            seen.push_back({.firstNode = side.run->inventory(variant.nodes.front(), variant.label)});
+            seen.push_back({.firstNode = side.run->inventory(variant.nodes.front(), variant.label),
+                            .mpiSeries = mpiSeriesOf(side, variant)});
             holdToSide(variant, side);
             if (setUps.size() == 1) variant.label.clear();
             if (variant.label.contains("name")) variant.label["variant"] = variant.label["name"];
@@ -93,19 +141,8 @@ void holdToRail(Variant& variant, const std::vector<const Step*>& steps) {
     }
 }
 
-void pinMpi(std::vector<SeenSetUp> sides) {
-    std::erase_if(sides, [](const SeenSetUp& side) { return mpiPrefixOf(side).empty(); });
-    const auto chosen = [](const Variant& variant) {
-        const auto settings = variant.settingsOf(variant.nodes.front());
-        return std::tuple(variant.nodes, settings[key::mpiPrefix], settings[key::setup], settings[key::env]);
-    };
-    const bool unexplained = std::ranges::any_of(sides, [&](const SeenSetUp& side) {
-        const auto& first = sides.front();
-        return chosen(*side.variant) == chosen(*first.variant) && mpiPrefixOf(side) != mpiPrefixOf(first);
-    });
-    if (!unexplained) return;
-    for (const auto& side : sides)
-        valueOrThrow(side.variant->settings.set(key::mpiPrefix, mpiPrefixOf(side)));
+bool pinMpi(const std::vector<SeenSetUp>& sides) {
+    return pinInstallations(sides) || pinSiteParameters(sides);
 }
 
 Result<Plan> interleavedPlan(std::vector<Variant> variants, int rounds) {
@@ -136,6 +173,9 @@ Result<Plan> confirmPlan(const Comparison& comparison, std::optional<int> rounds
                 FailureKind::Usage,
                 fmt::format("{} is another tool's output, which has no plan to run again.", side.name),
                 "Measure both set-ups with rdmascope run --vary.");
+    if (comparison.sides.back().isUnderLoad())
+        return fail(FailureKind::Usage,
+                    "The load is the only difference, so there are no two plans to run again.");
     auto variants = confirmVariants(comparison);
     if (variants.size() < 2) return fail(FailureKind::Usage, "There are not two set-ups to run again.");
     for (const auto name : SettingNames{key::pairs, key::load})
@@ -164,8 +204,9 @@ Result<Comparison> readConfirmation(const Comparison& stored, const Run& rerun) 
         if (const auto same = std::ranges::find(stored.sides, side.name, &ComparedSide::name);
             same != stored.sides.end())
             side.title = same->title;
-    auto comparison = compare(std::move(sides));
+    auto comparison = compare(std::move(sides), stored.tolerance);
     comparison.differences = stored.differences;
+    comparison.likelyCause = comparison.largestChange && stored.largestChange ? stored.likelyCause : "";
     const auto& variants = rerun.plan.variants;
     const bool equal = std::ranges::all_of(variants, [&](const Variant& variant) {
         const auto& first = variants.front();

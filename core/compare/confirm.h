@@ -19,13 +19,15 @@ std::string whyUnfinished(const Run& rerun);
 struct SeenSetUp {
     Variant* variant = nullptr;
     const Inventory* firstNode = nullptr;
+    const Series* mpiSeries = nullptr; // one that it measured, if any
 };
 
 // Holds a set-up of --device all to the ports of these steps, if they are all on one rail.
 void holdToRail(Variant& variant, const std::vector<const Step*>& steps);
 
-// Pins each side to the MPI installation that it was seen to use, where they differ and no setting says so.
-void pinMpi(std::vector<SeenSetUp> sides);
+// Where the sides differ in their MPI installation, or else in its site parameters, and no setting says so,
+// gives each side the settings that bring back what it had. Returns whether it did.
+bool pinMpi(const std::vector<SeenSetUp>& sides);
 
 // Makes the variants one plan. What holds for a whole run is taken from the last of them.
 Result<Plan> interleavedPlan(std::vector<Variant> variants, int rounds);

@@ -12,7 +12,6 @@
 namespace rdmascope {
 namespace {
 
-constexpr double smallestChange = 0.03; // a smaller one is not worth a verdict, however certain
 constexpr double sameWithin = 0.05;
 constexpr double betweenRuns = 0.05; // what a fresh connection adds, which no spread of passes shows
 
@@ -53,16 +52,18 @@ std::vector<double> unitsOf(const Point& point, const SeriesRatio& ratio) {
     return units;
 }
 
-Verdict verdictOf(const Estimate& estimate, bool isLatency, double sameMargin) {
-    if ((estimate.low > 0 || estimate.high < 0) && std::abs(estimate.value) >= smallestChange)
-        return (estimate.value > 0) == isLatency ? Verdict::Worse : Verdict::Better;
-    return estimate.low >= -sameMargin && estimate.high <= sameMargin ? Verdict::Same : Verdict::Unclear;
+Verdict verdictOf(const Estimate& estimate, const SeriesRatio& ratio, double sameMargin) {
+    const bool isCertain = estimate.low > 0 || estimate.high < 0;
+    if (isCertain && std::abs(std::expm1(estimate.value)) >= ratio.tolerance)
+        return (estimate.value > 0) == ratio.isLatency ? Verdict::Worse : Verdict::Better;
+    const double margin = std::max(sameMargin, std::log1p(ratio.tolerance));
+    return estimate.low >= -margin && estimate.high <= margin ? Verdict::Same : Verdict::Unclear;
 }
 
-void judge(PointRatio& point, const Estimate& estimate, bool isLatency, double sameMargin) {
+void judge(PointRatio& point, const Estimate& estimate, const SeriesRatio& ratio, double sameMargin) {
     point.ratio = std::exp(estimate.value);
     point.interval = {std::exp(estimate.low), std::exp(estimate.high)};
-    point.verdict = verdictOf(estimate, isLatency, sameMargin);
+    point.verdict = verdictOf(estimate, ratio, sameMargin);
 }
 
 // The margin that the passes call for. Another tool's figure is taken to be as uncertain as ours.
@@ -97,7 +98,7 @@ void judgeSeparate(PointRatio& point, const Point& baseline, const Point& other,
     const double rounding = printed ? lastDigit / std::min(*point.baseline, *point.other) : 0;
     const double drift = printed ? 2 * betweenRuns : betweenRuns;
     const double margin = std::hypot(noise, drift, rounding);
-    judge(point, {change, change - margin, change + margin}, ratio.isLatency, sameWithin + drift);
+    judge(point, {change, change - margin, change + margin}, ratio, sameWithin + drift);
     point.ratio = *point.other / *point.baseline;
     if (!spread || printed) point.interval.reset(); // a rule of thumb is no measured interval
 }
@@ -166,8 +167,9 @@ bool nameMismatches(const Series& baseline, const Series& other, std::vector<std
 
 class RatioBuilder {
 public:
-    RatioBuilder(const Series& baseline, const Series& other, bool interleaved)
+    RatioBuilder(const Series& baseline, const Series& other, bool interleaved, double tolerance)
         : m_baseline(baseline), m_other(other), m_interleaved(interleaved) {
+        m_ratio.tolerance = tolerance;
         m_ratio.isLatency = baseline.step.isLatency();
         m_ratio.unlike = nameMismatches(baseline, other, m_ratio.notes);
         if (m_ratio.isLatency) chooseStatistics();
@@ -238,7 +240,7 @@ private:
                  differencesByRound(baseline, other, m_ratio.isLatency, m_ratio.statistic))
                 differences.push_back(difference);
         if (const auto estimate = pairedEstimate(differences)) {
-            judge(point, *estimate, m_ratio.isLatency, sameWithin);
+            judge(point, *estimate, m_ratio, sameWithin);
             m_ratio.rounds = std::max(m_ratio.rounds, static_cast<int>(differences.size()));
         } else {
             judgeSeparate(point, baseline, other, m_ratio, m_usualSpread);
@@ -258,17 +260,17 @@ private:
 
 } // namespace
 
-SeriesRatio ratioOf(const Series& baseline, const Series& other, bool interleaved) {
+SeriesRatio ratioOf(const Series& baseline, const Series& other, bool interleaved, double tolerance) {
     SeriesRatio ratio;
     const Series* converted = nullptr;
     if (wantsOsuFigures(other, baseline)) {
         converted = &other;
-        ratio = RatioBuilder(baseline, withOsuFigures(other), interleaved).result();
+        ratio = RatioBuilder(baseline, withOsuFigures(other), interleaved, tolerance).result();
     } else if (wantsOsuFigures(baseline, other)) {
         converted = &baseline;
-        ratio = RatioBuilder(withOsuFigures(baseline), other, interleaved).result();
+        ratio = RatioBuilder(withOsuFigures(baseline), other, interleaved, tolerance).result();
     } else {
-        ratio = RatioBuilder(baseline, other, interleaved).result();
+        ratio = RatioBuilder(baseline, other, interleaved, tolerance).result();
     }
     ratio.byOsuDefinition = converted != nullptr;
     if (converted)

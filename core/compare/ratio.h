@@ -4,6 +4,8 @@
 #include "core/compare/statistics.h"
 #include "core/model/run.h"
 
+#include <cmath>
+
 namespace rdmascope {
 
 enum class Verdict { Better, Worse, Same, Unclear };
@@ -26,6 +28,9 @@ struct PointRatio {
     bool otherHasFewSamples = false;
 
     bool hasFewSamples() const { return baselineHasFewSamples || otherHasFewSamples; }
+    bool isChange() const { return verdict == Verdict::Worse || verdict == Verdict::Better; }
+    // A logarithm. Infinite where one side has no figure.
+    double sizeOfChange() const { return ratio ? std::abs(std::log(*ratio)) : INFINITY; }
 };
 
 struct SeriesRatio {
@@ -36,12 +41,18 @@ struct SeriesRatio {
     std::vector<std::string> notes; // each way in which the two are not like with like
     bool unlike = false;            // so much that there is no verdict
     bool byOsuDefinition = false; // ours is the figure that OSU would give, since the other side has no other
+    double tolerance = 0;         // the least change that got a verdict
 
     bool confirmed() const { return rounds > 1; }
 };
 
+// A smaller change is not worth a verdict, however certain it is.
+inline constexpr double usualTolerance = 0.03;
+Result<double> parseTolerance(std::string_view text); // "10%"
+
 // `interleaved` says that the two are variants of one run.
-SeriesRatio ratioOf(const Series& baseline, const Series& other, bool interleaved);
+SeriesRatio ratioOf(const Series& baseline, const Series& other, bool interleaved,
+                    double tolerance = usualTolerance);
 
 // The logarithm of other over baseline, averaged over the sizes that they share, from interleaved rounds.
 std::optional<Estimate> overallChange(const Series& baseline, const Series& other);

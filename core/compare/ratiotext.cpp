@@ -91,6 +91,12 @@ std::string byCounts(const SeriesRatio& ratio) {
 
 } // namespace
 
+Result<double> parseTolerance(std::string_view text) {
+    if (const auto share = parsePercentage(trim(text)); share >= 0) return *share;
+    return fail(FailureKind::Usage, fmt::format("--tolerance: \"{}\" is not a percentage.", text),
+                "Write it as 10%.");
+}
+
 std::string describeChange(double ratio, bool isLatency) {
     return amountOf(ratio, isLarge(ratio)) + (isLarge(ratio) ? " times" : "") +
            ((ratio > 1) == isLatency ? " slower" : " faster");

@@ -24,7 +24,25 @@ bool cameFrom(const Series& series, const Variant& variant) {
     return std::ranges::includes(series.step.variant, variant.label); // a rail adds to the label
 }
 
+std::vector<ComparedSide> idleAndLoaded(const Run& run) {
+    std::vector<ComparedSide> sides{{.name = "idle", .run = &run}, {.name = "under load", .run = &run}};
+    for (const auto index : run.seriesIds())
+        sides[involvesLoad(run.series[index].step.purpose) ? 1 : 0].series.push_back(index);
+    std::erase_if(sides, [](const ComparedSide& side) { return side.series.empty(); });
+    return sides;
+}
+
 } // namespace
+
+bool ComparedSide::isUnderLoad() const {
+    const auto isLoaded = [&](SeriesId index) { return involvesLoad(seriesAt(index).step.purpose); };
+    return !series.empty() && std::ranges::all_of(series, isLoaded);
+}
+
+std::string ComparedSide::caption() const {
+    const bool isNamedRun = !title.empty() && title == run->annotation.name;
+    return isNamedRun ? fmt::format("{} ({})", name, title) : name;
+}
 
 std::string letterName(std::size_t index) {
     return (index < 26 ? "" : letterName(index / 26 - 1)) + static_cast<char>('A' + index % 26);
@@ -32,8 +50,7 @@ std::string letterName(std::size_t index) {
 
 std::string runTitle(const Run& run) {
     if (!run.annotation.name.empty()) return run.annotation.name;
-    auto date = run.startedAt.substr(0, 19);
-    std::ranges::replace(date, 'T', ' ');
+    const auto date = formatDate(run.startedAt);
     return describeNodes(run) + (date.empty() ? "" : " · " + date + " UTC");
 }
 
@@ -63,6 +80,7 @@ std::vector<ComparedSide> sidesOf(const std::vector<const Run*>& runs) {
         if (side == sides.end()) side = sides.insert(side, {.name = name, .run = &run});
         side->series.push_back(index);
     }
+    if (sides.size() < 2) sides = idleAndLoaded(run);
     return sides.size() < 2 ? std::vector{wholeRun(run, 0)} : sides;
 }
 

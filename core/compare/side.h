@@ -16,6 +16,8 @@ struct ComparedSide {
 
     const Series& seriesAt(SeriesId index) const { return run->series.at(index); }
     bool imported() const { return run->isImported(); }
+    bool isUnderLoad() const;    // it has only the loaded part of its run
+    std::string caption() const; // "B (after)" for a run with a name, else the side's name
 };
 
 std::string letterName(std::size_t index); // "A" to "Z", then "AA"
@@ -26,7 +28,7 @@ std::string describeNodes(const Run& run); // "n01, n02", or "16 nodes"
 
 std::vector<const Run*> pointersTo(const std::vector<std::shared_ptr<const Run>>& runs);
 
-// Several runs are a side each. One run gives its variants, or itself alone if it has none.
+// Several runs are a side each. One run gives its variants; else its idle and its loaded part; else itself.
 std::vector<ComparedSide> sidesOf(const std::vector<const Run*>& runs);
 
 // The set-ups of its plan that the side's series came from. None for another tool's file.

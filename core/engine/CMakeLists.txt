@@ -1,1 +1,1 @@
-rdmascope_library(engine planning launch store analysis import)
+rdmascope_library(engine planning launch store summary import)

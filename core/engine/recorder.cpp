@@ -2,6 +2,7 @@
 
 #include "core/async/waiting.h"
 #include "core/base/text.h"
+#include "core/summary/summary.h"
 
 #include <fmt/chrono.h>
 
@@ -75,6 +76,11 @@ void Recorder::progress(const Progress& progress) const {
 Task<> Recorder::finish(bool cancelled) {
     RunEnded end{cancelled ? Status::Cancelled : outcomeOf(m_run), now()};
     if (m_writer) {
+        reduce(m_run, end);
+        const std::function<RunDigest(const std::stop_token&)> digest = [this](const std::stop_token&) {
+            return digestOf(summaryOf(m_run));
+        };
+        end.digest = co_await onThread(m_loop, digest);
         m_writer->append(end);
         // A listing reads only the ends of a file, and a resumed run has left its name in the middle.
         if (m_earlier > Seconds(0)) m_writer->append(Annotated{m_run.annotation});

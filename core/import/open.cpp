@@ -132,11 +132,13 @@ Result<Run> readTables(std::string_view text) {
     for (const auto& spec : readerTable()) readers.push_back(spec.make());
     PrintedTables tables;
     Clues clues;
+    Run run;
     auto lines = cleanLines(text);
     for (auto& entry : lines) {
         auto line = makeLine(entry.first, std::move(entry.second));
         line.unterminated = &entry == &lines.back() && !contains(whiteSpace, text.substr(text.size() - 1));
         for (const auto& reader : readers) reader->read(line, tables);
+        if (tellsOfError(line) && run.log.size() < mostLogLines) run.log.push_back({.text = line.text});
         if (tables.all().empty()) {
             clues.note(line);
             continue;
@@ -149,7 +151,6 @@ Result<Run> readTables(std::string_view text) {
                                                         formatCount(mostImportedRows)));
     }
     if (tables.all().empty()) return noResults(text, clues);
-    Run run;
     for (auto& table : tables.all()) {
         settle(table);
         run.series.push_back(std::move(table.series));

@@ -131,6 +131,7 @@ struct RunEnded {
     static constexpr std::string_view tag = "end";
     Status status = Status::Complete;
     Seconds duration{};
+    std::optional<RunDigest> digest;
 };
 
 using Event = std::variant<RunStarted, RunResumed, NodeProbed, SeriesPlanned, SeriesStarted, Visited,

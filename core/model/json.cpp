@@ -132,7 +132,8 @@ RDMASCOPE_JSON(Logged, line)
 RDMASCOPE_JSON(FabricGathered, text)
 RDMASCOPE_JSON(Annotated, annotation)
 RDMASCOPE_JSON(LineDamaged, line)
-RDMASCOPE_JSON(RunEnded, status, duration)
+RDMASCOPE_JSON(RunDigest, result, headline, latency, bandwidth, fewSamples)
+RDMASCOPE_JSON(RunEnded, status, duration, digest)
 
 std::string encodeEvent(const Event& event) {
     return toText(taggedJson(event));

@@ -121,6 +121,21 @@ struct Annotation {
     std::string notes;
 };
 
+enum class RunResult { None, Pass, Fail }; // None where nothing was judged
+
+constexpr auto namesOf(RunResult) {
+    return std::array{"none", "pass", "fail"};
+}
+
+// What a list of runs shows of one. It is stored at the run's end, so that a list need not read whole files.
+struct RunDigest {
+    RunResult result = RunResult::None;
+    std::string headline;
+    std::optional<Nanoseconds> latency;
+    std::optional<Rate> bandwidth;
+    bool fewSamples = false;
+};
+
 struct Run {
     std::string version;   // of the rdmascope that made it
     std::string startedAt; // "2026-03-01T09:30:00Z"

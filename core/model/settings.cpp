@@ -26,7 +26,7 @@ Result<std::string> usualSpelling(const SettingSpec& spec, std::string_view valu
             return std::to_string(*number);
         return expected(fmt::format("a whole number from {:.0f} to {:.0f}", spec.least, spec.most));
     case SettingType::Duration: {
-        const auto withUnit = parseTime(value);
+        const auto withUnit = parseTime(lower.ends_with('m') ? lower + "in" : lower); // 10m is 10 min
         const auto seconds = withUnit ? Seconds(*withUnit).count() : parseReal(value);
         if (seconds && *seconds >= spec.least && *seconds <= spec.most) return fmt::format("{}", *seconds);
         return expected(fmt::format("a number of seconds from {} to {}", spec.least, spec.most));
@@ -44,17 +44,18 @@ Result<std::string> usualSpelling(const SettingSpec& spec, std::string_view valu
     return spec.check ? spec.check(value) : std::string(value);
 }
 
-std::string_view keyOfEntry(std::string_view entry) {
-    return entry.substr(0, entry.find('='));
+// An entry of a list replaces one with the same key. A pass mark is no NAME=VALUE, even if it has an "=".
+std::string_view keyOfEntry(const SettingSpec& spec, std::string_view entry) {
+    return spec.name == key::require ? entry : entry.substr(0, entry.find('='));
 }
 
 // No two of the added values have the same key.
 void storeValues(const SettingSpec& spec, std::vector<std::string>& entries,
                  const std::vector<std::string>& added) {
     std::set<std::string_view> replacedKeys;
-    for (const auto& value : added) replacedKeys.insert(keyOfEntry(value));
+    for (const auto& value : added) replacedKeys.insert(keyOfEntry(spec, value));
     std::erase_if(entries, [&](const std::string& entry) {
-        return spec.type != SettingType::List || replacedKeys.contains(keyOfEntry(entry));
+        return spec.type != SettingType::List || replacedKeys.contains(keyOfEntry(spec, entry));
     });
     entries.insert(entries.end(), added.begin(), added.end());
 }
@@ -92,8 +93,11 @@ Result<void> Settings::set(SettingName name, std::string_view value) {
 
 Result<void> Settings::setAsTyped(std::string_view name, std::string_view value) {
     if (const auto* spec = findSetting(lowerCase(trim(name)))) return set(spec->name, value);
+    std::vector<std::string> known;
+    for (const auto& spec : settingTable()) known.emplace_back(spec.name);
+    const auto nearest = nearestWord(lowerCase(trim(name)), known);
     return fail(FailureKind::Usage, fmt::format("There is no setting \"{}\".", name),
-                "\"rdmascope run --help\" lists them.");
+                nearest ? fmt::format("Did you mean {}?", *nearest) : "`rdmascope run --help` lists them.");
 }
 
 bool Settings::hasEffect(SettingName name, const TestSpec& test, std::span<const std::string> nodes) const {

@@ -43,10 +43,10 @@ struct SettingSpec {
         RunsCode = 4, // makes a node or this machine run something that the plan names
         OfTests = 8,  // goes with the choice of tests, so a preset replaces it
         OfSite = 16,  // says how to reach the nodes or set them up, so a probe needs it too
-
     };
 
     SettingName name;
+    std::string_view label; // in the window, with its unit in brackets
     std::string_view group; // its heading in help, the form and the reference page
     SettingType type = SettingType::Text;
     std::vector<TransportId> transports; // whose tests it is for

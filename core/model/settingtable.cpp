@@ -2,8 +2,8 @@
 #include "core/model/settings.h"
 
 #include "core/base/text.h"
+#include "core/model/passmark.h"
 #include "core/model/settingconditions.h"
-#include "core/model/values.h"
 
 #include <fmt/format.h>
 
@@ -23,14 +23,10 @@ Result<std::string> checkGid(std::string_view text) {
 
 Result<std::string> checkTests(std::string_view text) {
     std::vector<std::string> names;
-    for (const auto& name : split(lowerCase(text), ",; ")) {
-        if (!findTest(name)) {
-            std::vector<std::string> known;
-            for (const auto& test : testCatalogue()) known.emplace_back(test.name);
-            return fail(FailureKind::Usage, fmt::format("There is no test \"{}\".", name),
-                        fmt::format("Choose from {}.", join(known)));
-        }
-        if (std::ranges::count(names, name) == 0) names.push_back(name);
+    for (const auto& name : split(text, ",; ")) {
+        const auto test = parseTest(name);
+        if (!test) return tl::unexpected(test.error());
+        if (std::ranges::count(names, (*test)->name) == 0) names.emplace_back((*test)->name);
     }
     if (names.empty()) return fail(FailureKind::Usage, "No test is named.");
     return join(names, ",");
@@ -59,50 +55,54 @@ struct Scope {
 
 using Check = decltype(SettingSpec::check);
 
-SettingSpec textSetting(TextKey name, std::string_view group, const Scope& scope, std::string_view fallback,
-                        std::string_view help, Check check = nullptr) {
-    return {name, group, SettingType::Text, scope.transports, scope.traits, fallback, help, {}, 0, 0, check};
+SettingSpec textSetting(TextKey name, std::string_view label, std::string_view group, const Scope& scope,
+                        std::string_view fallback, std::string_view help, Check check = nullptr) {
+    return {name, label, group, SettingType::Text, scope.transports, scope.traits, fallback, help, {},
+            0,    0,     check};
 }
 
-SettingSpec listSetting(ListKey name, std::string_view group, const Scope& scope, std::string_view help,
-                        Check check) {
-    return {name, group, SettingType::List, scope.transports, scope.traits, "", help, {}, 0, 0, check};
+SettingSpec listSetting(ListKey name, std::string_view label, std::string_view group, const Scope& scope,
+                        std::string_view help, Check check) {
+    return {name, label, group, SettingType::List, scope.transports, scope.traits, "", help, {}, 0, 0, check};
 }
 
-SettingSpec flagSetting(FlagKey name, std::string_view group, const Scope& scope, std::string_view fallback,
-                        std::string_view help) {
-    return {name, group, SettingType::Flag, scope.transports, scope.traits, fallback, help};
+SettingSpec flagSetting(FlagKey name, std::string_view label, std::string_view group, const Scope& scope,
+                        std::string_view fallback, std::string_view help) {
+    return {name, label, group, SettingType::Flag, scope.transports, scope.traits, fallback, help};
 }
 
-SettingSpec integerSetting(SettingName name, std::string_view group, const Scope& scope,
-                           std::string_view fallback, double least, double most, std::string_view help) {
-    return {name,  group, SettingType::Integer, scope.transports, scope.traits, fallback, help, {},
-            least, most};
+SettingSpec integerSetting(SettingName name, std::string_view label, std::string_view group,
+                           const Scope& scope, std::string_view fallback, double least, double most,
+                           std::string_view help) {
+    return {name, label, group, SettingType::Integer, scope.transports, scope.traits, fallback, help,
+            {},   least, most};
 }
 
-SettingSpec durationSetting(DurationKey name, std::string_view group, const Scope& scope,
-                            std::string_view fallback, double least, double most, std::string_view help) {
-    return {name,  group, SettingType::Duration, scope.transports, scope.traits, fallback, help, {},
-            least, most};
+SettingSpec durationSetting(DurationKey name, std::string_view label, std::string_view group,
+                            const Scope& scope, std::string_view fallback, double least, double most,
+                            std::string_view help) {
+    return {name, label, group, SettingType::Duration, scope.transports, scope.traits, fallback, help,
+            {},   least, most};
 }
 
-SettingSpec listedChoiceSetting(SettingName name, std::string_view group, const Scope& scope,
-                                std::vector<std::string> choices, std::string_view help) {
-    return {name, group, SettingType::Choice, scope.transports, scope.traits, "", help, std::move(choices)};
-}
-
-template <NamedEnum Choice>
-SettingSpec choiceSetting(OptionalChoiceKey<Choice> name, std::string_view group, const Scope& scope,
-                          std::string_view help) {
-    const auto names = namesOf(Choice{});
-    return listedChoiceSetting(name, group, scope, {names.begin(), names.end()}, help);
+SettingSpec listedChoiceSetting(SettingName name, std::string_view label, std::string_view group,
+                                const Scope& scope, std::vector<std::string> choices, std::string_view help) {
+    return {name,         label, group, SettingType::Choice, scope.transports,
+            scope.traits, "",    help,  std::move(choices)};
 }
 
 template <NamedEnum Choice>
-SettingSpec choiceSetting(ChoiceKey<Choice> name, std::string_view group, const Scope& scope, Choice fallback,
-                          std::string_view help) {
+SettingSpec choiceSetting(OptionalChoiceKey<Choice> name, std::string_view label, std::string_view group,
+                          const Scope& scope, std::string_view help) {
     const auto names = namesOf(Choice{});
-    auto spec = listedChoiceSetting(name, group, scope, {names.begin(), names.end()}, help);
+    return listedChoiceSetting(name, label, group, scope, {names.begin(), names.end()}, help);
+}
+
+template <NamedEnum Choice>
+SettingSpec choiceSetting(ChoiceKey<Choice> name, std::string_view label, std::string_view group,
+                          const Scope& scope, Choice fallback, std::string_view help) {
+    const auto names = namesOf(Choice{});
+    auto spec = listedChoiceSetting(name, label, group, scope, {names.begin(), names.end()}, help);
     spec.fallback = nameOf(fallback);
     return spec;
 }
@@ -123,135 +123,148 @@ std::vector<SettingSpec> makeSettingTable() {
                            site = "Site";
 
     return {
-        textSetting(key::test, sweep, {all, OfTests}, "",
+        textSetting(key::test, "Tests", sweep, {all, OfTests}, "",
                     "Tests, separated by commas. Default: verbs.send.lat,verbs.write.bw where all nodes have "
                     "RDMA, else tcp.lat,tcp.bw; on local, TCP and MPI",
                     checkTests),
         with(needs::payload,
              textSetting(
-                 key::sizes, sweep, {all}, "",
+                 key::sizes, "Sizes", sweep, {all}, "",
                  "Message sizes: 8,4K, or a range in powers of two. Default: 1..4M, or as far as the test "
                  "allows; 1..1M for collectives; with many pairs, 8 for latency and 1M for bandwidth",
                  parsesWith<parseSizes>)),
         with(needs::timeBudget,
-             durationSetting(key::time, sweep, {all}, "", 0.001, 604800,
-                             "Seconds for each series. Default: 2; with many pairs in turn, 0.2")),
-        integerSetting(key::iters, sweep, {all}, "", 1, 2e9,
+             durationSetting(
+                 key::time, "Time (s)", sweep, {all}, "", 0.001, 604800,
+                 "Seconds for each series, or a time such as 10m. Default: 2; with many pairs in turn, 0.2")),
+        integerSetting(key::iters, "Samples per size", sweep, {all}, "", 1, 2e9,
                        "Exactly this many timed round trips or messages for each size"),
-        durationSetting(key::timeout, sweep, {all}, "5", 0.1, 3600,
+        durationSetting(key::timeout, "Give up after (s)", sweep, {all}, "5", 0.1, 3600,
                         "Seconds without progress before a size is given up"),
         with(needs::bandwidthTest,
-             integerSetting(key::window, sweep, {{Verbs, Mpi}}, "", 1, 8192,
+             integerSetting(key::window, "Messages in flight", sweep, {{Verbs, Mpi}}, "", 1, 8192,
                             "Messages in flight, for each queue pair. Default: 128 for verbs, 64 for MPI, "
                             "and fewer where the path needs over 0.25 s for them")),
-        flagSetting(key::verify, sweep, {{Verbs, Tcp}}, "off",
+        flagSetting(key::verify, "Check the data", sweep, {{Verbs, Tcp}}, "off",
                     "Check every byte that arrives; the check is part of the time"),
-        flagSetting(key::diagnose, sweep, {all, WholeRun}, "on",
+        flagSetting(key::diagnose, "Investigate hangs", sweep, {all, WholeRun}, "on",
                     "After a hang, try other GID pairs, sizes and transports to find its cause"),
-        integerSetting(key::rounds, sweep, {all, WholeRun | OfTests}, "", 1, 100,
+        integerSetting(key::rounds, "Rounds", sweep, {all, WholeRun | OfTests}, "", 1, 100,
                        "How often each series starts on a fresh connection. Default: 1; 6 with variants"),
-        listSetting(key::require, sweep, {all, WholeRun},
-                    "A pass mark: median<2us, p99<5us, bw>90% or bw>190Gb/s", parsesWith<parseRequirement>),
-        choiceSetting(key::tool, sweep, {{Verbs, Mpi}, OfTests}, Tool::Rdmascope,
+        listSetting(key::require, "Pass marks", sweep, {all, WholeRun},
+                    "A pass mark: median<2us, bw>90%, bw>190Gb/s or lost=0. It may name a test and a size: "
+                    "tcp.lat:p99<5us@8",
+                    parsesWith<parsePassMark>),
+        choiceSetting(key::tool, "Measuring tool", sweep, {{Verbs, Mpi}, OfTests}, Tool::Rdmascope,
                       "Who measures: our agents, or the nodes' own perftest and OSU"),
 
         textSetting(
-            key::device, path, {networks, PerNode}, "",
+            key::device, "RDMA device", path, {networks, PerNode}, "",
             "RDMA device, or all for every rail. Default: the fastest active one that reaches the peer"),
-        integerSetting(key::port, path, {networks, PerNode}, "", 1, 255, "Port of the RDMA device"),
-        textSetting(key::gid, path, {networks, PerNode}, "",
+        integerSetting(key::port, "Port number", path, {networks, PerNode}, "", 1, 255,
+                       "Port of the RDMA device"),
+        textSetting(key::gid, "GID", path, {networks, PerNode}, "",
                     "GID: an index, a subnet (10.1.0.0/16) or vlan:100. TCP uses its address. Default: RoCE "
                     "v2 on a subnet that both ends share; none on InfiniBand",
                     checkGid),
-        textSetting(key::iface, path, {networks, PerNode}, "",
+        textSetting(key::iface, "Interface", path, {networks, PerNode}, "",
                     "Network interface. Default: that of the chosen port or GID, else the fastest that "
                     "shares a subnet with the peer"),
-        integerSetting(key::sl, path, {{Verbs, Mpi}}, "", 0, 15, "Service level. Default: 0"),
+        integerSetting(key::sl, "Service level", path, {{Verbs, Mpi}}, "", 0, 15,
+                       "Service level. Default: 0"),
         integerSetting(
-            key::tclass, path, {networks}, "", 0, 255,
+            key::tclass, "Traffic class", path, {networks}, "", 0, 255,
             "Traffic class, or TCP's TOS: the whole byte, four times the DSCP. Default: the transport's own"),
-        textSetting(key::cpu, path, {all, PerNode}, "near",
+        textSetting(key::cpu, "Binding", path, {all, PerNode}, "near",
                     "Binding: near the NIC, far from it, none, or a CPU number", checkCpu),
-        with(needs::polling, choiceSetting(key::wait, path, {{Verbs, Tcp}}, WaitMode::Poll,
+        with(needs::polling, choiceSetting(key::wait, "Wait mode", path, {{Verbs, Tcp}}, WaitMode::Poll,
                                            "Busy polling, or sleeping until an event")),
-        with(needs::payload, integerSetting(key::memoryNode, path, {all, PerNode}, "", 0, 1023,
+        with(needs::payload, integerSetting(key::memoryNode, "Memory node", path, {all, PerNode}, "", 0, 1023,
                                             "NUMA node of the buffers. Default: that of the measuring CPU")),
-        with(needs::payload, flagSetting(key::hugePages, path, {all, PerNode}, "off",
+        with(needs::payload, flagSetting(key::hugePages, "Huge pages", path, {all, PerNode}, "off",
                                          "Put the buffers in reserved huge pages")),
 
-        choiceSetting(key::qp, verbs, {{Verbs}, OfTests}, QpType::Rc, "Queue pair type"),
-        choiceSetting(key::connect, verbs, {{Verbs}},
+        choiceSetting(key::qp, "Queue pair type", verbs, {{Verbs}, OfTests}, QpType::Rc, "Queue pair type"),
+        choiceSetting(key::connect, "Connection", verbs, {{Verbs}},
                       "Connect by hand, or through librdmacm. Default: manual; cm on iWARP"),
-        listedChoiceSetting(key::mtu, verbs, {{Verbs}}, {"256", "512", "1024", "2048", "4096"},
+        listedChoiceSetting(key::mtu, "Path MTU (B)", verbs, {{Verbs}},
+                            {"256", "512", "1024", "2048", "4096"},
                             "Path MTU in bytes. Default: the smaller of the two ports'"),
-        integerSetting(key::pkey, verbs, {{Verbs, Mpi}}, "", 1, 0xffff,
+        integerSetting(key::pkey, "Partition key", verbs, {{Verbs, Mpi}}, "", 1, 0xffff,
                        "Partition key, such as 0x8001. Default: that of the chosen IPoIB interface, else the "
                        "first that the ports can share"),
-        with(needs::bandwidthTest, integerSetting(key::qps, verbs, {{Verbs}, OfTests}, "1", 1, 256,
-                                                  "Queue pairs that share a bandwidth test")),
-        with(needs::sendOrWrite, integerSetting(key::inlineSize, verbs, {{Verbs}, OfTests}, "", 0, 4096,
-                                                "Largest message sent inline. Default: perftest's for "
-                                                "latency, as the device allows; 0 for bandwidth")),
-        with(needs::bandwidthTest, integerSetting(key::cqMod, verbs, {{Verbs}, OfTests}, "", 1, 1024,
-                                                  "Ask for a completion every this many messages. Default: "
-                                                  "half the window, and at most 1 MiB apart")),
-        with(needs::bandwidthTest, integerSetting(key::postList, verbs, {{Verbs}, OfTests}, "1", 1, 1024,
-                                                  "Work requests handed over in one call")),
+        with(needs::bandwidthTest, integerSetting(key::qps, "Queue pairs", verbs, {{Verbs}, OfTests}, "1", 1,
+                                                  256, "Queue pairs that share a bandwidth test")),
+        with(needs::sendOrWrite,
+             integerSetting(key::inlineSize, "Inline limit (B)", verbs, {{Verbs}, OfTests}, "", 0, 4096,
+                            "Largest message sent inline. Default: perftest's for "
+                            "latency, as the device allows; 0 for bandwidth")),
+        with(needs::bandwidthTest,
+             integerSetting(key::cqMod, "Completion interval", verbs, {{Verbs}, OfTests}, "", 1, 1024,
+                            "Ask for a completion every this many messages. Default: "
+                            "half the window, and at most 1 MiB apart")),
+        with(needs::bandwidthTest,
+             integerSetting(key::postList, "Post list length", verbs, {{Verbs}, OfTests}, "1", 1, 1024,
+                            "Work requests handed over in one call")),
         choiceSetting(
-            key::postApi, verbs, {{Verbs}, OfTests},
+            key::postApi, "Posting API", verbs, {{Verbs}, OfTests},
             "Post through ibv_wr_*, or through ibv_post_send. Default: wr where the provider has it"),
-        with(needs::receiveQueue, flagSetting(key::srq, verbs, {{Verbs}, OfTests}, "off",
-                                              "Receive through a shared receive queue")),
-        with(needs::optionalImmediate, flagSetting(key::immediate, verbs, {{Verbs}, OfTests}, "off",
-                                                   "Write with immediate data; UC writes always do")),
-        with(needs::atomicTest, choiceSetting(key::atomic, verbs, {{Verbs}, OfTests},
+        with(needs::receiveQueue, flagSetting(key::srq, "Shared receive queue", verbs, {{Verbs}, OfTests},
+                                              "off", "Receive through a shared receive queue")),
+        with(needs::optionalImmediate,
+             flagSetting(key::immediate, "Immediate data", verbs, {{Verbs}, OfTests}, "off",
+                         "Write with immediate data; UC writes always do")),
+        with(needs::atomicTest, choiceSetting(key::atomic, "Atomic operation", verbs, {{Verbs}, OfTests},
                                               AtomicOperation::FetchAdd, "The atomic operation")),
         // These two affect UC and UD tests too, whose control queue pair is RC.
         integerSetting(
-            key::qpTimeout, verbs, {{Verbs}}, "", 0, 31,
+            key::qpTimeout, "ACK timeout (exponent)", verbs, {{Verbs}}, "", 0, 31,
             "ACK timeout: 4.096 µs times two to this power. Default: 14, as in perftest; 18 on Soft-RoCE"),
-        integerSetting(key::retries, verbs, {{Verbs}}, "7", 0, 7,
+        integerSetting(key::retries, "Retries", verbs, {{Verbs}}, "7", 0, 7,
                        "Retransmissions before a completion error"),
-        choiceSetting(key::relaxedOrdering, verbs, {{Verbs}, OfTests},
+        choiceSetting(key::relaxedOrdering, "Relaxed ordering", verbs, {{Verbs}, OfTests},
                       "Register the buffers with PCIe relaxed ordering. Default: on for bandwidth, as in "
                       "perftest; off for latency"),
 
         choiceSetting(
-            key::mpiPath, mpi, {{Mpi}, OfTests}, MpiPath::Auto,
+            key::mpiPath, "MPI transport", mpi, {{Mpi}, OfTests}, MpiPath::Auto,
             "MPI's transport. With no port, GID or interface chosen, auto leaves the site's defaults alone"),
-        with(needs::oneSidedTest, choiceSetting(key::sync, mpi, {{Mpi}, OfTests}, SyncMode::Flush,
-                                                "Synchronisation of put and get")),
-        integerSetting(key::ranks, mpi, {{Mpi}}, "1", 1, 1024,
+        with(needs::oneSidedTest, choiceSetting(key::sync, "Synchronisation", mpi, {{Mpi}, OfTests},
+                                                SyncMode::Flush, "Synchronisation of put and get")),
+        integerSetting(key::ranks, "Ranks per node", mpi, {{Mpi}}, "1", 1, 1024,
                        "Ranks on each node: several pairs at once, or a larger collective"),
-        textSetting(key::mpiPrefix, mpi, {{Mpi}, OfSite | PerNode | RunsCode}, "",
+        textSetting(key::mpiPrefix, "Open MPI folder", mpi, {{Mpi}, OfSite | PerNode | RunsCode}, "",
                     "Folder of the Open MPI installation. Default: that of mpirun on PATH"),
-        listSetting(key::mca, mpi, {{Mpi}, RunsCode}, "An MCA parameter, as NAME=VALUE", checkAssignment),
+        listSetting(key::mca, "MCA parameters", mpi, {{Mpi}, RunsCode}, "An MCA parameter, as NAME=VALUE",
+                    checkAssignment),
 
         with(needs::pairTest,
-             choiceSetting(key::pairs, cluster, {all, WholeRun},
+             choiceSetting(key::pairs, "Pairs", cluster, {all, WholeRun},
                            "Which nodes talk. Default: first with two nodes, all with more")),
-        with(needs::disjointPairs, integerSetting(key::parallel, cluster, {all, WholeRun}, "8", 1, 2048,
-                                                  "Most pairs that run at once")),
+        with(needs::disjointPairs, integerSetting(key::parallel, "Pairs at once", cluster, {all, WholeRun},
+                                                  "8", 1, 2048, "Most pairs that run at once")),
         with(needs::pairLatencyTest,
-             flagSetting(key::load, cluster, {all, WholeRun}, "off",
+             flagSetting(key::load, "Also under load", cluster, {all, WholeRun}, "off",
                          "Measure each latency again beside bulk traffic between the same ports")),
 
-        listSetting(key::env, site, {all, OfSite | PerNode | RunsCode},
+        listSetting(key::env, "Variables", site, {all, OfSite | PerNode | RunsCode},
                     "A variable for every measuring process and rank, as NAME=VALUE", checkAssignment),
-        textSetting(key::setup, site, {all, OfSite | PerNode | RunsCode}, "",
+        textSetting(key::setup, "Setup commands", site, {all, OfSite | PerNode | RunsCode}, "",
                     "Commands that a login bash runs before each of them, such as: module load openmpi"),
         with(needs::remoteNode,
-             choiceSetting(key::launcher, site, {all, OfSite | WholeRun | RunsCode}, LauncherId::Libssh,
+             choiceSetting(key::launcher, "Launcher", site, {all, OfSite | WholeRun | RunsCode},
+                           LauncherId::Libssh,
                            "How agents are started: built-in SSH, the system's OpenSSH, or srun")),
         with(needs::remoteNode,
              textSetting(
-                 key::jump, site, {all, OfSite | WholeRun}, "",
+                 key::jump, "Jump host", site, {all, OfSite | WholeRun}, "",
                  "Jump host, as for ssh -J; with Slurm, the login node. Default: as ~/.ssh/config says")),
-        with(needs::slurm, integerSetting(key::slurmJob, site, {all, OfSite | WholeRun}, "", 1, 2e9,
-                                          "Job to run in. Default: the surrounding job, else a new "
-                                          "allocation that is released afterwards")),
+        with(needs::slurm,
+             integerSetting(key::slurmJob, "Slurm job", site, {all, OfSite | WholeRun}, "", 1, 2e9,
+                            "Job to run in. Default: the surrounding job, else a new "
+                            "allocation that is released afterwards")),
         with(needs::newAllocation,
-             textSetting(key::slurmOptions, site, {all, OfSite | WholeRun | RunsCode}, "",
+             textSetting(key::slurmOptions, "Slurm options", site, {all, OfSite | WholeRun | RunsCode}, "",
                          "Options for a new allocation, such as: --partition=debug --time=30")),
     };
 }

@@ -47,22 +47,17 @@ Result<CpuChoice> parseCpuChoice(std::string_view text) {
     return fail(FailureKind::Usage, fmt::format("\"{}\" is not near, far, none or a CPU number.", text));
 }
 
-Result<Requirement> parseRequirement(std::string_view text) {
-    if (const auto sign = text.find_first_of("<>"); sign != std::string_view::npos) {
-        const auto figure = lowerCase(trim(text.substr(0, sign)));
-        const auto mark = trim(text.substr(sign + 1));
-        const auto statistic = enumNamed<Statistic>(figure);
-        if (const auto time = parseTime(mark); statistic && time && text[sign] == '<')
-            return LatencyLimit{*statistic, *time};
-        if (figure == "bw" && text[sign] == '>') {
-            if (const auto rate = parseRate(mark)) return *rate;
-            if (mark.ends_with('%'))
-                if (const auto percent = parseReal(trim(mark.substr(0, mark.size() - 1))))
-                    return LinkShare{*percent / 100};
-        }
+Result<const TestSpec*> parseTest(std::string_view name) {
+    const auto wanted = lowerCase(name);
+    std::vector<std::string> known;
+    for (const auto& test : testCatalogue()) {
+        if (test.name == wanted || (!wanted.empty() && test.reference == wanted)) return &test;
+        known.emplace_back(test.name);
     }
-    return fail(FailureKind::Usage, fmt::format("\"{}\" is not a requirement.", text),
-                "Write median<2us, p99<5us, bw>90% or bw>190Gb/s, in quotes.");
+    const auto nearest = nearestWord(wanted, known);
+    return fail(
+        FailureKind::Usage, fmt::format("There is no test \"{}\".", name),
+        nearest ? fmt::format("Did you mean {}?", *nearest) : fmt::format("Choose from {}.", join(known)));
 }
 
 } // namespace rdmascope

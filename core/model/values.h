@@ -3,6 +3,7 @@
 
 #include "core/base/failure.h"
 #include "core/base/subnet.h"
+#include "core/model/catalogue.h"
 
 #include <variant>
 #include <vector>
@@ -40,16 +41,7 @@ constexpr auto namesOf(Statistic) {
     return std::array{"min", "median", "mean", "p90", "p99", "p99.9", "max"};
 }
 
-struct LatencyLimit {
-    Statistic statistic = Statistic::Median;
-    Nanoseconds most{};
-};
-struct LinkShare {
-    double least = 0; // of the path's ceiling, from 0 to 1
-};
-using Requirement = std::variant<LatencyLimit, Rate, LinkShare>;
-
-// "median<2us", "bw>190Gb/s" or "bw>90%".
-Result<Requirement> parseRequirement(std::string_view text);
+// By our name, or by that of the perftest, qperf or OSU program that measures the same.
+Result<const TestSpec*> parseTest(std::string_view name);
 
 } // namespace rdmascope

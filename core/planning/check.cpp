@@ -2,8 +2,10 @@
 #include "core/planning/check.h"
 
 #include "core/base/text.h"
+#include "core/model/passmark.h"
 #include "core/planning/pattern.h"
 #include "core/planning/resolve.h"
+#include "core/planning/sizes.h"
 #include "core/transport/transport.h"
 
 #include <fmt/format.h>
@@ -131,16 +133,30 @@ void checkEffects(const Plan& plan) {
                    "Name it as one of the first two nodes, or choose other --pairs.");
 }
 
-void checkMarks(const Plan& plan) {
-    std::set<bool> latencyOrNot;
+// Which tests run by default depends on the nodes, so any of their transports' may.
+bool mayApplyTo(PassMark mark, const Variant& variant, const TestSpec& test) {
+    if (!variant.settings.has(key::test) && mark.test &&
+        mark.test == usualTest(mark.test->transport, test.metric, variant.settings))
+        mark.test = &test;
+    return mark.appliesTo(test.name, test.metric == Metric::Latency);
+}
+
+void checkMark(const Plan& plan, const std::string& text) {
+    const auto mark = valueOrThrow(parsePassMark(text));
+    bool hasTest = false;
     for (const auto& variant : variantsOf(plan))
-        for (const auto* test : testsOf(variant, {})) latencyOrNot.insert(test->metric == Metric::Latency);
-    for (const auto& mark : plan.settings[key::require]) {
-        const bool latency = std::holds_alternative<LatencyLimit>(valueOrThrow(parseRequirement(mark)));
-        if (!latencyOrNot.contains(latency))
-            reject(fmt::format("--require {} has no effect on any of the chosen tests.", mark),
-                   fmt::format("Add a {} test, or leave it out.", latency ? "latency" : "bandwidth"));
-    }
+        for (const auto* test : testsOf(variant, {})) {
+            if (!mayApplyTo(mark, variant, *test)) continue;
+            hasTest = true;
+            if (!mark.size || std::ranges::count(sizesOf(*test, variant), *mark.size) != 0) return;
+        }
+    if (hasTest)
+        reject(fmt::format("--require {} names {}, which is not among the sizes.", text,
+                           formatBytes(*mark.size)),
+               "Add it to --sizes, or name another.");
+    reject(fmt::format("--require {} has no effect on any of the chosen tests.", text),
+           fmt::format("Add {}{} to --test, or leave the mark out.", mark.test ? "" : "a ",
+                       mark.describeTests()));
 }
 
 void checkWholePlan(const Plan& plan) {
@@ -163,7 +179,7 @@ void checkWholePlan(const Plan& plan) {
                                                          test->metric == Metric::Bandwidth);
     }
     checkEffects(plan);
-    checkMarks(plan);
+    for (const auto& mark : plan.settings[key::require]) checkMark(plan, mark);
     if (series > mostSeries)
         reject(fmt::format("The plan has {} series, more than the limit of {}.", formatCount(series),
                            formatCount(mostSeries)),

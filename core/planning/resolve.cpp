@@ -135,11 +135,10 @@ private:
 
     std::optional<Failure> makeChoices(Step& step, const TestSpec& test, const NodeViews& nodes,
                                        CpuPool& pool) {
-        const bool manyPairs = hasManyPairs(m_variant) && !test.isCollective();
         const auto& transport = transportOf(test.transport);
         try {
             transport.choosePath(step, nodes, m_paths);
-            chooseSizes(step, manyPairs || step.purpose == Purpose::Load || m_pattern == Pattern::Incast);
+            chooseSizes(step, m_variant);
             pool.bind(step, nodes);
             transport.fitToNodes(step, nodes);
             checkMemoryNodes(step, nodes);

@@ -2,15 +2,27 @@
 
 #include "core/model/values.h"
 
+#include "core/planning/pattern.h"
+
 #include <fmt/format.h>
 
 namespace rdmascope {
 namespace {
 
-std::string usualSizes(const Step& step, bool oneSize) {
-    if (step.spec()->isCollective()) return "1..1M";
+std::string usualSizes(const TestSpec& test, bool oneSize) {
+    if (test.isCollective()) return "1..1M";
     if (!oneSize) return "1..4M";
-    return step.isLatency() ? "8" : "1M";
+    return test.metric == Metric::Latency ? "8" : "1M";
+}
+
+std::vector<Bytes> askedSizes(const TestSpec& test, const Settings& settings, bool oneSize) {
+    if (!test.hasSizes()) return {Bytes{0}};
+    return valueOrThrow(
+        parseSizes(settings.has(key::sizes) ? settings[key::sizes] : usualSizes(test, oneSize)));
+}
+
+bool hasOneSizeByDefault(const Variant& variant) {
+    return hasManyPairs(variant) || patternOf(variant) == Pattern::Incast;
 }
 
 void keepOnly(Step& step, bool (*fits)(Bytes), const char* rule) {
@@ -31,11 +43,14 @@ bool holdsWholeFloats(Bytes size) {
 
 } // namespace
 
-void chooseSizes(Step& step, bool oneSize) {
+std::vector<Bytes> sizesOf(const TestSpec& test, const Variant& variant) {
+    return askedSizes(test, variant.settings, hasOneSizeByDefault(variant));
+}
+
+void chooseSizes(Step& step, const Variant& variant) {
     const auto& test = *step.spec();
-    const auto sizes = step.settings.has(key::sizes) ? step.settings[key::sizes] : usualSizes(step, oneSize);
-    step.sizes = valueOrThrow(parseSizes(sizes));
-    if (!test.hasSizes()) step.sizes = {Bytes{0}};
+    step.sizes =
+        askedSizes(test, step.settings, step.purpose == Purpose::Load || hasOneSizeByDefault(variant));
     if (test.operation == Operation::Atomic) keepOnly(step, fitsAnAtomic, "an atomic operation is 8 B");
     if (test.operation == Operation::Allreduce) keepOnly(step, holdsWholeFloats, "it sums floats of 4 B");
 }

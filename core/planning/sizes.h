@@ -5,7 +5,10 @@
 
 namespace rdmascope {
 
-// Those that were chosen, or else the defaults, as far as the operation allows them.
-void chooseSizes(Step& step, bool oneSize);
+// Those that were asked for, or else the default, before any limit of the test or the nodes.
+std::vector<Bytes> sizesOf(const TestSpec& test, const Variant& variant);
+
+// Throws Error if the test has none of them.
+void chooseSizes(Step& step, const Variant& variant);
 
 } // namespace rdmascope

@@ -1,1 +1,1 @@
-rdmascope_library(report model analysis compare)
+rdmascope_library(report history)

@@ -1,12 +1,13 @@
 #include "core/report/aliases.h"
 
 #include "core/base/text.h"
-#include "core/compare/side.h"
+#include "core/model/plan.h"
 
 #include <arpa/inet.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace rdmascope {
 namespace {
@@ -49,7 +50,7 @@ void Aliases::learnName(std::string_view name, std::string_view kind) {
     if (lower.empty() || m_names.contains(lower)) return;
     auto& count = m_counts[std::string(kind)];
     std::string alias;
-    do alias = fmt::format("{}-{}", kind, letterName(count++));
+    do alias = fmt::format("{}-{}", kind, ++count);
     while (lowerCase(alias) == lower || m_names.contains(lowerCase(alias)));
     m_names[lower] = alias;
     if (std::ranges::count(m_lengths, lower.size()) == 0) m_lengths.push_back(lower.size());

@@ -91,7 +91,7 @@ public:
         run.fabric = m_standIns.fabric(run.fabric);
     }
 
-    std::string cleanedTitle(const std::string& title) {
+    std::string withoutNames(const std::string& title) {
         m_standIns.aliases().learnFrom(title);
         return m_standIns.aliases().replaced(title);
     }
@@ -296,11 +296,11 @@ private:
 
 } // namespace
 
-void anonymize(std::vector<Run>& runs, std::string& title) {
+void anonymize(std::vector<Run>& runs, const std::vector<std::string*>& texts) {
     Anonymizer anonymizer;
     for (const auto& run : runs) anonymizer.learnNodes(run);
     for (auto& run : runs) anonymizer.clean(run);
-    title = anonymizer.cleanedTitle(title);
+    for (auto* text : texts) *text = anonymizer.withoutNames(*text);
 }
 
 } // namespace rdmascope

@@ -7,8 +7,8 @@
 
 namespace rdmascope {
 
-// A node, an address or a value has the same stand-in in all of them. The title was written for the report,
-// so it loses only the names and addresses in it.
-void anonymize(std::vector<Run>& runs, std::string& title);
+// A node, an address or a value has the same stand-in in all of them. The texts were written for the report,
+// so they lose only the names and addresses in them.
+void anonymize(std::vector<Run>& runs, const std::vector<std::string*>& texts);
 
 } // namespace rdmascope

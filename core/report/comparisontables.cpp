@@ -1,16 +1,12 @@
 #include "core/report/comparisontables.h"
 
+#include "core/analysis/wording.h"
 #include "core/model/json.h"
 
 #include <fmt/format.h>
 
 namespace rdmascope {
 namespace {
-
-std::string formatRatio(double ratio) {
-    if (ratio < 0.1) return fmt::format("{:.4f}", ratio);
-    return fmt::format("{:.{}f}", ratio, ratio < 100 ? 2 : 0);
-}
 
 // Two or three rounds that disagree give bounds that say nothing.
 std::string describeInterval(const PointRatio& point) {
@@ -20,17 +16,42 @@ std::string describeInterval(const PointRatio& point) {
     return high > widest * low ? "too wide" : fmt::format("{} to {}", formatRatio(low), formatRatio(high));
 }
 
+// Interleaved sides are compared within each round, which may not give the ratio of the two figures shown.
+std::string ratioHeading(bool byRound) {
+    return byRound ? "Ratio by round" : "Ratio";
+}
+
+std::string figureText(const Pairing& pairing, std::optional<double> value, bool fewSamples, RateUnit unit) {
+    if (!value) return "failed";
+    const auto text = pairing.ratio.isLatency ? formatTime(Nanoseconds(*value)) : formatRate({*value}, unit);
+    return fewSamples ? text + " *" : text;
+}
+
+std::string baselineFigure(const Pairing& pairing, const PointRatio& point, RateUnit unit) {
+    return figureText(pairing, point.baseline, point.baselineHasFewSamples, unit);
+}
+
+std::string otherFigure(const Pairing& pairing, const PointRatio& point, RateUnit unit) {
+    return point.notReached ? "not measured"
+                            : figureText(pairing, point.other, point.otherHasFewSamples, unit);
+}
+
+// The size of the largest clear change among these pairings; without one, the size that marks judge.
+Bytes tellingSizeOf(const std::vector<const Pairing*>& pairings) {
+    const auto& first = pairings.front()->ratio;
+    const auto* telling = first.isLatency ? &first.points.front() : &first.points.back();
+    for (const auto* pairing : pairings)
+        for (const auto& point : pairing->ratio.points)
+            if (point.isChange() && (!telling->isChange() || point.sizeOfChange() > telling->sizeOfChange()))
+                telling = &point;
+    return telling->bytes;
+}
+
 void addRatioRow(block::Table& table, std::vector<std::string> cells, const Pairing& pairing,
                  const PointRatio& point, RateUnit unit) {
-    const auto figure = [&](std::optional<double> value, bool fewSamples) -> std::string {
-        if (!value) return "failed";
-        const auto text =
-            pairing.ratio.isLatency ? formatTime(Nanoseconds(*value)) : formatRate({*value}, unit);
-        return fewSamples ? text + " *" : text;
-    };
     cells.push_back(point.sizeKnown ? formatBytes(point.bytes) : "not stated");
-    cells.push_back(figure(point.baseline, point.baselineHasFewSamples));
-    cells.push_back(point.notReached ? "not measured" : figure(point.other, point.otherHasFewSamples));
+    cells.push_back(baselineFigure(pairing, point, unit));
+    cells.push_back(otherFigure(pairing, point, unit));
     cells.push_back(point.ratio ? formatRatio(*point.ratio) + "×" : "");
     cells.push_back(describeInterval(point));
     table.add(cells);
@@ -91,7 +112,7 @@ std::string describeFigures(const Comparison& comparison, const Pairing& pairing
 
 block::Table ratioTable(const Comparison& comparison, const Pairing& pairing, RateUnit unit) {
     block::Table table{.header = {"Size", comparison.sides.front().name, comparison.sides[pairing.side].name,
-                                  "Ratio", "Interval", "Verdict"},
+                                  ratioHeading(pairing.ratio.confirmed()), "Interval", "Verdict"},
                        .textColumns = 0};
     for (const auto& point : pairing.ratio.points) addRatioRow(table, {}, pairing, point, unit);
     table.dropEmptyColumns();
@@ -99,9 +120,10 @@ block::Table ratioTable(const Comparison& comparison, const Pairing& pairing, Ra
 }
 
 block::Table ratioList(const Comparison& comparison, RateUnit unit) {
-    block::Table table{.header = {"Test", "Figure", "Size", comparison.sides.front().name,
-                                  comparison.sides.back().name, "Ratio", "Interval", "Verdict"},
-                       .textColumns = 2};
+    block::Table table{
+        .header = {"Test", "Figure", "Size", comparison.sides.front().name, comparison.sides.back().name,
+                   ratioHeading(comparison.confirmed()), "Interval", "Verdict"},
+        .textColumns = 2};
     for (const auto& pairing : comparison.pairings)
         for (const auto& point : pairing.ratio.points)
             addRatioRow(table, {pairing.heading, describeFigures(comparison, pairing)}, pairing, point, unit);
@@ -129,6 +151,37 @@ block::Table ratioOverview(const Comparison& comparison, const std::vector<std::
     return table;
 }
 
+block::Table sideTable(const Comparison& comparison, RateUnit unit) {
+    constexpr std::size_t mostTests = 8;
+    std::map<std::pair<bool, std::string>, std::vector<const Pairing*>> byTest; // latencies first
+    for (const auto& pairing : comparison.pairings)
+        if (!pairing.ratio.points.empty())
+            byTest[{!pairing.ratio.isLatency, pairing.heading}].push_back(&pairing);
+    if (byTest.empty() || byTest.size() > mostTests) return {};
+
+    block::Table table{.header = {""}, .textColumns = 1};
+    for (const auto& side : comparison.sides) table.add({side.name});
+    for (const auto& [test, pairings] : byTest) {
+        const auto size = tellingSizeOf(pairings);
+        const auto column = table.header.size();
+        table.header.push_back(fmt::format("{} at {}", test.second, formatBytes(size)));
+        table.header.push_back(ratioHeading(comparison.confirmed()));
+        for (auto& row : table.rows) row.resize(table.header.size());
+        for (const auto* pairing : pairings) {
+            const auto point = std::ranges::find(pairing->ratio.points, size, &PointRatio::bytes);
+            if (point == pairing->ratio.points.end()) continue;
+            table.rows.front()[column].text = baselineFigure(*pairing, *point, unit);
+            auto& row = table.rows[pairing->side];
+            row[column].text = otherFigure(*pairing, *point, unit);
+            if (point->ratio)
+                row[column + 1] = {
+                    fmt::format("{}× {:<7}", formatRatio(*point->ratio), nameOf(point->verdict)),
+                    markOf(point->verdict)};
+        }
+    }
+    return table;
+}
+
 block::Table differenceTable(const Comparison& comparison) {
     block::Table table{.header = {"What differs", "Kind"}};
     for (const auto& side : comparison.sides) table.header.push_back(side.name);
@@ -153,6 +206,7 @@ std::string comparisonJson(const Comparison& comparison) {
     Json json{{"baseline", comparison.sides.front().name},
               {"confirmed", comparison.confirmed()},
               {"worse", comparison.worse()},
+              {"headline", comparison.headline()},
               {"standing", comparison.standing()},
               {"summary", comparison.summary},
               {"notes", comparison.notes},

@@ -16,6 +16,9 @@ block::Table ratioTable(const Comparison& comparison, const Pairing& pairing, Ra
 block::Table ratioList(const Comparison& comparison, RateUnit unit); // every size of every test, of two sides
 block::Table ratioOverview(const Comparison& comparison,
                            const std::vector<std::size_t>& pairings); // a column for each
+// A row for each side, with each test's figure and ratio where it changed most. Empty where there are too
+// many tests.
+block::Table sideTable(const Comparison& comparison, RateUnit unit);
 block::Table differenceTable(const Comparison& comparison);
 block::Table trialTable(const BisectOutcome& outcome);
 

@@ -14,11 +14,24 @@
 namespace rdmascope {
 namespace {
 
+constexpr auto sectionTable = std::to_array<std::pair<Section, void (*)(Report&)>>({
+    {Section::Findings, addFindings},
+    {Section::Figures, addHeadlines},
+    {Section::Marks, addRequirements},
+    {Section::Charts, addCharts},
+    {Section::Topology, addTopology},
+    {Section::Tables, addDifferences},
+    {Section::Tables, addTables},
+    {Section::Definitions, addDefinitions},
+    {Section::Commands, addCommands},
+    {Section::Log, addLogs},
+});
+
 void anonymizeRuns(Report& report) {
     std::vector<Run> copies;
     copies.reserve(report.runs.size());
     for (const auto& run : report.runs) copies.push_back(*run);
-    anonymize(copies, report.title);
+    anonymize(copies, {&report.title, &report.sendersText});
     for (std::size_t index = 0; index < report.runs.size(); ++index)
         report.runs[index] = std::make_shared<const Run>(std::move(copies[index]));
 }
@@ -42,6 +55,19 @@ std::string usualTitle(const Report& report) {
 }
 
 } // namespace
+
+Result<std::set<Section>> parseSections(std::string_view text) {
+    std::set<Section> sections;
+    for (const auto& name : split(lowerCase(text), ",; ")) {
+        const auto names = namesOf(Section{});
+        if (const auto section = enumNamed<Section>(name))
+            sections.insert(*section);
+        else if (name != "none")
+            return fail(FailureKind::Usage, fmt::format("A report has no section \"{}\".", name),
+                        fmt::format("Choose from {}, or none.", join({names.begin(), names.end()})));
+    }
+    return sections;
+}
 
 void block::Table::add(const std::vector<std::string>& texts) {
     auto& row = rows.emplace_back();
@@ -86,10 +112,12 @@ void addCapped(Report& report, block::Table table, std::size_t most) {
 }
 
 Report makeReport(std::vector<std::shared_ptr<const Run>> runs, const ReportOptions& options) {
-    Report report{.title = options.title, .unit = options.unit, .runs = std::move(runs)};
+    Report report{
+        .title = options.title, .sendersText = options.text, .unit = options.unit, .runs = std::move(runs)};
     if (options.anonymize) anonymizeRuns(report);
     for (const auto& run : report.runs) {
-        report.diagnoses[run.get()] = diagnose(*run);
+        const auto& diagnosis = report.diagnoses[run.get()] = diagnose(*run);
+        report.summaries[run.get()] = summaryOf(*run, diagnosis, matricesOf(*run), checkRequirements(*run));
         if (!options.anonymize && mayHoldSecrets(run->plan)) report.readers = Readers::OwnerAlone;
     }
     report.sides = sidesOf(pointersTo(report.runs));
@@ -99,15 +127,15 @@ Report makeReport(std::vector<std::shared_ptr<const Run>> runs, const ReportOpti
     if (report.runs.size() == 1 && report.sides.front().imported() &&
         (report.sides.size() > mostTablesCompared || report.sides.size() != first.series.size()))
         report.sides = {sidesOf({&first, &first}).front()};
-    if (report.sides.size() > 1) report.comparison = compare(report.sides);
+    if (report.sides.size() > 1) report.comparison = compare(report.sides, options.tolerance);
     if (report.title.empty()) report.title = usualTitle(report);
     report.byline = fmt::format("Report by rdmascope {}.{}", RDMASCOPE_VERSION,
                                 options.anonymize ? " It is anonymized: names, addresses, commands and paths "
                                                     "are replaced, and notes and logs are left out."
                                                   : "");
-    for (const auto section : {addVerdict, addHeadlines, addRequirements, addCharts, addTopology, addFindings,
-                               addDifferences, addTables, addDefinitions, addCommands, addLogs})
-        section(report);
+    addAnswer(report);
+    for (const auto& [section, add] : sectionTable)
+        if (!options.sections || options.sections->contains(section)) add(report);
     return report;
 }
 
@@ -118,6 +146,8 @@ std::optional<std::string> textOf(const Report& report, std::string_view ending)
     for (const auto* run : runs) names.push_back(runPrefix(report, *run) + runTitle(*run));
     const auto format = lowerCase(ending);
     if (format == ".md" || format == ".markdown") return markdownOf(report);
+    if (format == ".prom") return prometheusOf(report);
+    if (format == ".xml") return junitOf(report);
     if (format == ".csv") return runs.size() == 1 ? resultsCsv(*runs.front()) : resultsCsv(runs, names);
     if (format == ".json") return runs.size() == 1 ? resultsJson(*runs.front()) : resultsJson(runs);
     return std::nullopt;

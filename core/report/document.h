@@ -2,13 +2,13 @@
 // way.
 #pragma once
 
-#include "core/analysis/findings.h"
-#include "core/analysis/matrix.h"
 #include "core/compare/comparison.h"
 #include "core/store/files.h"
+#include "core/summary/summary.h"
 
 #include <functional>
 #include <memory>
+#include <set>
 
 namespace rdmascope {
 
@@ -76,21 +76,38 @@ constexpr auto namesOf(Figure::Kind) {
 using Block =
     std::variant<block::Heading, block::Paragraph, block::Callout, block::Table, block::Code, block::Figure>;
 
+// What follows the answer, which every report has.
+enum class Section { Figures, Marks, Charts, Topology, Findings, Tables, Definitions, Commands, Log };
+
+constexpr auto namesOf(Section) {
+    return std::array{"figures", "marks",       "charts",   "topology", "findings",
+                      "tables",  "definitions", "commands", "log"};
+}
+
+// Separated by commas, or "none".
+Result<std::set<Section>> parseSections(std::string_view text);
+
 struct ReportOptions {
     std::string title; // empty for one that says what was measured
     bool anonymize = false;
     RateUnit unit = RateUnit::Bits;
+    std::string text;                          // the sender's own, which follows the answer
+    std::optional<std::set<Section>> sections; // nothing for all
+    double tolerance = usualTolerance;
 };
 
 struct Report {
     std::string title;
+    std::string sendersText;
     std::string byline;
     RateUnit unit = RateUnit::Bits;
     std::vector<std::shared_ptr<const Run>> runs; // what the rest refers to
     std::map<const Run*, Diagnosis> diagnoses;
+    std::map<const Run*, Summary> summaries;
     std::vector<ComparedSide> sides;
     std::optional<Comparison> comparison;
     std::vector<Block> blocks;
+    std::vector<block::Figure> otherCharts; // than those that show the answer
     Readers readers = Readers::AsUmaskSays; // of its file, which shows commands and variables
 };
 
@@ -103,7 +120,13 @@ std::string markdownOf(const Report& report);
 // One file that loads nothing. `draw` gives a figure as SVG, or nothing to leave it out.
 std::string htmlOf(const Report& report, const std::function<std::string(const block::Figure&)>& draw);
 
-// The formats that need no drawing, by a file's ending: ".md", ".csv" and ".json". Nothing for any other.
+// For monitoring, and for continuous integration.
+std::string prometheusOf(const Report& report);
+std::string junitOf(const Report& report);
+
+inline constexpr std::string_view reportEndings = ".html, .pdf, .svg, .png, .md, .csv, .json, .prom or .xml";
+
+// The formats that need no drawing, by a file's ending, such as ".md". Nothing for any other.
 std::optional<std::string> textOf(const Report& report, std::string_view ending);
 
 } // namespace rdmascope

@@ -1,4 +1,4 @@
-// The rest of a report: findings, differences, tables, definitions, commands and logs.
+// The rest of a report: findings, differences, tables, definitions and logs.
 #include "core/report/sections.h"
 
 #include "core/analysis/coverage.h"
@@ -117,20 +117,6 @@ std::string_view meaningOf(Definition definition) {
     return meanings.at(static_cast<std::size_t>(definition));
 }
 
-void addPeerCommands(Report& report) {
-    constexpr std::size_t mostCommands = 12;
-    std::set<std::pair<std::string, std::string>> seen;
-    block::Table table{.header = {"Test", "The same with the usual tools"}};
-    for (const auto& side : report.sides)
-        for (const auto index : side.series)
-            if (const auto& series = side.seriesAt(index); series.tool.empty() &&
-                                                           table.rows.size() < mostCommands &&
-                                                           seen.emplace(side.name, series.step.test).second)
-                if (const auto command = referenceCommand(series.step); !command.empty())
-                    table.add({sidePrefix(report, side) + series.step.test, command});
-    addCapped(report, std::move(table), mostCommands);
-}
-
 } // namespace
 
 void addFindings(Report& report) {
@@ -141,12 +127,16 @@ void addFindings(Report& report) {
         const auto prefix = runPrefix(report, *run);
         if (diagnosis.findings.empty())
             addParagraph(report, prefix + "Nothing was found in what could be checked.");
-        for (std::size_t index = 0; index < std::min(diagnosis.findings.size(), mostFindings); ++index)
-            report.blocks.emplace_back(calloutOf(diagnosis.findings[index], prefix));
-        if (diagnosis.findings.size() > mostFindings)
+        const auto groups = groupsOf(diagnosis.findings);
+        for (const auto& group : std::span(groups).first(std::min(groups.size(), mostFindings))) {
+            auto callout = calloutOf(diagnosis.findings[group.first], prefix);
+            if (!group.others.empty())
+                callout.lines.insert(callout.lines.begin(), describeOthers(group, diagnosis.findings));
+            report.blocks.emplace_back(std::move(callout));
+        }
+        if (groups.size() > mostFindings)
             addParagraph(report,
-                         fmt::format("And {} more, which the JSON export has.",
-                                     diagnosis.findings.size() - mostFindings),
+                         fmt::format("And {} more, which the JSON export has.", groups.size() - mostFindings),
                          block::Mark::Muted);
         addFailures(report, *run);
         for (const auto& [notes, lead] : {std::pair(&diagnosis.passed, "Looked for, and not found"),
@@ -159,19 +149,23 @@ void addFindings(Report& report) {
     }
 }
 
+block::Table differencesFor(const Report& report) {
+    constexpr std::size_t mostColumns = 6; // beyond which a page holds more with the sides down the side
+    if (report.sides.size() <= mostColumns) return differenceTable(*report.comparison);
+    block::Table table{.header = {"What differs", "In", "Value"}};
+    for (const auto& difference : report.comparison->differences)
+        for (std::size_t index = 0; index < report.sides.size(); ++index)
+            table.add({difference.name, report.sides[index].name, difference.values[index]});
+    return table;
+}
+
 void addDifferences(Report& report) {
     if (!report.comparison) return;
+    auto table = differencesFor(report);
+    const bool isAllUpFront = report.runs.size() > 1 && table.rows.size() <= mostDifferencesUpFront;
+    if (table.rows.empty() || isAllUpFront) return;
     report.blocks.emplace_back(block::Heading{"Differences"});
-    if (report.comparison->differences.empty()) addParagraph(report, "Nothing that was recorded differs.");
-    constexpr std::size_t mostColumns = 6; // beyond which a page holds more with the sides down the side
-    auto table = differenceTable(*report.comparison);
-    if (report.sides.size() > mostColumns) {
-        table = {.header = {"What differs", "In", "Value"}};
-        for (const auto& difference : report.comparison->differences)
-            for (std::size_t index = 0; index < report.sides.size(); ++index)
-                table.add({difference.name, report.sides[index].name, difference.values[index]});
-    }
-    addCapped(report, std::move(table), 200);
+    addCapped(report, std::move(table), mostTableRows);
 }
 
 void addTables(Report& report) {
@@ -243,25 +237,6 @@ void addDefinitions(Report& report) {
     }
     if (!table.rows.empty()) report.blocks.emplace_back(block::Heading{"Definitions"});
     addCapped(report, std::move(table), SIZE_MAX);
-}
-
-void addCommands(Report& report) {
-    report.blocks.emplace_back(block::Heading{"To reproduce"});
-    for (const auto& run : report.runs) {
-        const bool imported = run->isImported();
-        const auto command = imported ? run->series.front().launchCommand : commandLine(run->plan);
-        if (command.empty()) continue;
-        if (report.runs.size() > 1) addParagraph(report, runPrefix(report, *run) + runTitle(*run));
-        report.blocks.emplace_back(block::Code{command});
-        if (const auto mpi = std::ranges::find_if(
-                run->series, [](const Series& series) { return !series.launchCommand.empty(); });
-            !imported && mpi != run->series.end()) {
-            addParagraph(report, fmt::format("It launched {} as:", mpi->step.test), block::Mark::Muted);
-            report.blocks.emplace_back(block::Code{mpi->launchCommand});
-        }
-    }
-    addPeerCommands(report);
-    if (std::holds_alternative<block::Heading>(report.blocks.back())) report.blocks.pop_back();
 }
 
 void addLogs(Report& report) {

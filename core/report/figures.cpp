@@ -5,6 +5,7 @@
 #include "core/analysis/path.h"
 #include "core/analysis/wording.h"
 #include "core/base/text.h"
+#include "core/compare/ratiomatrix.h"
 
 #include <fmt/format.h>
 
@@ -46,7 +47,7 @@ void addRatio(Report& report, const block::Figure& curves) {
         if (std::ranges::count(curves.series[pairings[index].side], pairings[index].series) != 0 &&
             !pairings[index].ratio.points.empty())
             figure.pairings.push_back(index);
-    if (!figure.pairings.empty()) report.blocks.emplace_back(std::move(figure));
+    if (!figure.pairings.empty()) report.otherCharts.push_back(std::move(figure));
 }
 
 // At the smallest size of which every curve has samples.
@@ -58,7 +59,7 @@ void addDistribution(Report& report, block::Figure figure) {
             })) {
             figure.kind = Kind::Distribution;
             figure.size = point.bytes;
-            report.blocks.emplace_back(std::move(figure));
+            report.otherCharts.push_back(std::move(figure));
             return;
         }
 }
@@ -86,10 +87,47 @@ void addCurves(Report& report, Kind kind, bool hasMatrix) {
         if (std::ranges::any_of(figure.series,
                                 [](const auto& chosen) { return chosen.size() == mostSeriesInFull; }))
             figure.caption = fmt::format("At most {} series of each run are drawn.", mostSeriesInFull);
-        report.blocks.emplace_back(figure);
+        report.otherCharts.push_back(figure);
         addRatio(report, figure);
         if (kind == Kind::Latency) addDistribution(report, figure);
     }
+}
+
+void addMatrices(Report& report) {
+    const auto add = [&](Matrix& matrix, const std::string& caption) {
+        report.otherCharts.push_back({.kind = Kind::HeatMap,
+                                      .matrix = std::make_shared<const Matrix>(std::move(matrix)),
+                                      .caption = caption});
+    };
+    for (std::size_t side = 1; report.runs.size() > 1 && side < report.sides.size(); ++side)
+        for (auto& matrix : ratioMatricesOf(*report.comparison, side))
+            add(matrix, fmt::format("{} over {}", report.sides[side].name, report.sides.front().name));
+    for (const auto& run : report.runs)
+        for (auto& matrix : matricesOf(*run))
+            add(matrix, report.runs.size() == 1 ? "" : runPrefix(report, *run) + runTitle(*run));
+}
+
+struct AnswerSeries {
+    std::size_t side = 0;
+    SeriesId series;
+};
+
+// The one with the largest change, else the one that the run's summary points to, else its first.
+std::optional<AnswerSeries> answerSeriesOf(const Report& report) {
+    const auto& focus = report.summaries.at(report.runs.front().get()).focus;
+    if (report.comparison && report.comparison->largestChange && (report.runs.size() > 1 || !focus.series)) {
+        const auto& pairing = report.comparison->pairings[report.comparison->largestChange->pairing];
+        return AnswerSeries{pairing.side, pairing.series};
+    }
+    if (report.sides.front().series.empty()) return std::nullopt;
+    return AnswerSeries{0, focus.series.value_or(report.sides.front().series.front())};
+}
+
+bool shows(const Report& report, const block::Figure& chart, const AnswerSeries& answer) {
+    const auto& step = report.sides[answer.side].seriesAt(answer.series).step;
+    if (chart.matrix) return chart.matrix->test == step.test && chart.matrix->variant == step.variant;
+    const auto isOfTheTest = [&](const Series* series) { return series->step.test == step.test; };
+    return chart.kind != Kind::Distribution && std::ranges::any_of(seriesIn(report, chart), isOfTheTest);
 }
 
 // One drawing for each way through the hardware that a side took, up to a few.
@@ -159,20 +197,28 @@ void addNodes(Report& report) {
 
 } // namespace
 
-void addCharts(Report& report) {
-    report.blocks.emplace_back(block::Heading{"Charts"});
-    bool hasMatrix = false;
-    for (const auto& run : report.runs)
-        for (auto& matrix : matricesOf(*run)) {
-            hasMatrix = true;
-            report.blocks.emplace_back(block::Figure{
-                .kind = Kind::HeatMap,
-                .matrix = std::make_shared<const Matrix>(std::move(matrix)),
-                .caption = report.runs.size() == 1 ? "" : runPrefix(report, *run) + runTitle(*run)});
-        }
+std::vector<block::Figure> chooseCharts(Report& report) {
+    addMatrices(report);
+    auto& charts = report.otherCharts;
+    const bool hasMatrix = !charts.empty();
     addCurves(report, Kind::Latency, hasMatrix);
     addCurves(report, Kind::Bandwidth, hasMatrix);
-    if (std::holds_alternative<block::Heading>(report.blocks.back())) report.blocks.pop_back();
+
+    const auto answer = answerSeriesOf(report);
+    auto first = std::ranges::find_if(
+        charts, [&](const auto& chart) { return answer && shows(report, chart, *answer); });
+    if (first == charts.end()) first = charts.begin();
+    if (first == charts.end()) return {};
+    auto end = std::next(first);
+    if (end != charts.end() && end->kind == Kind::Ratio) ++end; // of those curves
+    std::vector chosen(first, end);
+    charts.erase(first, end);
+    return chosen;
+}
+
+void addCharts(Report& report) {
+    if (!report.otherCharts.empty()) report.blocks.emplace_back(block::Heading{"Charts"});
+    report.blocks.insert(report.blocks.end(), report.otherCharts.begin(), report.otherCharts.end());
 }
 
 void addTopology(Report& report) {
@@ -188,7 +234,7 @@ void addTopology(Report& report) {
             continue;
         block::Figure figure{.kind = Kind::Fabric,
                              .series = std::vector<std::vector<SeriesId>>(report.sides.size())};
-        figure.series[place] = {side.series.front()};
+        figure.series[place] = {report.summaries.at(side.run).focus.series.value_or(side.series.front())};
         report.blocks.emplace_back(std::move(figure));
     }
     addNodes(report);

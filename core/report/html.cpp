@@ -2,6 +2,7 @@
 #include "core/report/document.h"
 
 #include "core/base/text.h"
+#include "core/report/markup.h"
 
 #include <fmt/format.h>
 
@@ -39,19 +40,6 @@ figure svg { display: block; margin: auto; max-width: 100%; height: auto; }
 @media print { nav { display: none; } body { padding: 0; } }
 )";
 
-std::string htmlText(std::string_view text) {
-    static const std::map<char, const char*> entities{
-        {'<', "&lt;"}, {'>', "&gt;"}, {'&', "&amp;"}, {'"', "&quot;"}, {'\'', "&#39;"}};
-    std::string escaped;
-    for (const char c : text) {
-        if (entities.contains(c))
-            escaped += entities.at(c);
-        else
-            escaped += static_cast<unsigned char>(c) < ' ' && c != '\n' ? ' ' : c;
-    }
-    return escaped;
-}
-
 struct HtmlWriter {
     const std::function<std::string(const block::Figure&)>& draw;
     std::string body;
@@ -60,22 +48,22 @@ struct HtmlWriter {
 
     void operator()(const block::Heading& heading) {
         if (heading.minor) {
-            body += fmt::format("<h3>{}</h3>\n", htmlText(heading.text));
+            body += fmt::format("<h3>{}</h3>\n", markupText(heading.text));
             return;
         }
-        body += fmt::format("<h2 id=\"section-{}\">{}</h2>\n", ++sections, htmlText(heading.text));
-        contents += fmt::format("<a href=\"#section-{}\">{}</a>", sections, htmlText(heading.text));
+        body += fmt::format("<h2 id=\"section-{}\">{}</h2>\n", ++sections, markupText(heading.text));
+        contents += fmt::format("<a href=\"#section-{}\">{}</a>", sections, markupText(heading.text));
     }
 
     void operator()(const block::Paragraph& paragraph) {
-        body += fmt::format("<p class=\"{}\">{}</p>\n", nameOf(paragraph.mark), htmlText(paragraph.text));
+        body += fmt::format("<p class=\"{}\">{}</p>\n", nameOf(paragraph.mark), markupText(paragraph.text));
     }
 
     void operator()(const block::Callout& callout) {
         body += fmt::format("<aside class=\"{}\">", nameOf(callout.mark));
         for (const auto& line : callout.lead)
-            body += fmt::format("<p><strong>{}</strong></p>", htmlText(line));
-        for (const auto& line : callout.lines) body += fmt::format("<p>{}</p>", htmlText(line));
+            body += fmt::format("<p><strong>{}</strong></p>", markupText(line));
+        for (const auto& line : callout.lines) body += fmt::format("<p>{}</p>", markupText(line));
         body += "</aside>\n";
     }
 
@@ -84,22 +72,25 @@ struct HtmlWriter {
         body += "<div class=\"table\"><table><thead><tr>";
         for (std::size_t column = 0; column < table.header.size(); ++column)
             body += fmt::format("<th{}>{}</th>", column < table.textColumns ? "" : " class=\"number\"",
-                                htmlText(table.header[column]));
+                                markupText(table.header[column]));
         body += "</tr></thead><tbody>\n";
         for (const auto& row : table.rows) {
             body += "<tr>";
             for (std::size_t column = 0; column < row.size(); ++column) {
                 const auto& cell = row[column];
                 const auto* textClass = cell.text.size() <= shortText ? " short" : "";
-                body += fmt::format("<td class=\"{}{}\">{}</td>", nameOf(cell.mark),
-                                    column >= table.textColumns ? " number" : textClass, htmlText(cell.text));
+                body +=
+                    fmt::format("<td class=\"{}{}\">{}</td>", nameOf(cell.mark),
+                                column >= table.textColumns ? " number" : textClass, markupText(cell.text));
             }
             body += "</tr>\n";
         }
         body += "</tbody></table></div>\n";
     }
 
-    void operator()(const block::Code& code) { body += fmt::format("<pre>{}</pre>\n", htmlText(code.text)); }
+    void operator()(const block::Code& code) {
+        body += fmt::format("<pre>{}</pre>\n", markupText(code.text));
+    }
 
     void operator()(const block::Figure& figure) {
         const auto svg = draw(figure);
@@ -107,7 +98,7 @@ struct HtmlWriter {
         body += fmt::format("<figure>{}{}</figure>\n", svg.substr(svg.find("<svg")),
                             figure.caption.empty()
                                 ? ""
-                                : fmt::format("<figcaption>{}</figcaption>", htmlText(figure.caption)));
+                                : fmt::format("<figcaption>{}</figcaption>", markupText(figure.caption)));
     }
 };
 
@@ -132,7 +123,7 @@ std::string htmlOf(const Report& report, const std::function<std::string(const b
 {4}</body>
 </html>
 )",
-                       htmlText(report.title), styleSheet, htmlText(report.byline), writer.contents,
+                       markupText(report.title), styleSheet, markupText(report.byline), writer.contents,
                        writer.body);
 }
 

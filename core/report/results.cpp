@@ -8,6 +8,7 @@
 #include "core/base/printable.h"
 #include "core/base/text.h"
 #include "core/model/json.h"
+#include "core/summary/summary.h"
 #include "core/transport/transport.h"
 
 #include <fmt/format.h>
@@ -155,7 +156,9 @@ Json seriesJson(const Run& run, const Series& series) {
     putField(json, "mpi_parameters", series.mpiParameters);
     if (series.tool.empty()) {
         putField(json, "asked", describeAsked(series));
-        putField(json, "peer_command", referenceCommand(step));
+        const auto commands = referenceCommands(run, step);
+        if (!commands.empty()) json["peer_command"] = shellCommand(commands.back().words);
+        if (commands.size() > 1) json["peer_server_command"] = shellCommand(commands.front().words);
     }
     if (const auto ceiling = ceilingOf(run, series))
         json["ceiling_bytes_per_s"] = ceiling->rate.bytesPerSecond;
@@ -181,7 +184,21 @@ void addDiagnosis(Json& json, const Diagnosis& diagnosis) {
         json["passed"].push_back({{"id", note.id}, {"text", note.text}});
     for (const auto& note : diagnosis.unchecked)
         json["unchecked"].push_back({{"id", note.id}, {"text", note.text}});
-    if (diagnosis.summary) json["verdict"] = describe(*diagnosis.summary);
+}
+
+Json summaryJson(const Summary& summary) {
+    Json json{{"result", summary.result},
+              {"headline", headlineOf(summary)},
+              {"details", detailsOf(summary)},
+              {"nodes", Json::array()}};
+    for (const auto& node : summary.nodes) {
+        auto& entry = json["nodes"].emplace_back(Json{{"name", node.name}, {"state", node.state}});
+        if (node.fault) entry["reason"] = describe(*node.fault);
+        if (node.latency) entry["latency_ns"] = rounded(node.latency->count());
+        if (node.sending) entry["send_bytes_per_s"] = rounded(node.sending->bytesPerSecond);
+        if (node.receiving) entry["receive_bytes_per_s"] = rounded(node.receiving->bytesPerSecond);
+    }
+    return json;
 }
 
 Json runJson(const Run& run) {
@@ -196,8 +213,11 @@ Json runJson(const Run& run) {
         json["seconds"] = rounded(run.duration.count());
     }
     for (const auto& series : run.series) json["series"].push_back(seriesJson(run, series));
-    addDiagnosis(json, diagnose(run));
-    for (const auto& check : checkRequirements(run)) {
+    const auto diagnosis = diagnose(run);
+    const auto checks = checkRequirements(run);
+    addDiagnosis(json, diagnosis);
+    json["summary"] = summaryJson(summaryOf(run, diagnosis, matricesOf(run), checks));
+    for (const auto& check : checks) {
         Json entry{{"requirement", check.requirement}, {"measured", check.measured}, {"met", check.met}};
         putField(entry, "series", check.series);
         putField(entry, "test", check.test);
@@ -222,7 +242,7 @@ constexpr std::string_view csvHeader =
     "test,from,to,variant,definition,status,transport,device,netdev,bytes,samples,lost,min_ns,median_ns,mean_"
     "ns,"
     "p90_ns,p99_ns,p99.9_ns,max_ns,bytes_per_s,messages_per_s,purpose,"
-    "few_samples,attempt,interruptions,osu_program,osu_latency_ns,osu_bytes_per_s\n";
+    "few_samples,attempt,interruptions,osu_program,osu_latency_ns,osu_bytes_per_s,time\n";
 
 std::string csvTime(std::optional<Nanoseconds> time) {
     return time ? csvNumber(time->count()) : "";
@@ -252,9 +272,9 @@ std::string attemptRows(const Run& run, const Series& series, const std::string&
                             point.samples != 0 ? std::to_string(point.samples) : "",
                             point.reported ? "" : std::to_string(point.lost));
         for (const auto statistic : everyStatistic) text += "," + csvTime(point.latency(statistic));
-        text += fmt::format(",{},{},{},{},{},{},{}\n", csvNumber(bytesPerSecond(series, point)),
+        text += fmt::format(",{},{},{},{},{},{},{},{}\n", csvNumber(bytesPerSecond(series, point)),
                             csvNumber(point.messagesPerSecond()), purpose, point.hasFewSamples(), attempt,
-                            series.interruptions.size(), osuCells(series, point));
+                            series.interruptions.size(), osuCells(series, point), csvCell(run.startedAt));
     }
     return text;
 }
@@ -272,8 +292,13 @@ std::string csvRows(const Run& run, const std::string& lead) {
 
 } // namespace
 
-std::string resultsJson(const Run& run) {
-    return toText(runJson(run), 2) + '\n';
+std::string resultsJson(const Run& run, const std::optional<BaselineVerdict>& baseline) {
+    auto json = runJson(run);
+    if (baseline)
+        json["baseline"] = {{"started_at", baseline->startedAt},
+                            {"worse", baseline->isWorse},
+                            {"headline", baseline->sentence}};
+    return toText(json, 2) + '\n';
 }
 
 std::string resultsJson(const std::vector<const Run*>& runs) {

@@ -2,12 +2,12 @@
 // figure that is not known is left out.
 #pragma once
 
-#include "core/model/run.h"
+#include "core/history/baseline.h"
 
 namespace rdmascope {
 
 // Each ends with a line end.
-std::string resultsJson(const Run& run);
+std::string resultsJson(const Run& run, const std::optional<BaselineVerdict>& baseline = {});
 std::string resultsCsv(const Run& run); // a row for each series and size
 
 // Several runs: a JSON array, or one table whose first column names the run.

@@ -86,6 +86,15 @@ std::optional<Approval> installationOn(const Inventory* node) {
     return approvalOf(plan);
 }
 
+// It may be held to the site's MCA parameters that the run found, too.
+std::optional<Approval> siteParametersOn(const Inventory* node) {
+    if (!node || !node->mpi) return std::nullopt;
+    Plan plan{.nodes = {node->node}};
+    for (const auto& entry : openmpi::siteAsItWas(*node))
+        if (!plan.settings.set(key::mca, entry)) return std::nullopt;
+    return approvalOf(plan);
+}
+
 } // namespace
 
 // A value that every variant overrides counts too, since a preset or an edit can take the variants away.
@@ -122,7 +131,8 @@ std::vector<Approval> approvalsIn(const Run& run) {
     for (const auto& variant : variantsOf(run.plan)) {
         const auto& first = variant.nodes.front();
         for (const auto* node : {run.inventory(first), run.inventory(first, variant.label)})
-            if (auto installation = installationOn(node)) approvals.push_back(std::move(*installation));
+            for (const auto& found : {installationOn(node), siteParametersOn(node)})
+                if (found) approvals.push_back(*found);
     }
     return approvals;
 }

@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/store/journal.h"
+#include "core/store/sha256.h"
+#include "core/transport/transport.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -74,7 +76,72 @@ bool hasWriter(const std::filesystem::path& file) {
     return descriptor && flock(descriptor.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
+// It holds a link to each remembered file.
+std::filesystem::path rememberedFolder() {
+    return dataFolder() / "opened";
+}
+
+std::filesystem::path pastedFolder() {
+    return dataFolder() / "pasted";
+}
+
+std::filesystem::path fullPathOf(const std::filesystem::path& file) {
+    return std::filesystem::absolute(file).lexically_normal();
+}
+
+// Start times are whole seconds, and runs may be shorter.
+void sortNewestFirst(std::vector<StoredRun>& runs) {
+    const auto writtenAt = [](const StoredRun& run) {
+        std::error_code ignored;
+        return std::filesystem::last_write_time(run.file, ignored);
+    };
+    std::ranges::sort(runs, [&](const StoredRun& a, const StoredRun& b) {
+        return a.startedAt != b.startedAt ? a.startedAt > b.startedAt : writtenAt(a) > writtenAt(b);
+    });
+}
+
 } // namespace
+
+std::string describePlan(const Plan& plan, const std::vector<std::string>& tests) {
+    std::vector<std::string> transports;
+    for (const auto transport : everyValueOf<TransportId>()) {
+        const auto isOfIt = [&](const std::string& name) {
+            return findTest(name) && findTest(name)->transport == transport;
+        };
+        if (std::ranges::any_of(tests, isOfIt)) transports.emplace_back(transportOf(transport).title());
+    }
+    const auto nodes = nodesOf(plan);
+    auto where = nodes.size() > 2 ? fmt::format("{} nodes", formatCount(nodes.size())) : join(nodes);
+    if (std::ranges::all_of(nodes, isLocalNode)) where = "this machine";
+    auto what = tests.size() == 1 ? tests.front() : join(transports);
+    auto text = fmt::format("{} on {}", what.empty() ? "Run" : what, where);
+    for (const auto& varied : plan.vary) text += fmt::format(", by {}", varied.name);
+    if (plan.settings[key::load]) text += ", under load";
+    return text;
+}
+
+std::string StoredRun::resultText() const {
+    if (!isOurs && status == Status::Complete) return "";
+    if (status == Status::Cancelled) return "stopped";
+    const bool wasJudged = status == Status::Complete && digest && digest->result != RunResult::None;
+    return std::string(wasJudged ? nameOf(digest->result) : nameOf(status));
+}
+
+std::string StoredRun::latencyText() const {
+    if (!digest || !digest->latency) return "";
+    return formatTime(*digest->latency) + (digest->fewSamples ? " *" : "");
+}
+
+std::string StoredRun::bandwidthText(RateUnit unit) const {
+    if (!digest || !digest->bandwidth) return "";
+    return formatRate(*digest->bandwidth, unit) + (digest->fewSamples ? " *" : "");
+}
+
+std::string StoredRun::title() const {
+    if (!annotation.name.empty()) return annotation.name;
+    if (file.parent_path() == pastedFolder()) return "Pasted results";
+    return isKeptByLibrary(file) ? describePlan(plan, tests) : file.filename().string();
+}
 
 Result<StoredRun> summarizeRun(const std::filesystem::path& file) {
     std::ifstream input(file, std::ios::binary);
@@ -94,6 +161,7 @@ Result<StoredRun> summarizeRun(const std::filesystem::path& file) {
     if (const auto end = closing.empty() ? std::nullopt : decodedAs<RunEnded>(closing.front())) {
         run.status = end->status;
         run.duration = end->duration;
+        run.digest = end->digest;
     } else if (hasWriter(file)) {
         run.status = Status::Running;
     }
@@ -106,16 +174,56 @@ std::vector<StoredRun> listRuns(const std::filesystem::path& folder) {
     for (const auto& entry : std::filesystem::directory_iterator(folder, ignored))
         if (entry.path().extension() == ".rdmarun" && entry.is_regular_file(ignored))
             if (auto run = summarizeRun(entry.path())) runs.push_back(std::move(*run));
-    std::ranges::sort(runs, [](const StoredRun& a, const StoredRun& b) {
-        return std::tie(a.startedAt, a.file) > std::tie(b.startedAt, b.file);
-    });
+    sortNewestFirst(runs);
     return runs;
 }
 
+std::vector<StoredRun> listLibrary() {
+    auto runs = listRuns(runsFolder());
+    std::error_code ignored;
+    for (const auto& link : std::filesystem::directory_iterator(rememberedFolder(), ignored)) {
+        if (!link.is_regular_file(ignored)) continue; // it may be back once its file system is
+        const auto file = std::filesystem::read_symlink(link.path(), ignored);
+        runs.push_back(summarizeRun(file).value_or(
+            StoredRun{.file = file, .status = Status::Complete, .isOurs = false}));
+    }
+    sortNewestFirst(runs);
+    return runs;
+}
+
+Result<void> rememberFile(const std::filesystem::path& file) {
+    const auto path = fullPathOf(file);
+    std::error_code error;
+    if (path.parent_path() == runsFolder() || !std::filesystem::is_regular_file(path, error)) return {};
+    if (auto made = makePrivateFolder(rememberedFolder()); !made) return made;
+    std::filesystem::create_symlink(path, rememberedFolder() / sha256Hex(path.string()), error);
+    if (!error || error == std::errc::file_exists) return {};
+    return fail(FailureKind::System,
+                fmt::format("Cannot add {} to the library: {}.", path.string(), error.message()));
+}
+
+void forgetFile(const std::filesystem::path& file) {
+    std::error_code ignored;
+    std::filesystem::remove(rememberedFolder() / sha256Hex(fullPathOf(file).string()), ignored);
+}
+
+Result<std::filesystem::path> keepPastedText(std::string_view text) {
+    const auto file = pastedFolder() / (sha256Hex(text).substr(0, 12) + ".txt");
+    return makePrivateFolder(pastedFolder()).and_then([&] { return writeFile(file, text); }).map([&] {
+        return file;
+    });
+}
+
+bool isKeptByLibrary(const std::filesystem::path& file) {
+    return file.parent_path() == runsFolder() || file.parent_path() == pastedFolder();
+}
+
 bool matches(const StoredRun& run, std::string_view query) {
-    const auto text = lowerCase(fmt::format("{} {} {} {} {} {} {}", run.annotation.name,
-                                            join(run.annotation.tags), run.annotation.notes, join(run.nodes),
-                                            join(run.tests), run.startedAt, nameOf(run.status)));
+    const auto fileName = isKeptByLibrary(run.file) ? "" : run.file.filename().string();
+    const auto result = run.digest ? nameOf(run.digest->result) : "";
+    const auto text = lowerCase(
+        join({run.title(), fileName, std::string(result), join(run.annotation.tags), run.annotation.notes,
+              join(run.nodes), join(run.tests), run.startedAt, std::string(nameOf(run.status))}));
     return std::ranges::all_of(split(lowerCase(query)),
                                [&](const std::string& word) { return contains(text, word); });
 }

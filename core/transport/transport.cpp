@@ -36,9 +36,16 @@ std::string referenceProgram(const Step& step) {
     return test && !test->reference.empty() ? transportOf(step).referenceProgram(step) : "";
 }
 
-std::string referenceCommand(const Step& step) {
-    if (referenceProgram(step).empty() || step.ends.empty() || step.sizes.empty()) return "";
-    return shellCommand(transportOf(step).referenceCommand(step));
+std::vector<NodeCommand> referenceCommands(const Run& run, const Step& step) {
+    if (referenceProgram(step).empty() || step.ends.empty() || step.sizes.empty()) return {};
+    NodeViews nodes;
+    for (const auto& end : step.ends) nodes.push_back(run.inventory(end.node, step.variant));
+    if (std::ranges::count(nodes, nullptr) != 0) return {};
+    try {
+        return transportOf(step).referenceCommands(step, nodes);
+    } catch (const Error&) {
+        return {}; // the step was refused for the same reason
+    }
 }
 
 const std::string& referencePathOn(const Inventory& node, const Step& step) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/model/facts.h"
-#include "core/model/step.h"
+#include "core/model/run.h"
 #include "core/transport/processmanager.h"
 #include "core/wire/workload.h"
 
@@ -50,6 +50,11 @@ struct ClaimedPath {
     std::vector<std::string> interfaces;
 };
 
+struct NodeCommand {
+    std::string node;
+    std::vector<std::string> words;
+};
+
 // Every function is pure virtual, so that a transport which lacks one does not compile.
 class Transport {
 public:
@@ -85,9 +90,10 @@ public:
 
     virtual std::string describeAsked(const Step& step) const = 0; // "RC", "MPI over TCP"
     virtual ClaimedPath claimedPath(const ConnectedEnd& end) const = 0;
-    // The other tool's program that measures the same, and its whole command. The test has such a program.
+    // The other tool's program that measures the same, and the commands that run it by hand, in their order.
+    // The test has such a program.
     virtual std::string referenceProgram(const Step& step) const = 0;
-    virtual std::vector<std::string> referenceCommand(const Step& step) const = 0;
+    virtual std::vector<NodeCommand> referenceCommands(const Step& step, const NodeViews& nodes) const = 0;
     // For --tool reference: what one end runs. A server, on the last end, may listen on that port.
     virtual std::vector<std::string> referenceCommandOn(const Step& step, const NodeViews& nodes,
                                                         std::size_t end, int tcpPort) const = 0;
@@ -99,9 +105,9 @@ const Transport& transportOf(const Step& step); // its test must be one of ours
 // What the agents are sent for a resolved step.
 Workload workloadOf(const Step& step);
 
-// "osu_bcast", and the perftest, qperf or OSU command that measures the same. Empty where there is none.
+// "osu_bcast", and the perftest, qperf or OSU commands that measure the same. Empty where there is none.
 std::string referenceProgram(const Step& step);
-std::string referenceCommand(const Step& step);
+std::vector<NodeCommand> referenceCommands(const Run& run, const Step& step);
 
 // Where the node has that program. Throws Error if it has none.
 const std::string& referencePathOn(const Inventory& node, const Step& step);

@@ -20,6 +20,12 @@ inline constexpr Seconds agentSilenceLimit{125};
 // A visit is reported when it ends, so this is what a kill can lose.
 inline constexpr Seconds longestVisit{8};
 
+// How long a stream must last for filling and draining its window to cost little. That takes one round trip,
+// and starting and stopping both ways takes two.
+constexpr Seconds shortestStream(Metric metric, Seconds roundTrip) {
+    return std::min(roundTrip * (metric == Metric::TwoWayBandwidth ? 200 : 100), Seconds(4));
+}
+
 // Between the controller and the agent.
 
 struct Hello {

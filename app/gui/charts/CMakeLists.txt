@@ -1,1 +1,1 @@
-rdmascope_library(gui-charts gui-theme analysis store Qt6::Charts Qt6::Svg)
+rdmascope_library(gui-charts gui-theme history Qt6::Charts Qt6::Svg)

@@ -4,41 +4,58 @@
 #include "app/gui/charts/readout.h"
 #include "app/gui/charts/scale.h"
 #include "app/gui/theme/layouts.h"
+#include "app/gui/theme/plaintext.h"
 
-#include <QContextMenuEvent>
 #include <QGridLayout>
 #include <QMenu>
-#include <QPushButton>
 #include <QScrollArea>
+#include <QToolButton>
 
 namespace rdmascope {
 
 ChartPane::ChartPane(QWidget* parent)
-    : QWidget(parent),
-      m_grid(new QGridLayout),
-      m_readout(new Readout),
-      m_unzoom(new QPushButton("Reset zoom")) {
+    : QWidget(parent), m_grid(new QGridLayout), m_readout(new Readout), m_unzoom(new QToolButton) {
     auto* scroll = scrolling(m_readout);
     scroll->setFixedWidth(Readout::fullWidth);
     m_readout->setAccessibleName("Values at the crosshair");
     setAccessibleName("Charts");
+    fillWithCanvas(*this);
+    m_unzoom->setText("Reset zoom");
     m_unzoom->hide();
+    auto* options = new QToolButton;
+    auto* menu = new QMenu(this);
+    options->setText("Chart options ▾");
+    options->setMenu(menu);
+    options->setPopupMode(QToolButton::InstantPopup);
+    connect(menu, &QMenu::aboutToShow, this, [this, menu] { fillMenu(*menu, std::nullopt); });
+    for (auto* button : {options, m_unzoom}) setLook(button, "link");
 
+    auto* buttons = new QHBoxLayout;
+    buttons->setContentsMargins(4, 2, 8, 4);
+    buttons->addWidget(options);
+    buttons->addStretch();
+    buttons->addWidget(m_unzoom);
     auto* side = new QVBoxLayout;
     side->addWidget(scroll, 1);
-    side->addWidget(m_unzoom);
+    side->addLayout(buttons);
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->setSpacing(0);
     row->addLayout(m_grid, 1);
     row->addLayout(side);
     connect(m_readout, &Readout::picked, this, &ChartPane::curvePicked);
-    connect(m_unzoom, &QPushButton::clicked, this, &ChartPane::resetZoom);
+    connect(m_readout, &Readout::toggled, this, &ChartPane::toggleCurve);
+    connect(m_unzoom, &QToolButton::clicked, this, &ChartPane::resetZoom);
 }
 
 ChartView* ChartPane::makeView() {
     auto* view = new ChartView(this);
     connect(view, &ChartView::zoomed, this, &ChartPane::zoomTo);
+    connect(view, &ChartView::zoomReset, this, &ChartPane::resetZoom);
+    connect(view, &ChartView::zoomedVertically, this, [this](const QString& title, Range yPositions) {
+        m_verticalZooms[title] = yPositions;
+        zoomTo(m_zoom);
+    });
     connect(view, &ChartView::stepped, this, &ChartPane::step);
     connect(view, &ChartView::hovered, this, [this](std::optional<double> x) {
         if (std::exchange(m_hovered, x) != x) showCrosshair();
@@ -52,20 +69,49 @@ ChartView* ChartPane::makeView() {
 }
 
 void ChartPane::setPlots(std::vector<Plot> plots, std::size_t columns) {
-    if (plots.size() != m_views.size() || columns != m_columns) {
-        for (auto* view : m_views) m_grid->removeWidget(view);
-        for (; m_views.size() > plots.size(); m_views.pop_back()) {
-            m_views.back()->hide();
-            m_views.back()->deleteLater();
-        }
-        while (m_views.size() < plots.size()) m_views.push_back(makeView());
-        for (std::size_t i = 0; i < m_views.size(); ++i)
-            m_grid->addWidget(m_views[i], static_cast<int>(i / columns), static_cast<int>(i % columns));
-    }
-    m_plots = std::move(plots);
+    m_given = std::move(plots);
     m_columns = columns;
+    applyOptions();
+}
+
+void ChartPane::applyOptions() {
+    m_plots = m_options.appliedTo(m_given);
+    for (; m_views.size() > m_plots.size(); m_views.pop_back()) {
+        m_grid->removeWidget(m_views.back());
+        m_views.back()->hide();
+        m_views.back()->deleteLater();
+    }
+    while (m_views.size() < m_plots.size()) m_views.push_back(makeView());
+    arrangeViews();
     zoomTo(m_zoom);
     showCrosshair();
+}
+
+void ChartPane::toggleCurve(const QString& label) {
+    if (m_options.hiddenCurves.erase(label) == 0) m_options.hiddenCurves.insert(label);
+    applyOptions();
+}
+
+void ChartPane::arrangeViews() {
+    constexpr int leastStackedHeight = 360;
+    const bool tooLow =
+        height() < leastStackedHeight * std::ssize(m_views) && width() - Readout::fullWidth > height();
+    const auto across = m_columns == 1 && tooLow ? m_views.size() : m_columns;
+    const std::pair arranged(m_views.size(), across);
+    if (std::exchange(m_arranged, arranged) == arranged) return;
+    for (std::size_t i = 0; i < m_views.size(); ++i) {
+        m_grid->removeWidget(m_views[i]);
+        m_grid->addWidget(m_views[i], static_cast<int>(i / across), static_cast<int>(i % across));
+    }
+}
+
+void ChartPane::resizeEvent(QResizeEvent* /*event*/) {
+    arrangeViews();
+}
+
+void ChartPane::resetZoom() {
+    m_verticalZooms.clear();
+    zoomTo(std::nullopt);
 }
 
 void ChartPane::setSelectedX(std::optional<double> x) {
@@ -95,7 +141,7 @@ void ChartPane::zoomTo(std::optional<Range> xPositions) {
             m_zoom = {low, low + span};
         }
     }
-    m_unzoom->setVisible(m_zoom.has_value());
+    m_unzoom->setVisible(m_zoom || !m_verticalZooms.empty());
     showPlots();
 }
 
@@ -116,8 +162,12 @@ void ChartPane::step(int direction) {
 void ChartPane::showPlots() {
     if (m_plots.empty()) return;
     const auto x = m_zoom ? *m_zoom : fitX(plotsFrom(0, m_plots.size()));
-    for (std::size_t i = 0; i < m_plots.size(); ++i)
-        m_views[i]->setPlot(m_plots[i], x, fitY(plotsFrom(i - i % m_columns, m_columns), x));
+    for (std::size_t i = 0; i < m_plots.size(); ++i) {
+        const auto zoom = m_verticalZooms.find(m_plots[i].title);
+        const auto y =
+            zoom != m_verticalZooms.end() ? zoom->second : fitY(plotsFrom(i - i % m_columns, m_columns), x);
+        m_views[i]->setPlot(m_plots[i], x, y);
+    }
 }
 
 void ChartPane::showCrosshair() {
@@ -127,17 +177,6 @@ void ChartPane::showCrosshair() {
             if (!x && !curve.samples.empty()) x = curve.samples.front().x;
     for (auto* view : m_views) view->setCrosshair(x);
     m_readout->setValues(m_plots, x);
-}
-
-void ChartPane::contextMenuEvent(QContextMenuEvent* event) {
-    const auto clicked = std::ranges::find(m_views, childAt(event->pos()));
-    const auto chosen =
-        clicked == m_views.end() ? picture() : pictureOf({m_plots[clicked - m_views.begin()]});
-    QMenu menu(this);
-    addPictureActions(menu, [&] { return Picture(chosen); });
-    menu.addSeparator();
-    menu.addAction("&Reset zoom", this, &ChartPane::resetZoom)->setEnabled(m_zoom.has_value());
-    menu.exec(event->globalPos());
 }
 
 } // namespace rdmascope

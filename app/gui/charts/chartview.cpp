@@ -48,8 +48,7 @@ void ChartView::paintEvent(QPaintEvent* /*event*/) {
     if (m_drag) {
         auto shade = colours().accent;
         shade.setAlpha(40);
-        painter.fillRect(QRectF(QPointF(m_drag->low, area.top()), QPointF(m_drag->high, area.bottom())),
-                         shade);
+        painter.fillRect(draggedArea(), shade);
     }
 }
 
@@ -98,36 +97,46 @@ int ChartView::nearestCurve(double x, double pixelY) const {
     return id;
 }
 
+// A drag spans the axis that it mostly follows.
+QRectF ChartView::draggedArea() const {
+    const auto area = viewport().area;
+    const auto box = QRectF(m_drag->p1(), m_drag->p2()).normalized();
+    if (box.height() > box.width()) return {area.left(), box.top(), area.width(), box.height()};
+    return {box.left(), area.top(), box.width(), area.height()};
+}
+
 void ChartView::zoomAbout(double position, double factor) {
     emit zoomed(Range{position - (position - m_x.low) * factor, position + (m_x.high - position) * factor});
 }
 
 void ChartView::mousePressEvent(QMouseEvent* event) {
-    if (event->button() == Qt::LeftButton) m_drag = {event->position().x(), event->position().x()};
+    if (event->button() == Qt::LeftButton) m_drag = QLineF(event->position(), event->position());
 }
 
 void ChartView::mouseMoveEvent(QMouseEvent* event) {
     if (m_drag) {
-        m_drag->high = event->position().x();
+        m_drag->setP2(event->position());
         update();
     }
     emit hovered(nearestX(event->position().x()));
 }
 
 void ChartView::mouseReleaseEvent(QMouseEvent* event) {
-    const auto drag = std::exchange(m_drag, std::nullopt);
-    if (!drag) return;
+    if (!m_drag) return;
+    const auto box = QRectF(m_drag->p1(), event->position()).normalized();
+    m_drag.reset();
     update();
-    const double end = event->position().x();
-    const auto [left, right] = std::minmax(drag->low, end);
-    if (right - left > 8)
-        emit zoomed(Range{viewport().positionX(left), viewport().positionX(right)});
-    else if (const auto x = nearestX(end))
+    const auto view = viewport();
+    if (box.height() > std::max(box.width(), 8.0))
+        emit zoomedVertically(m_plot.title, {view.positionY(box.bottom()), view.positionY(box.top())});
+    else if (box.width() > 8)
+        emit zoomed(Range{view.positionX(box.left()), view.positionX(box.right())});
+    else if (const auto x = nearestX(event->position().x()))
         emit picked(*x, nearestCurve(*x, event->position().y()));
 }
 
 void ChartView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
-    emit zoomed(std::nullopt);
+    emit zoomReset();
 }
 
 void ChartView::wheelEvent(QWheelEvent* event) {
@@ -153,7 +162,7 @@ void ChartView::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_Minus:
         return zoomAbout(centre, 1 / 0.7);
     case Qt::Key_Home:
-        return emit zoomed(std::nullopt);
+        return emit zoomReset();
     default:
         QWidget::keyPressEvent(event);
     }

@@ -20,7 +20,9 @@ signals:
     void hovered(std::optional<double> x);
     void picked(double x, int curveId);
     void stepped(int direction);
-    void zoomed(std::optional<rdmascope::Range> xPositions); // nothing for the whole
+    void zoomed(rdmascope::Range xPositions);
+    void zoomedVertically(const QString& title, rdmascope::Range yPositions);
+    void zoomReset();
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -37,6 +39,7 @@ private:
     Viewport viewport() const { return Viewport::within(rect(), m_x, m_y); }
     std::optional<double> nearestX(double pixel) const;
     int nearestCurve(double x, double pixelY) const;
+    QRectF draggedArea() const;
     void zoomAbout(double position, double factor);
     void paintCrosshair(QPainter& painter, double x) const;
 
@@ -46,7 +49,7 @@ private:
     Renderer m_renderer;
     QPixmap m_drawn; // so that moving the crosshair draws no curve again
     std::optional<double> m_crosshair;
-    std::optional<Range> m_drag; // in pixels, from where it began
+    std::optional<QLineF> m_drag; // in pixels, from where it began
 };
 
 } // namespace rdmascope

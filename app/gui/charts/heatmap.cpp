@@ -1,6 +1,5 @@
 #include "app/gui/charts/heatmap.h"
 
-#include "app/gui/charts/runplots.h"
 #include "app/gui/theme/plaintext.h"
 #include "core/analysis/wording.h"
 
@@ -56,20 +55,20 @@ std::vector<double> meritsOfNodes(const Matrix& matrix) {
     return sums;
 }
 
-// It reaches at least to about the marks for a slow pair, so that a healthy spread looks calm.
+// The same colour always means the same distance from the median pair, so a healthy cluster is blue.
 Range colourScale(const Matrix& matrix) {
-    Range range{HUGE_VAL, 0};
-    for (const auto& cell : matrix.cells)
-        if (cell.value && *cell.value > 0)
-            range = {std::min(range.low, *cell.value), std::max(range.high, *cell.value)};
-    if (range.high == 0) return {};
-    if (matrix.isLatency) return {range.low, std::max(range.high, range.low * 2.1)};
-    return {std::min(range.low, range.high * 0.8), range.high};
+    constexpr double warmestLatency = 3;
+    constexpr double warmestBandwidth = 0.5;
+    const auto summary = summaryOf(matrix);
+    if (summary.measured.empty()) return {};
+    const double usual = matrix.holdsRatios ? 1 : *summary.middle().value;
+    return matrix.isLatency ? Range{usual, usual * warmestLatency} : Range{usual * warmestBandwidth, usual};
 }
 
 QString subtitleOf(const Matrix& matrix) {
-    QString text =
-        matrix.isLatency ? "median at the smallest size" : "from row to column, at the largest size";
+    auto text = matrix.isLatency ? qt(nameOf(matrix.statistic)) + " at the smallest size"
+                                 : "from row to column, at the largest size";
+    if (matrix.holdsRatios) text.prepend("ratio to the baseline, ");
     if (std::ranges::any_of(matrix.cells, &MatrixCell::fewSamples)) text += "; " + qt(fewSamplesLegend());
     return text;
 }
@@ -131,7 +130,7 @@ const MatrixCell* HeatMap::cellAt(int row, int column) const {
 }
 
 QString HeatMap::format(double value) const {
-    return formatQuantity(m_matrix.isLatency ? Quantity::Time : quantityOf(m_unit), value);
+    return qt(formatMatrixValue(m_matrix, value, m_unit));
 }
 
 QString HeatMap::describe(const MatrixCell& cell) const {
@@ -189,8 +188,8 @@ void HeatMap::paintCells(QPainter& painter, const QRectF& cells, const Window& w
             if (!cell || !cell->value) {
                 painter.fillRect(box, theme.grid);
                 painter.setPen(theme.muted);
-                if (size.width() >= 84 && size.height() >= 14)
-                    painter.drawText(box, Qt::AlignCenter, "not measured");
+                if (size.height() >= 14)
+                    painter.drawText(box, Qt::AlignCenter, size.width() >= 84 ? "not measured" : "×");
                 continue;
             }
             const QColor colour(m_image.pixel(window.column + column, window.row + row));
@@ -201,7 +200,8 @@ void HeatMap::paintCells(QPainter& painter, const QRectF& cells, const Window& w
             }
             if (size.height() < 14) continue;
             painter.setPen(qGray(colour.rgb()) > 135 ? Qt::black : Qt::white);
-            auto text = size.width() < 62 ? QString() : format(*cell->value);
+            auto text = format(*cell->value);
+            if (painter.fontMetrics().horizontalAdvance(text) > size.width() - 3) text.clear();
             if (cell->fewSamples) text += " *";
             painter.drawText(box, Qt::AlignCenter, text.trimmed());
         }
@@ -241,9 +241,11 @@ void HeatMap::paintKey(QPainter& painter, const QRectF& cells, const Colours& th
                          QColor(heatColour(step / (steps - 1.0))));
     const auto labels = bar.adjusted(18, 0, keyWidth, 0);
     painter.setPen(theme.muted);
-    painter.drawText(labels, Qt::AlignTop, format(m_matrix.isLatency ? m_scale.low : m_scale.high));
+    painter.drawText(labels, Qt::AlignTop,
+                     m_matrix.isLatency ? "≤ " + format(m_scale.low) : "≥ " + format(m_scale.high));
     painter.drawText(labels, Qt::AlignVCenter, format(std::sqrt(m_scale.low * m_scale.high)));
-    painter.drawText(labels, Qt::AlignBottom, format(m_matrix.isLatency ? m_scale.high : m_scale.low));
+    painter.drawText(labels, Qt::AlignBottom,
+                     m_matrix.isLatency ? "≥ " + format(m_scale.high) : "≤ " + format(m_scale.low));
 }
 
 void HeatMap::paint(QPainter& painter, const QRectF& area, const Window& window, const Colours& theme) const {

@@ -3,6 +3,9 @@
 #include "app/gui/theme/plaintext.h"
 #include "core/base/units.h"
 
+#include <QDateTime>
+#include <QTimeZone>
+
 #include <algorithm>
 #include <cmath>
 
@@ -25,6 +28,10 @@ QString formatPercentile(double fraction) {
 
 } // namespace
 
+QString formatUtc(double secondsSince1970, const QString& format) {
+    return QDateTime::fromSecsSinceEpoch(std::llround(secondsSince1970), QTimeZone::utc()).toString(format);
+}
+
 QString formatQuantity(Quantity quantity, double value) {
     switch (quantity) {
     case Quantity::Size:
@@ -39,6 +46,8 @@ QString formatQuantity(Quantity quantity, double value) {
         return qt(formatPerSecond(value));
     case Quantity::Elapsed:
         return formatElapsed(value);
+    case Quantity::Date:
+        return formatUtc(value, "yyyy-MM-dd HH:mm");
     case Quantity::Share:
         return (value > 0 && value < 1e-5 ? "under 0.001" : QString::number(value * 100, 'g', 3)) + "%";
     case Quantity::Percentile:

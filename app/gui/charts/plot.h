@@ -16,12 +16,14 @@ enum class Quantity {
     ByteRate,   // bytes a second, shown as GB/s
     PerSecond,  // messages a second
     Elapsed,    // seconds
+    Date,       // seconds since 1970, shown in UTC
     Share,      // from 0 to 1
     Percentile, // from 0 to below 1, with a step for each further nine
     Ratio,      // "1.25×"
 };
 
 QString formatQuantity(Quantity quantity, double value);
+QString formatUtc(double secondsSince1970, const QString& format);
 
 struct Range {
     double low = 0;
@@ -55,6 +57,8 @@ struct Curve {
     bool emphasised = false;     // among many curves, only such a one keeps its band and error bars
     int id = -1;                 // the caller's own, which a click on the curve gives back
     std::vector<Sample> samples; // ascending by x
+    QString subject;             // what was measured; curves that share it are repeats
+    bool hidden = false;         // by the user: it has no samples, and stays in the read-out
     bool operator==(const Curve&) const = default;
 };
 
@@ -62,6 +66,7 @@ struct Curve {
 struct Level {
     double y = 0;
     QString label;
+    bool isPassMark = false;
     bool operator==(const Level&) const = default;
 };
 

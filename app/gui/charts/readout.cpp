@@ -43,19 +43,21 @@ void Readout::setValues(const std::vector<Plot>& plots, std::optional<double> x)
     m_compact = curves > 8;
     m_entries.clear();
     for (const auto& plot : plots) {
-        if (plot.empty()) continue;
+        if (plot.empty() && std::ranges::none_of(plot.curves, &Curve::hidden)) continue;
         m_entries.push_back(
             {.label = plot.title, .value = x ? "at " + formatQuantity(plot.x.quantity, *x) : QString()});
         const auto leftOut = !m_compact && labelsFit(plot) ? QStringList() : sharedLabelParts(plot);
         for (const auto& curve : plot.curves) {
             const auto* sample = x ? sampleAt(curve, plot.x, *x) : nullptr;
             QString value = sample ? formatQuantity(plot.y.quantity, sample->y) : "–";
+            if (curve.hidden) value = "hidden";
             if (sample && sample->fewSamples && m_compact)
                 value += " *"; // where there is no room for the note
             m_entries.push_back({.curve = Curve{.colour = curve.colour,
                                                 .style = curve.style,
                                                 .emphasised = curve.emphasised,
-                                                .id = curve.id},
+                                                .id = curve.id,
+                                                .hidden = curve.hidden},
                                  .label = curve.label,
                                  .shownLabel = labelWithout(curve.label, leftOut),
                                  .value = value,
@@ -109,10 +111,12 @@ void Readout::paintEntry(QPainter& painter, const Entry& entry) const {
     };
     auto line = box.adjusted(4, 0, -4, 0);
     if (!entry.curve) {
+        painter.setOpacity(1);
         const int taken = write(line, entry.value, drawingFont(12, true), theme.text, Qt::AlignRight);
         write(line.adjusted(0, 0, -taken, 0), entry.label, drawingFont(12), theme.muted, Qt::AlignLeft);
         return;
     }
+    painter.setOpacity(entry.curve->hidden ? 0.45 : 1);
     if (entry.curve->emphasised) painter.fillRect(box, theme.tint(theme.accent, 0.1));
     line.setHeight(18);
     paintSwatch(painter, QPointF(line.left(), line.top() + 9), *entry.curve, theme);
@@ -139,14 +143,21 @@ bool Readout::event(QEvent* event) {
     if (event->type() != QEvent::ToolTip) return QWidget::event(event);
     const auto* help = static_cast<QHelpEvent*>(event);
     const auto* entry = entryAt(help->pos());
-    QToolTip::showText(
-        help->globalPos(),
-        entry ? plainToolTip(entry->label + "\n" + entry->value + "  " + entry->note) : QString(), this);
+    QToolTip::showText(help->globalPos(),
+                       entry ? plainToolTip(entry->label + "\n" + entry->value + "  " + entry->note +
+                                            "\nClick its line to hide or show it.")
+                             : QString(),
+                       this);
     return true;
 }
 
 void Readout::mousePressEvent(QMouseEvent* event) {
-    if (const auto* entry = entryAt(event->pos())) emit picked(entry->curve->id);
+    const auto* entry = entryAt(event->pos());
+    if (!entry || event->button() != Qt::LeftButton) return;
+    if (entry->curve->hidden || event->position().x() < swatchWidth + 10)
+        emit toggled(QString(entry->label)); // a copy, since the entries are then made again
+    else
+        emit picked(entry->curve->id);
 }
 
 } // namespace rdmascope

@@ -19,6 +19,7 @@ public:
 
 signals:
     void picked(int curveId);
+    void toggled(const QString& label); // by a click on its swatch
 
 protected:
     bool event(QEvent* event) override;

@@ -52,7 +52,8 @@ void paintAxes(QPainter& painter, const Plot& plot, const Viewport& viewport, co
         painter.setPen(theme.muted);
         painter.drawText(box, static_cast<int>(alignment), label);
     };
-    for (const auto& tick : ticksOf(plot.y, viewport.y, static_cast<int>(area.height() / 18))) {
+    for (const auto& tick :
+         ticksOf(plot.y, viewport.y, static_cast<int>(area.height() / (area.height() > 200 ? 26 : 18)))) {
         const double y = std::floor(viewport.pixelY(tick.position)) + 0.5;
         rule({area.left(), y, area.right(), y}, {area.left() - 76, y - 8, 70, 16},
              Qt::AlignRight | Qt::AlignVCenter, tick.label);
@@ -74,12 +75,15 @@ void paintAxes(QPainter& painter, const Plot& plot, const Viewport& viewport, co
 
 void paintLevels(QPainter& painter, const Plot& plot, const Viewport& viewport, const Colours& theme) {
     painter.setFont(drawingFont(11));
-    painter.setPen(QPen(theme.muted, 1, Qt::DashLine));
     for (const auto& level : plot.levels) {
         if (!canShow(plot.y, level.y)) continue;
         const double y = viewport.pixelY(positionOf(plot.y, level.y));
-        painter.drawLine(QLineF(viewport.area.left(), y, viewport.area.right(), y));
-        painter.drawText(QPointF(viewport.area.left() + 6, y + 13), level.label);
+        const auto& area = viewport.area;
+        painter.setPen(QPen(level.isPassMark ? theme.error : theme.muted, 1, Qt::DashLine));
+        painter.drawLine(QLineF(area.left(), y, area.right(), y));
+        // A bandwidth's mark is often just under the ceiling, and a latency's just over the curve.
+        const bool below = level.isPassMark && plot.y.quantity != Quantity::Time;
+        painter.drawText(QPointF(area.left() + 6, below ? y + 13 : y - 4), level.label);
     }
 }
 
@@ -93,7 +97,10 @@ void paintLandmarks(QPainter& painter, const Plot& plot, const Viewport& viewpor
         const double x = viewport.pixelX(position);
         labelY += 12;
         painter.drawLine(QLineF(x, viewport.area.top(), x, viewport.area.bottom()));
-        painter.drawText(QPointF(x + 4, labelY), landmark.label);
+        const double length = QFontMetricsF(painter.font()).horizontalAdvance(landmark.label) + 4;
+        const double left =
+            x + length <= viewport.area.right() ? x + 4 : std::max(x - length, viewport.area.left());
+        painter.drawText(QPointF(left, labelY), landmark.label);
     }
 }
 

@@ -29,6 +29,9 @@ struct Viewport {
     double positionX(double pixel) const {
         return x.low + (pixel - area.left()) / area.width() * (x.high - x.low);
     }
+    double positionY(double pixel) const {
+        return y.low + (area.bottom() - pixel) / area.height() * (y.high - y.low);
+    }
     QPointF pixel(const Plot& plot, double xValue, double yValue) const;
 };
 

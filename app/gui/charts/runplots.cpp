@@ -6,6 +6,7 @@
 #include "core/analysis/figures.h"
 #include "core/analysis/path.h"
 #include "core/analysis/wording.h"
+#include "core/model/passmark.h"
 
 #include <algorithm>
 #include <cmath>
@@ -23,14 +24,6 @@ std::optional<Range> spreadOfPasses(const Point& point, Figure figure) {
     std::ranges::sort(values);
     const auto outer = values.size() / 10;
     return Range{values[outer], values[values.size() - 1 - outer]};
-}
-
-// Another tool may print only a statistic of its own, which is then drawn under its own name.
-Statistic drawnStatistic(const Series& series, Statistic wanted) {
-    if (series.points.empty() || !series.points.front().reported) return wanted;
-    for (const auto statistic : {wanted, Statistic::Median, Statistic::Mean, Statistic::Min})
-        if (series.points.front().latency(statistic)) return statistic;
-    return wanted;
 }
 
 QString lossNote(const Point& point) {
@@ -68,12 +61,41 @@ Axis sizeAxis(const std::vector<Trace>& traces) {
     return axis;
 }
 
+// Another tool's tables of one test are taken for repeats, whatever tells them apart in their file.
+QString subjectOf(const Trace& trace) {
+    const auto& step = trace.series->step;
+    return qt(trace.run->isImported() ? step.test : seriesLabel(*trace.run, *trace.series));
+}
+
+std::optional<double> heightOf(const PassMark& mark, const Trace& trace) {
+    if (const auto* latency = std::get_if<LatencyLimit>(&mark.limit)) return latency->most.count();
+    if (const auto* rate = std::get_if<Rate>(&mark.limit)) return rate->bytesPerSecond;
+    const auto* share = std::get_if<LinkShare>(&mark.limit);
+    const auto ceiling = share ? ceilingOf(*trace.run, *trace.series) : std::nullopt;
+    return ceiling ? std::optional(ceiling->rate.bytesPerSecond * share->least) : std::nullopt;
+}
+
+void addPassMarks(Plot& plot, const std::vector<Trace>& traces, bool latency) {
+    for (const auto& trace : traces)
+        for (const auto& text : trace.run->plan.settings[key::require]) {
+            const auto& step = trace.series->step;
+            const auto mark = parsePassMark(text);
+            if (!mark || step.isLatency() != latency || !mark->appliesTo(step.test, latency)) continue;
+            const auto y = heightOf(*mark, trace);
+            const auto size = mark->size ? std::nullopt : judgedSize(*trace.series);
+            const Level level{y.value_or(0),
+                              qt("pass mark " + text + (size ? " at " + formatBytes(*size) : "")), true};
+            if (y && std::ranges::count(plot.levels, level) == 0) plot.levels.push_back(level);
+        }
+}
+
 template <class MakeSample>
 void addSweeps(Plot& plot, const std::vector<Trace>& traces, bool latency, MakeSample makeSample) {
     std::vector<Definition> definitions;
     for (const auto& trace : traces) {
         if (trace.series->step.isLatency() != latency) continue;
         auto& curve = plot.curves.emplace_back(curveOf(trace));
+        curve.subject = subjectOf(trace);
         for (const auto& point : trace.series->points) {
             auto sample = makeSample(*trace.series, point);
             if (!sample) continue;
@@ -90,6 +112,13 @@ void addSweeps(Plot& plot, const std::vector<Trace>& traces, bool latency, MakeS
 }
 
 } // namespace
+
+Statistic drawnStatistic(const Series& series, Statistic wanted) {
+    if (series.points.empty() || !series.points.front().reported) return wanted;
+    for (const auto statistic : {wanted, Statistic::Median, Statistic::Mean, Statistic::Min})
+        if (series.points.front().latency(statistic)) return statistic;
+    return wanted;
+}
 
 Curve curveOf(const Trace& trace) {
     return {.label = trace.label,
@@ -166,6 +195,7 @@ Plot latencyPlot(const std::vector<Trace>& traces, Statistic statistic) {
             for (const auto& limit : sizeLimitsOf(*trace.run, *trace.series))
                 plot.landmarks.push_back({static_cast<double>(limit.bytes.count), qt(limit.name)});
     explainHollowMarkers(plot);
+    addPassMarks(plot, traces, true);
     if (bands) plot.subtitle += ", band to p99";
     if (bars) plot.subtitle += ", bars span the passes";
     return plot;
@@ -196,6 +226,7 @@ Plot bandwidthPlot(const std::vector<Trace>& traces, RateUnit unit) {
                 {ceiling->rate.bytesPerSecond,
                  qt("ceiling " + formatRate(ceiling->rate, unit) + " · " + ceiling->hop.name)});
     }
+    addPassMarks(plot, traces, false);
     return plot;
 }
 

@@ -28,6 +28,9 @@ struct RunToDraw {
 // instead. Ids count from 0.
 std::vector<Trace> tracesOf(const std::vector<RunToDraw>& runs);
 
+// Another tool may print only a statistic of its own, which is then drawn under its own name.
+Statistic drawnStatistic(const Series& series, Statistic wanted);
+
 // Each takes those of the traces that suit it, and has no curve if none does.
 Plot latencyPlot(const std::vector<Trace>& traces, Statistic statistic = Statistic::Median);
 Plot bandwidthPlot(const std::vector<Trace>& traces, RateUnit unit = RateUnit::Bits);

@@ -8,6 +8,8 @@
 namespace rdmascope {
 namespace {
 
+constexpr double secondsInADay = 86400;
+
 class Extent {
 public:
     explicit Extent(const Axis& axis) : m_axis(axis) {}
@@ -28,6 +30,10 @@ public:
     Range padded(double share, double leastLogarithmicSpan) const {
         if (!m_range) return {0, 1};
         const auto [low, high] = *m_range;
+        if (m_axis.quantity == Quantity::Date) {
+            const double margin = std::max((high - low) * share, 5.0);
+            return {low - margin, high + margin};
+        }
         if (!m_axis.logarithmic && m_axis.quantity != Quantity::Percentile)
             return {std::min(low, 0.0), high > 0 ? high * (1 + share) : 1};
         const double room = std::max((high - low) * share, (leastLogarithmicSpan - (high - low)) / 2);
@@ -54,6 +60,7 @@ double roundStep(double least) {
 }
 
 double clockStep(double least) {
+    if (least > secondsInADay) return secondsInADay * roundStep(least / secondsInADay);
     if (least > 10)
         for (const double step : {15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200, 86400})
             if (step >= least) return step;
@@ -90,11 +97,22 @@ std::vector<double> tickValues(const Axis& axis, Range positions, int most) {
     const Range range{valueAt(axis, positions.low) * unit, valueAt(axis, positions.high) * unit};
     if (axis.logarithmic)
         values = roundLogarithmicValues(range, most);
+    else if (axis.quantity == Quantity::Elapsed || axis.quantity == Quantity::Date)
+        values = multiples(range, clockStep(least));
+    else if (axis.quantity == Quantity::Size)
+        values = multiples(range, std::exp2(std::ceil(std::log2(std::max(least, 1.0)))));
     else
-        values =
-            multiples(range, axis.quantity == Quantity::Elapsed ? clockStep(least) : roundStep(least * unit));
+        values = multiples(range, roundStep(least * unit));
     for (auto& value : values) value /= unit;
     return values;
+}
+
+QString tickLabel(const Axis& axis, double value) {
+    static const QRegularExpression idleZeros(R"(\.0+(?!\d)|(\.\d*[1-9])0+(?!\d))");
+    if (axis.quantity != Quantity::Date)
+        return formatQuantity(axis.quantity, value).replace(idleZeros, "\\1");
+    if (std::fmod(value, secondsInADay) == 0) return formatUtc(value, "d MMM");
+    return formatUtc(value, std::fmod(value, 60) == 0 ? "HH:mm" : "HH:mm:ss");
 }
 
 } // namespace
@@ -149,10 +167,9 @@ Range fitY(const std::vector<const Plot*>& plots, Range xPositions) {
 }
 
 std::vector<Tick> ticksOf(const Axis& axis, Range positions, int most) {
-    static const QRegularExpression idleZeros(R"(\.0+(?!\d)|(\.\d*[1-9])0+(?!\d))");
     std::vector<Tick> ticks;
     for (const double value : tickValues(axis, positions, std::max(most, 2))) {
-        auto label = formatQuantity(axis.quantity, value).replace(idleZeros, "\\1");
+        const auto label = tickLabel(axis, value);
         if (ticks.empty() || ticks.back().label != label) ticks.push_back({positionOf(axis, value), label});
     }
     return ticks;

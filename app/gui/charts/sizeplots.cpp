@@ -162,6 +162,7 @@ Plot latencyTimeline(const std::vector<Trace>& traces, Bytes size) {
             auto& curve = plot.curves.emplace_back(curveOf(*measured.trace));
             curve.label = name + curve.label + qt(fewSamplesNote(measured.point->fewSamples()));
             curve.style = style;
+            if (all.size() == 1) curve.colour += static_cast<int>(plot.curves.size()) - 1;
             curve.samples = worstOverTime(*measured.point, figure);
             definitions.push_back(measured.trace->series->step.definition);
         };

@@ -18,12 +18,19 @@ QColor colourOf(block::Mark mark, const Colours& theme) {
         static_cast<std::size_t>(mark));
 }
 
+Tone toneOf(block::Mark mark) {
+    if (mark == block::Mark::Bad) return Tone::Error;
+    if (mark == block::Mark::Warning) return Tone::Warning;
+    return mark == block::Mark::Good ? Tone::Good : Tone::Info;
+}
+
 BlockTable::BlockTable(const QString& name, QWidget* parent) : QTableWidget(parent) {
     setAccessibleName(name);
     setEditTriggers(NoEditTriggers);
     setSelectionBehavior(SelectRows);
     setTabKeyNavigation(false);
     setShowGrid(false);
+    setFrameShape(NoFrame);
     setAlternatingRowColors(true);
     verticalHeader()->hide();
     horizontalHeader()->setSectionResizeMode(QHeaderView::Fixed);
@@ -62,8 +69,8 @@ void BlockTable::fill() {
     shareWidth();
 }
 
-// Each column has room for its heading. The rest is shared by the length of their texts, though one long
-// value does not take the room of all the others.
+// Each column has room for its heading and a short text. The rest is shared by the length of their texts,
+// though one long value does not take the room of all the others.
 void BlockTable::shareWidth() {
     constexpr std::size_t longest = 20;
     constexpr int rowPadding = 6;
@@ -72,12 +79,16 @@ void BlockTable::shareWidth() {
         for (std::size_t column = 0; column < lengths.size(); ++column)
             lengths[column] = std::clamp(row[column].text.size(), lengths[column], longest);
     const auto total = std::accumulate(lengths.begin(), lengths.end(), std::size_t{0});
+    const auto leastWidthOf = [this](int column) {
+        constexpr int shortText = 90;
+        return std::max(horizontalHeader()->sectionSizeHint(column),
+                        std::min(sizeHintForColumn(column) + 4, shortText));
+    };
     int spare = viewport()->width();
+    for (int column = 0; column < columnCount(); ++column) spare -= leastWidthOf(column);
     for (int column = 0; column < columnCount(); ++column)
-        spare -= horizontalHeader()->sectionSizeHint(column);
-    for (int column = 0; column < columnCount(); ++column)
-        setColumnWidth(column, horizontalHeader()->sectionSizeHint(column) +
-                                   static_cast<int>(std::max(spare, 0) * lengths[column] / total));
+        setColumnWidth(column,
+                       leastWidthOf(column) + static_cast<int>(std::max(spare, 0) * lengths[column] / total));
     for (int row = 0; row < rowCount(); ++row) setRowHeight(row, sizeHintForRow(row) + rowPadding);
 }
 

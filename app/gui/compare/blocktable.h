@@ -1,6 +1,7 @@
 // One of a report's tables, on screen.
 #pragma once
 
+#include "app/gui/theme/banner.h"
 #include "core/report/document.h"
 
 #include <QTableWidget>
@@ -10,6 +11,7 @@ namespace rdmascope {
 struct Colours;
 
 QColor colourOf(block::Mark mark, const Colours& theme);
+Tone toneOf(block::Mark mark);
 
 class BlockTable : public QTableWidget {
     Q_OBJECT

@@ -1,6 +1,7 @@
 #include "app/gui/compare/comparepages.h"
 
 #include "app/gui/charts/chartpane.h"
+#include "app/gui/charts/heatmapview.h"
 #include "app/gui/compare/blocktable.h"
 #include "app/gui/compare/comparisonplots.h"
 #include "app/gui/theme/plaintext.h"
@@ -46,10 +47,12 @@ ComparePages::ComparePages(QWidget* parent)
     : QTabWidget(parent),
       m_curves(new ChartPane),
       m_distributions(new ChartPane),
+      m_matrix(new HeatMapView),
       m_ratios(new BlockTable("Ratios")),
       m_paths(new QScrollArea),
       m_sideBySide(new QCheckBox("Side by side")),
-      m_size(new QComboBox) {
+      m_size(new QComboBox),
+      m_matrixTest(new QComboBox) {
     setAccessibleName("Comparison");
     setDocumentMode(true);
     tabBar()->setAccessibleName("Views of the comparison");
@@ -61,18 +64,31 @@ ComparePages::ComparePages(QWidget* parent)
     m_size->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     addTab(m_curves, "Curves");
     addTab(m_distributions, "Distribution");
+    setTabVisible(addTab(m_matrix, "Matrix"), false);
     addTab(m_ratios, "Ratios");
     addTab(m_paths, "Topology");
 
     auto* corner = new QWidget;
     auto* row = new QHBoxLayout(corner);
     row->setContentsMargins(0, 0, 6, 0);
+    m_matrixTest->setAccessibleName("Test shown in the matrix");
+    m_matrixTest->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    row->addStretch();
+    row->addWidget(m_matrixTest);
     row->addWidget(m_size);
     row->addWidget(m_sideBySide);
     setCornerWidget(corner);
     connect(this, &QTabWidget::currentChanged, this, &ComparePages::showPage);
     connect(m_sideBySide, &QCheckBox::toggled, this, &ComparePages::showPage);
     connect(m_size, &QComboBox::activated, this, &ComparePages::showPage);
+    connect(m_matrixTest, &QComboBox::activated, this, &ComparePages::showPage);
+    connect(m_matrix, &HeatMapView::pairPicked, this, [this](SeriesId series) {
+        const auto& pairings = m_compared->comparison.pairings;
+        const auto picked = std::ranges::find(pairings, series, &Pairing::series);
+        if (picked == pairings.end()) return;
+        setCurrentWidget(m_curves);
+        emit pairPicked(picked - pairings.begin());
+    });
     connect(m_curves, &ChartPane::xPicked, this, [this](double size) {
         if (const int index = m_size->findData(static_cast<qulonglong>(size)); index >= 0)
             m_size->setCurrentIndex(index);
@@ -91,6 +107,29 @@ void ComparePages::setPairings(std::shared_ptr<const Compared> compared, std::ve
         for (const auto& point : m_compared->comparison.pairings.at(m_pairings.front()).ratio.points)
             m_size->addItem(qt(formatBytes(point.bytes)), static_cast<qulonglong>(point.bytes.count));
     m_size->setCurrentIndex(std::max(m_size->findData(chosen), 0));
+    listMatrices();
+    setTabVisible(indexOf(m_matrix), !m_compared->ratioMatrices.empty());
+    showPage();
+}
+
+// That of the shown pairing's test is chosen.
+void ComparePages::listMatrices() {
+    const auto& comparison = m_compared->comparison;
+    m_matrixTest->clear();
+    if (m_pairings.empty()) return;
+    const auto& step = comparison.seriesOf(comparison.pairings.at(m_pairings.front())).step;
+    for (const auto& matrix : m_compared->ratioMatrices) {
+        m_matrixTest->addItem(qt(matrix.test + " " + describe(matrix.variant)).trimmed());
+        if (matrix.test == step.test && matrix.variant == step.variant)
+            m_matrixTest->setCurrentIndex(m_matrixTest->count() - 1);
+    }
+}
+
+void ComparePages::openAtLargestChange() {
+    if (const auto& change = m_compared->comparison.largestChange)
+        m_size->setCurrentIndex(
+            std::max(m_size->findData(static_cast<qulonglong>(change->point.bytes.count)), 0));
+    if (currentWidget() == m_curves && !m_compared->ratioMatrices.empty()) setCurrentWidget(m_matrix);
     showPage();
 }
 
@@ -109,16 +148,19 @@ std::vector<std::vector<SeriesId>> ComparePages::shownSeries() const {
 void ComparePages::showPage() {
     if (!m_compared) return;
     const auto* page = currentWidget();
-    cornerWidget()->setEnabled(page == m_curves || page == m_distributions);
+    m_size->setVisible(page == m_curves || page == m_distributions);
+    m_sideBySide->setVisible(page == m_curves || page == m_distributions);
+    m_matrixTest->setVisible(page == m_matrix);
     if (page == m_curves) showCurves();
     if (page == m_distributions) showDistributions();
+    if (page == m_matrix) showMatrix();
     if (page == m_ratios) showRatios();
     if (page == m_paths) showPaths();
 }
 
 void ComparePages::showCurves() {
     const auto& comparison = m_compared->comparison;
-    const auto traces = sideTraces(comparison.sides, shownSeries(), m_compared->colours);
+    const auto traces = sideTraces(comparison.sides, shownSeries());
     const bool latency = traces.empty() || traces.front().series->step.isLatency();
     const auto curves = [&](const std::vector<Trace>& some) {
         return latency ? latencyPlot(some, commonStatistic(traces)) : bandwidthPlot(some, m_unit);
@@ -133,7 +175,7 @@ void ComparePages::showCurves() {
 }
 
 void ComparePages::showDistributions() {
-    const auto traces = sideTraces(m_compared->comparison.sides, shownSeries(), m_compared->colours);
+    const auto traces = sideTraces(m_compared->comparison.sides, shownSeries());
     const Bytes size{m_size->currentData().toULongLong()};
     if (!m_sideBySide->isChecked())
         return m_distributions->setPlots({histogramPlot(traces, size), tailPlot(traces, size)});
@@ -143,6 +185,12 @@ void ComparePages::showDistributions() {
                  [&](const std::vector<Trace>& some) { return makePlot(some, size); });
     const auto columns = plots.size() / 2;
     m_distributions->setPlots(std::move(plots), columns);
+}
+
+void ComparePages::showMatrix() {
+    if (m_matrixTest->count() == 0) return;
+    const auto& matrix = m_compared->ratioMatrices.at(m_matrixTest->currentIndex());
+    m_matrix->setMap(std::make_shared<const HeatMap>(matrix, orderNodes(matrix, NodeOrder::ByName)));
 }
 
 void ComparePages::showRatios() {

@@ -1,19 +1,20 @@
 #include "app/gui/compare/compareview.h"
 
 #include "app/gui/compare/blocktable.h"
-#include "app/gui/theme/banner.h"
+#include "app/gui/theme/layouts.h"
 #include "app/gui/theme/plaintext.h"
 #include "core/analysis/path.h"
 #include "core/analysis/wording.h"
 #include "core/base/text.h"
 #include "core/compare/confirm.h"
+#include "core/compare/ratiomatrix.h"
 #include "core/report/comparisontables.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
 #include <QPushButton>
-#include <QSplitter>
+#include <QScrollArea>
 #include <QStackedLayout>
 
 #include <numeric>
@@ -46,19 +47,14 @@ std::shared_ptr<const Compared> compareSides(const std::vector<ComparedRun>& run
     auto sides = mode == CompareMode::Runs ? sidesOf(pointers)
                                            : seriesSides(pointers, mode == CompareMode::LatencySeries);
     if (sides.size() < 2) return nullptr;
-    const bool ownColours = mode == CompareMode::Runs && runs.size() > 1;
-    for (std::size_t place = 0; ownColours && place < sides.size(); ++place)
+    const bool sidesAreRuns = mode == CompareMode::Runs && runs.size() > 1;
+    for (std::size_t place = 0; sidesAreRuns && place < sides.size(); ++place)
         if (!runs[place].name.isEmpty()) sides[place].title = runs[place].name.toStdString();
-    for (std::size_t place = 0; place < sides.size(); ++place)
-        compared->colours.push_back(ownColours ? runs[place].colour
-                                               : runs.front().colour + static_cast<int>(place));
-    if (const auto first = std::ranges::find(sides, baseline, &ComparedSide::name); first != sides.end()) {
-        const auto colour = compared->colours.begin() + (first - sides.begin());
-        std::rotate(compared->colours.begin(), colour, colour + 1);
+    if (const auto first = std::ranges::find(sides, baseline, &ComparedSide::name); first != sides.end())
         std::rotate(sides.begin(), first, first + 1);
-    }
     for (const auto* run : pointers) compared->findings[run] = diagnose(*run).findings;
     compared->comparison = compare(std::move(sides));
+    if (sidesAreRuns && runs.size() == 2) compared->ratioMatrices = ratioMatricesOf(compared->comparison, 1);
     return compared;
 }
 
@@ -72,17 +68,28 @@ QComboBox* addPicker(QHBoxLayout& row, const QString& caption, int stretch) {
     return picker;
 }
 
+std::string captionOf(const ComparedSide& side) {
+    return side.name + (side.title.empty() ? "" : ": " + side.title);
+}
+
+// What the letters stand for.
+std::vector<std::string> keyOf(const Comparison& comparison) {
+    std::vector<std::string> key;
+    for (const auto& side : comparison.sides)
+        if (!side.title.empty()) key.push_back(captionOf(side));
+    return key;
+}
+
 QString verdictText(const Comparison& comparison) {
-    constexpr std::size_t mostLines = 4;
+    constexpr std::size_t mostLines = 40;
     auto lines = comparison.summary;
     if (lines.size() > mostLines) {
         lines.resize(mostLines);
         lines.back() = "The report has the rest.";
     }
-    lines.push_back(comparison.standing() +
-                    (comparison.differences.empty() ? " Nothing that was recorded differs." : ""));
-    for (std::size_t index = 0; index < std::min<std::size_t>(comparison.notes.size(), 2); ++index)
-        lines.back() += " " + comparison.notes[index];
+    lines.push_back("\n" + comparison.standing());
+    std::ranges::copy(comparison.notes, std::back_inserter(lines));
+    if (const auto key = keyOf(comparison); !key.empty()) lines.push_back("\n" + join(key, "\n"));
     return qt(join(lines, "\n"));
 }
 
@@ -92,28 +99,21 @@ CompareView::CompareView(QWidget* parent)
     : QWidget(parent),
       m_stack(new QStackedLayout),
       m_empty(paragraph({}, TextRole::Muted)),
-      m_verdict(new Banner),
       m_outcome(new Banner),
       m_pages(new ComparePages) {
     m_empty->setAlignment(Qt::AlignCenter);
-    m_verdict->setObjectName("verdict");
-    m_verdict->setClosable(false);
     m_outcome->setObjectName("outcome");
-    auto* splitter = new QSplitter;
-    splitter->addWidget(m_pages);
-    splitter->addWidget(makeSidePanel());
-    splitter->setSizes({640, 360});
-    splitter->setHandleWidth(1);
-    splitter->setCollapsible(0, false);
+    addVerdictPages();
     m_stack->addWidget(m_empty);
-    m_stack->addWidget(splitter);
+    m_stack->addWidget(m_pages);
+    connect(m_pages, &ComparePages::pairPicked, this, &CompareView::showTestOf);
 
     auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(6, 6, 6, 0);
+    column->setContentsMargins(6, 4, 6, 0);
+    column->setSpacing(2);
     column->addWidget(makeToolRow());
-    column->addWidget(m_verdict);
-    column->addWidget(m_outcome);
     column->addLayout(m_stack, 1);
+    column->addWidget(m_outcome);
     present(nullptr);
 }
 
@@ -152,15 +152,33 @@ QWidget* CompareView::makeToolRow() {
     return tools;
 }
 
-QWidget* CompareView::makeSidePanel() {
-    auto* panel = new QWidget;
-    auto* column = new QVBoxLayout(panel);
-    column->setContentsMargins(4, 4, 0, 0);
+void CompareView::addVerdictPages() {
+    auto* differences = new QWidget;
+    auto* column = new QVBoxLayout(differences);
     column->addWidget(m_differencesTitle = paragraph({}, TextRole::Muted));
-    column->addWidget(m_differences = new BlockTable("Differences"), 1);
     column->addWidget(m_trials = new BlockTable("Bisection"), 1);
+    column->addWidget(m_differences = new BlockTable("Differences"), 1);
     m_trials->hide();
-    return panel;
+    m_pages->insertTab(1, differences, "What differs");
+
+    auto* verdicts = new QWidget;
+    auto* row = new QHBoxLayout(verdicts);
+    m_verdicts = paragraph();
+    m_verdicts->setAccessibleName("Verdicts");
+    m_verdicts->setAlignment(Qt::AlignTop);
+    row->addWidget(m_sides = new BlockTable("Sides"), 1);
+    row->addWidget(scrolling(m_verdicts), 1);
+    m_pages->insertTab(2, verdicts, "Verdicts");
+}
+
+std::optional<HeadlineText> CompareView::headline() const {
+    if (!m_shown) return std::nullopt;
+    const auto& comparison = m_shown->comparison;
+    auto details = comparison.notes;
+    details.insert(details.begin(), comparison.standing());
+    if (const auto key = keyOf(comparison); key.size() == 2)
+        details.insert(details.begin(), join(key, ". ") + ".");
+    return HeadlineText{toneOf(markOf(comparison)), qt(comparison.headline()), qt(join(details, " "))};
 }
 
 void CompareView::setRuns(std::vector<ComparedRun> runs) {
@@ -172,6 +190,7 @@ void CompareView::setRuns(std::vector<ComparedRun> runs) {
 
 void CompareView::setRateUnit(RateUnit unit) {
     m_unit = unit;
+    if (m_shown) showVerdicts();
     showTest();
 }
 
@@ -210,35 +229,48 @@ void CompareView::present(std::shared_ptr<const Compared> result) {
         m_runs.size() == 1
             ? "Tick a second run in the list of runs, or compare this one's series with the picker above."
             : "Tick two runs or more in the list of runs, or drop other tools' output on the window.");
-    const auto test = m_test->currentText();
     m_baseline->clear();
     m_test->clear();
-    m_verdict->hide();
     if (m_shown) {
-        const auto& comparison = m_shown->comparison;
-        std::vector<std::string> legend;
-        for (const auto& side : comparison.sides) {
-            const auto caption = side.name + (side.title.empty() ? "" : ": " + side.title);
-            m_baseline->addItem(qt(caption), qt(side.name));
-            if (!side.title.empty() && comparison.sides.size() <= 4) legend.push_back(caption);
-        }
-        QStringList headings;
-        for (const auto& pairing : comparison.pairings) headings << qt(pairing.heading);
-        headings.removeDuplicates();
-        m_test->addItems(m_mode->currentIndex() == 0 ? headings : QStringList{"All"});
-        m_test->setCurrentIndex(std::max(m_test->findText(test), 0));
-        const auto unlessWorse = comparison.any(Verdict::Better) ? Tone::Good : Tone::Info;
-        m_verdict->say(comparison.worse() ? Tone::Warning : unlessWorse, verdictText(comparison));
-        m_differences->parentWidget()->setVisible(!comparison.differences.empty());
-        m_differencesTitle->setText(qt(join(legend, "\n")));
-        m_differencesTitle->setVisible(!legend.empty());
-        auto differences = differenceTable(comparison);
-        differences.dropColumn(1); // the kind, for which there is no room
-        m_differences->setTable(std::move(differences));
+        listSidesAndTests();
+        showVerdicts();
+        const auto& change = m_shown->comparison.largestChange;
+        showTestOf(change ? change->pairing : 0);
+        m_pages->openAtLargestChange();
     }
-    showTest();
     enableButtons();
     emit compared();
+}
+
+void CompareView::listSidesAndTests() {
+    const auto& comparison = m_shown->comparison;
+    for (const auto& side : comparison.sides) m_baseline->addItem(qt(captionOf(side)), qt(side.name));
+    QStringList headings;
+    for (const auto& pairing : comparison.pairings) headings << qt(pairing.heading);
+    headings.removeDuplicates();
+    m_test->addItems(m_mode->currentIndex() == 0 ? headings : QStringList{"All"});
+}
+
+void CompareView::showVerdicts() {
+    const auto& comparison = m_shown->comparison;
+    m_verdicts->setText(verdictText(comparison));
+    auto sides = comparison.sides.size() > 2 ? sideTable(comparison, m_unit) : block::Table();
+    m_sides->setVisible(!sides.rows.empty());
+    m_sides->setTable(std::move(sides));
+
+    const auto count = comparison.differences.size();
+    m_pages->setTabText(m_pages->indexOf(m_differences->parentWidget()),
+                        QString("What differs (%1)").arg(count));
+    m_differencesTitle->setText(count == 0 ? "Nothing that was recorded differs."
+                                           : qt(join(keyOf(comparison), " · ")));
+    m_differences->setTable(differenceTable(comparison));
+}
+
+void CompareView::showTestOf(std::size_t pairing) {
+    const auto& pairings = m_shown->comparison.pairings;
+    if (pairing < pairings.size())
+        m_test->setCurrentIndex(std::max(m_test->findText(qt(pairings[pairing].heading)), 0));
+    showTest();
 }
 
 void CompareView::showTest() {
@@ -305,9 +337,10 @@ void CompareView::runFinished(const std::shared_ptr<const Run>& run) {
 void CompareView::showConfirmation(const std::shared_ptr<const Run>& rerun) {
     auto comparison = readConfirmation(m_rerun->of->comparison, *rerun);
     if (!comparison) return m_outcome->say(comparison.error());
-    present(std::make_shared<Compared>(Compared{
-        {rerun}, {{rerun.get(), diagnose(*rerun).findings}}, m_rerun->of->colours, std::move(*comparison)}));
-    m_verdict->addButton("Back to the stored runs", [this] {
+    present(std::make_shared<Compared>(
+        Compared{{rerun}, {{rerun.get(), diagnose(*rerun).findings}}, std::move(*comparison)}));
+    m_outcome->say(Tone::Info, "These are the figures of the confirming run.");
+    m_outcome->addButton("Back to the stored runs", [this] {
         m_rerun.reset();
         QMetaObject::invokeMethod(this, &CompareView::refresh, Qt::QueuedConnection);
     });
@@ -317,11 +350,9 @@ void CompareView::showBisection(const Run& rerun) {
     const auto& outcome = m_rerun->outcome = m_rerun->bisection->read(rerun, m_rerun->outcome);
     m_outcome->say(outcome.result == BisectResult::Unclear && !outcome.next ? Tone::Warning : Tone::Info,
                    qt(outcome.summary));
-    auto trials = trialTable(outcome);
-    trials.dropColumn(1); // what each is held against, which its name tells
-    m_trials->setTable(std::move(trials));
+    m_trials->setTable(trialTable(outcome));
     m_trials->setVisible(!outcome.trials.empty());
-    if (!outcome.trials.empty()) m_trials->parentWidget()->show();
+    if (!outcome.trials.empty()) m_pages->setCurrentWidget(m_trials->parentWidget());
     if (outcome.next) // once the window has put the last run away
         QMetaObject::invokeMethod(
             this, [this, plan = *outcome.next, name = qt(rerun.annotation.name)] { request(plan, name); },

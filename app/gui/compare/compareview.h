@@ -3,6 +3,7 @@
 
 #include "app/gui/compare/comparepages.h"
 #include "app/gui/state/jobs.h"
+#include "app/gui/theme/headlinelabel.h"
 #include "core/compare/bisect.h"
 
 class QLabel;
@@ -11,12 +12,9 @@ class QStackedLayout;
 
 namespace rdmascope {
 
-class Banner;
-
 struct ComparedRun {
     std::shared_ptr<const Run> run;
-    int colour = 0; // for Colours::series
-    QString name;   // as the list of runs has it
+    QString name; // as the list of runs has it
     bool operator==(const ComparedRun&) const = default;
 };
 
@@ -30,6 +28,8 @@ public:
     void setRuns(std::vector<ComparedRun> runs);
     void setRateUnit(RateUnit unit);
     void setBusy(bool busy); // while something runs, Confirm and Bisect wait
+
+    std::optional<HeadlineText> headline() const; // nothing while there is nothing to compare
 
     // Takes every run that ends, and shows the outcome if it is one that was asked for here.
     void runFinished(const std::shared_ptr<const Run>& run);
@@ -46,10 +46,13 @@ protected:
 
 private:
     QWidget* makeToolRow();
-    QWidget* makeSidePanel();
+    void addVerdictPages();
     void refresh();
     void present(std::shared_ptr<const Compared> compared);
+    void listSidesAndTests();
+    void showVerdicts();
     void showTest();
+    void showTestOf(std::size_t pairing);
     void enableButtons();
     void confirm();
     void bisect();
@@ -82,9 +85,10 @@ private:
     QComboBox* m_test;
     QPushButton* m_confirm;
     QPushButton* m_bisect;
-    Banner* m_verdict;
     Banner* m_outcome;
     ComparePages* m_pages;
+    QLabel* m_verdicts;
+    BlockTable* m_sides;
     QLabel* m_differencesTitle;
     BlockTable* m_differences;
     BlockTable* m_trials;

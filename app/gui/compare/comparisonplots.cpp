@@ -29,13 +29,11 @@ void fitRatios(Plot& plot) {
 } // namespace
 
 std::vector<Trace> sideTraces(const std::vector<ComparedSide>& sides,
-                              const std::vector<std::vector<SeriesId>>& series,
-                              const std::vector<int>& colours) {
+                              const std::vector<std::vector<SeriesId>>& series) {
     std::vector<RunToDraw> runs;
     for (std::size_t place = 0; place < sides.size(); ++place) {
         const auto& side = sides[place];
-        runs.push_back({side.run, qt(side.name),
-                        colours.empty() ? static_cast<int>(place) : colours.at(place), series.at(place)});
+        runs.push_back({side.run, qt(side.name), static_cast<int>(place), series.at(place)});
     }
     auto traces = tracesOf(runs);
     for (auto& trace : traces) // a variant's name is in its label already

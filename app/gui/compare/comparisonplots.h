@@ -6,10 +6,10 @@
 
 namespace rdmascope {
 
-// `series` and `colours` have an entry for each side. Without colours, each side has its place's.
+// `series` has an entry for each side. A side has the colour of its place, so the baseline always has the
+// first.
 std::vector<Trace> sideTraces(const std::vector<ComparedSide>& sides,
-                              const std::vector<std::vector<SeriesId>>& series,
-                              const std::vector<int>& colours = {});
+                              const std::vector<std::vector<SeriesId>>& series);
 
 // The median, unless some trace has only a mean: then all are drawn by their means.
 Statistic commonStatistic(const std::vector<Trace>& traces);

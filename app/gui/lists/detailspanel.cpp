@@ -1,11 +1,13 @@
 #include "app/gui/lists/detailspanel.h"
 
+#include "app/gui/theme/advice.h"
 #include "app/gui/theme/layouts.h"
 #include "app/gui/theme/plaintext.h"
 #include "core/analysis/figures.h"
 #include "core/analysis/path.h"
 #include "core/analysis/wording.h"
 #include "core/base/text.h"
+#include "core/transport/transport.h"
 
 #include <QClipboard>
 #include <QFontDatabase>
@@ -53,21 +55,22 @@ void addLoadLines(DetailLines& lines, const Run& run, const Series& series, Rate
                                        std::to_string(senders.size()) + " senders reached together"});
 }
 
-DetailLines detailsOf(const Run& run, const Series& series, RateUnit unit) {
+DetailLines detailLinesOf(const Run& run, const Series& series, RateUnit unit) {
     const auto& step = series.step;
-    DetailLines lines{{"Series", seriesLabel(run, series) + " · " + std::string(nameOf(step.definition)) +
-                                     " · " + std::string(nameOf(series.status))},
-                      {"Failure", series.failure ? series.failure->message() : ""}};
+    DetailLines lines{
+        {"Series", seriesLabel(run, series) + " · " + std::string(nameOf(step.definition)) + " · " +
+                       std::string(nameOf(series.status))},
+        {"Failure", series.failure ? inWindowWords(series.failure->message()).toStdString() : ""}};
     lines.push_back({series.tool, listPairs(series.toolSettings, " ", " · ")});
     if (step.ends.empty()) return lines;
     addLoadLines(lines, run, series, unit);
-    lines.insert(lines.end(),
-                 {{step.isOf(TransportId::Mpi) ? "mpirun line" : "Command", series.launchCommand, true},
-                  {"Equivalent command", referenceCommand(step), true},
-                  {"This run", commandLine(run.plan), true},
-                  {"Asked", describeAsked(series)},
-                  {"Observed", describeObserved(run, series)},
-                  {"MPI parameters", listPairs(series.mpiParameters, "=", " · ")}});
+    lines.push_back({step.isOf(TransportId::Mpi) ? "mpirun line" : "Command", series.launchCommand, true});
+    for (const auto& [node, words] : referenceCommands(run, step))
+        lines.push_back({referenceProgram(step) + " on " + node, shellCommand(words), true});
+    lines.insert(lines.end(), {{"This run", commandLine(run.plan), true},
+                               {"Asked", describeAsked(series)},
+                               {"Observed", describeObserved(run, series)},
+                               {"MPI parameters", listPairs(series.mpiParameters, "=", " · ")}});
     const SeriesView view(run, series);
     for (std::size_t end = 0; end < std::min<std::size_t>(step.ends.size(), 2); ++end) {
         const auto& node = step.ends[end].node;
@@ -103,7 +106,7 @@ DetailsPanel::DetailsPanel(ViewState& view) : ViewPage(view), m_grid(new QGridLa
 
 void DetailsPanel::refresh() {
     auto lines = view().series()
-                     ? detailsOf(view().currentRun()->snapshot->run, *view().series(), view().unit())
+                     ? detailLinesOf(view().currentRun()->snapshot->run, *view().series(), view().unit())
                      : DetailLines{{"", "The commands and settings behind the selected curve appear here."}};
     std::erase_if(lines, [](const Line& line) { return line.text.empty(); });
     if (lines == m_lines) return;

@@ -1,10 +1,11 @@
 #include "app/gui/lists/findingspanel.h"
 
+#include "app/gui/theme/advice.h"
 #include "app/gui/theme/banner.h"
 #include "app/gui/theme/layouts.h"
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/theme/theme.h"
-#include "core/analysis/wording.h"
+#include "core/base/text.h"
 
 #include <QCoreApplication>
 #include <QLabel>
@@ -21,7 +22,7 @@ namespace {
 constexpr std::size_t mostCards = 30;
 
 std::string wordsOf(const Diagnosis& diagnosis) {
-    auto words = diagnosis.summary ? describe(*diagnosis.summary) : "";
+    std::string words;
     for (const auto& finding : diagnosis.findings)
         words += finding.message + finding.evidence + finding.remedy;
     for (const auto* notes : {&diagnosis.passed, &diagnosis.unchecked})
@@ -33,9 +34,16 @@ std::string wordsOf(const Diagnosis& diagnosis) {
 
 class FindingsPanel::Card : public QWidget {
 public:
-    explicit Card(const Finding& finding)
-        : m_tone(static_cast<Tone>(finding.severity)), m_series(finding.series), m_buttons(new QVBoxLayout) {
-        auto* message = paragraph(qt(finding.message));
+    Card(FindingGroup group, const std::vector<Finding>& findings)
+        : m_group(std::move(group)),
+          m_tone(static_cast<Tone>(findings[m_group.first].severity)),
+          m_buttons(new QVBoxLayout) {
+        const auto& finding = findings[m_group.first];
+        m_series = finding.series;
+        for (const auto other : m_group.others)
+            std::ranges::copy(findings[other].series, std::back_inserter(m_series));
+        auto* message =
+            paragraph(inWindowWords(finding.message + " " + describeOthers(m_group, findings)).trimmed());
         auto bold = font();
         bold.setBold(true);
         message->setFont(bold);
@@ -43,7 +51,7 @@ public:
         words->setSpacing(2);
         words->addWidget(message);
         if (!finding.evidence.empty()) words->addWidget(paragraph(qt(finding.evidence), TextRole::Muted));
-        if (!finding.remedy.empty()) words->addWidget(paragraph(qt(finding.remedy)));
+        if (!finding.remedy.empty()) words->addWidget(paragraph(inWindowWords(finding.remedy)));
         m_buttons->setSpacing(3);
         m_buttons->addWidget(plainLabel(qt(nameOf(finding.id)), TextRole::Muted), 0, Qt::AlignRight);
         m_buttons->addStretch();
@@ -60,6 +68,10 @@ public:
         return button;
     }
 
+    bool holds(std::size_t finding) const {
+        return finding == m_group.first || std::ranges::count(m_group.others, finding) != 0;
+    }
+
     void markIfAbout(std::optional<SeriesId> series) {
         m_marked = series && std::ranges::count(m_series, *series) != 0;
         update();
@@ -74,6 +86,7 @@ protected:
     }
 
 private:
+    FindingGroup m_group;
     Tone m_tone; // whose first three are the severities
     std::vector<SeriesId> m_series;
     QVBoxLayout* m_buttons;
@@ -98,59 +111,67 @@ FindingsPanel::FindingsPanel(ViewState& view) : ViewPage(view), m_column(new QVB
 
 void FindingsPanel::refresh() {
     const auto* current = view().currentRun();
-    const Diagnosis none;
-    const auto& diagnosis = current ? current->snapshot->diagnosis : none;
-    auto words = std::to_string(current ? static_cast<int>(current->id) : 0) + wordsOf(diagnosis) +
-                 std::to_string(current ? current->snapshot->marks.size() : 0);
-    if (view().unit() == RateUnit::Bytes) words += " in bytes";
-    if (words != m_listed) rebuild(diagnosis);
+    const RunSnapshot none;
+    const auto& snapshot = current ? *current->snapshot : none;
+    auto words =
+        join({std::to_string(current ? static_cast<int>(current->id) : 0), wordsOf(snapshot.diagnosis),
+              headlineOf(snapshot.summary, view().unit()), std::to_string(snapshot.marks.size())});
+    if (words != m_listed) rebuild(snapshot);
     m_listed = std::move(words);
     for (auto* card : m_cards) card->markIfAbout(view().seriesIndex());
 }
 
-void FindingsPanel::rebuild(const Diagnosis& diagnosis) {
+void FindingsPanel::addText(const QString& text) {
+    if (text.isEmpty()) return;
+    auto* label = paragraph(inWindowWords(text));
+    label->setContentsMargins(4, 4, 4, 2);
+    m_column->addWidget(label);
+}
+
+void FindingsPanel::rebuild(const RunSnapshot& snapshot) {
+    constexpr qsizetype mostLines = 200;
+    const auto& diagnosis = snapshot.diagnosis;
     clearLayout(*m_column);
     m_cards.clear();
-    if (const auto* current = view().currentRun()) addMarks(*current->snapshot);
+    addMarks(snapshot);
     QStringList rest;
-    for (const auto& finding : diagnosis.findings) {
+    const auto groups = groupsOf(diagnosis.findings);
+    for (const auto& group : groups) {
+        const auto& finding = diagnosis.findings[group.first];
         if (m_cards.size() < mostCards)
-            addCard(finding);
-        else if (rest.size() < 200)
+            addCard(group, diagnosis.findings);
+        else if (rest.size() < mostLines)
             rest << qt(nameOf(finding.id)) + ": " + qt(finding.message);
     }
-    if (const auto unlisted = diagnosis.findings.size() - m_cards.size() - rest.size(); unlisted != 0)
-        rest << qt(formatCount(unlisted)) + " more are in the report.";
-    if (!rest.isEmpty()) m_column->addWidget(paragraph(rest.join('\n')));
-    const auto addText = [this](const QString& text) {
-        auto* label = paragraph(text);
-        label->setContentsMargins(4, 4, 4, 2);
-        m_column->addWidget(label);
-    };
-    if (diagnosis.summary) addText(qt(describe(*diagnosis.summary, view().unit())));
-    if (wordsOf(diagnosis).empty())
+    if (const auto unlisted = groups.size() - m_cards.size() - rest.size(); unlisted != 0)
+        rest << "The report has " + qt(formatCount(unlisted)) + " more.";
+    addText(rest.join('\n'));
+    addText(qt(join(detailsOf(snapshot.summary, view().unit()), " ")));
+    if (m_column->count() == 0 && wordsOf(diagnosis).empty())
         addText("What is wrong with a run, and what to do about it, appears here.");
     addNotes("Passed", diagnosis.passed);
     addNotes("Could not be checked", diagnosis.unchecked);
 }
 
+// Of a cluster, the table of nodes says who misses them.
 void FindingsPanel::addMarks(const RunSnapshot& snapshot) {
-    if (snapshot.marks.empty()) return;
-    const auto met = std::ranges::count(snapshot.marks, true, &RequirementCheck::met);
-    QStringList lines{
-        qt("Pass marks: " + formatCount(met) + " of " + formatCount(snapshot.marks.size()) + " met.")};
+    constexpr qsizetype mostLines = 20;
+    if (snapshot.marks.empty() || snapshot.summary.isCluster) return;
+    QStringList lines;
     for (const auto& mark : snapshot.marks)
-        if (!mark.met && lines.size() <= 20)
-            lines << qt(mark.requirement + " is not met: " + mark.measured +
+        if (lines.size() < mostLines && mark.met == !snapshot.summary.missedMark)
+            lines << qt(mark.requirement + (mark.met ? " is met: " : " is not met: ") + mark.measured +
                         (mark.test.empty() ? "" : " in " + describeSubject(mark)));
     auto* banner = new Banner(this);
     banner->setClosable(false);
+    banner->setAccessibleName("Results of the pass marks");
     m_column->addWidget(banner);
-    banner->say(met == std::ssize(snapshot.marks) ? Tone::Good : Tone::Error, lines.join('\n'));
+    banner->say(snapshot.summary.missedMark ? Tone::Error : Tone::Good, lines.join('\n'));
 }
 
-void FindingsPanel::addCard(const Finding& finding) {
-    auto* card = m_cards.emplace_back(new Card(finding));
+void FindingsPanel::addCard(const FindingGroup& group, const std::vector<Finding>& findings) {
+    const auto& finding = findings[group.first];
+    auto* card = m_cards.emplace_back(new Card(group, findings));
     m_column->addWidget(card);
     if (finding.rerun)
         connect(card->addButton(qt(finding.rerun->title)), &QPushButton::clicked, this,
@@ -165,7 +186,7 @@ void FindingsPanel::addCard(const Finding& finding) {
 void FindingsPanel::addNotes(const QString& title, const std::vector<CheckNote>& notes) {
     if (notes.empty()) return;
     QStringList lines;
-    for (const auto& note : notes) lines << qt(nameOf(note.id)) + ": " + qt(note.text);
+    for (const auto& note : notes) lines << qt(nameOf(note.id)) + ": " + inWindowWords(note.text);
     auto* text = paragraph(lines.join('\n'), TextRole::Muted);
     text->setContentsMargins(22, 0, 0, 4);
     text->hide();
@@ -179,8 +200,8 @@ void FindingsPanel::reveal(int finding) {
     // The first may have the pass marks above it. The others have no place until they have been laid out.
     QTimer::singleShot(0, this, [this, finding] {
         QCoreApplication::sendPostedEvents();
-        const bool below = finding > 0 && finding < std::ssize(m_cards);
-        m_scroll->verticalScrollBar()->setValue(below ? m_cards[finding]->y() : 0);
+        const auto card = std::ranges::find_if(m_cards, [&](const Card* one) { return one->holds(finding); });
+        m_scroll->verticalScrollBar()->setValue(finding > 0 && card != m_cards.end() ? (*card)->y() : 0);
     });
 }
 

@@ -24,9 +24,10 @@ protected:
 private:
     class Card;
 
-    void rebuild(const Diagnosis& diagnosis);
+    void rebuild(const RunSnapshot& snapshot);
+    void addText(const QString& text);
     void addMarks(const RunSnapshot& snapshot);
-    void addCard(const Finding& finding);
+    void addCard(const FindingGroup& group, const std::vector<Finding>& findings);
     void addNotes(const QString& title, const std::vector<CheckNote>& notes);
 
     QVBoxLayout* m_column;

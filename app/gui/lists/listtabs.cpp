@@ -24,7 +24,7 @@ ListTabs::ListTabs(RunsModel& runs, ViewState& view)
 }
 
 void ListTabs::countFindings(const ShownRun* run) {
-    const auto count = run ? run->snapshot->diagnosis.findings.size() : 0;
+    const auto count = run ? groupsOf(run->snapshot->diagnosis.findings).size() : 0;
     const auto title = count == 0 ? QString("Findings") : "Findings " + QString::number(count);
     const int tab = indexOf(m_findings);
     const auto gravest =

@@ -15,7 +15,6 @@
 #include <QPushButton>
 #include <QScopedValueRollback>
 #include <QSortFilterProxyModel>
-
 #include <QTableView>
 #include <QToolButton>
 
@@ -48,6 +47,8 @@ private:
 };
 
 namespace {
+
+constexpr auto everyRunIsListed = "Every run is saved, and listed here.";
 
 // A click on the tick box overlays that run on the current one, so it must not also make it the current one.
 class TickGuard : public QObject {
@@ -82,14 +83,14 @@ private:
 RunsPanel::RunsPanel(RunsModel& runs)
     : m_runs(runs),
       m_filter(new RunFilter(runs, this)),
-      m_table(makeTable("Runs", "Every run is saved, and listed here.")),
+      m_table(makeTable("Runs", everyRunIsListed)),
       m_controls(new QWidget),
       m_search(new QLineEdit) {
     m_table->setModel(m_filter);
     m_table->setSortingEnabled(true);
     m_table->sortByColumn(RunsModel::Started, Qt::DescendingOrder);
     m_table->setEditTriggers(QAbstractItemView::DoubleClicked);
-    for (int column = 0; const int characters : {32, 18, 19, 30, 11, 12})
+    for (int column = 0; const int characters : {32, 18, 11, 11, 13, 18, 16, 7})
         m_table->setColumnWidth(column++, characters * fontMetrics().horizontalAdvance('n') * 9 / 10);
     m_table->setColumnWidth(RunsModel::Notes, 60);
     new TickGuard(m_table);
@@ -107,6 +108,7 @@ RunsPanel::RunsPanel(RunsModel& runs)
     connect(m_table, &QTableView::clicked, this,
             [this](const QModelIndex& index) { m_runs.setCurrent(m_filter->entryAt(index).id); });
     connect(&runs, &RunsModel::shownChanged, this, &RunsPanel::followCurrent, Qt::QueuedConnection);
+    connect(&runs, &RunsModel::baselinesChanged, this, &RunsPanel::followCurrent);
     followCurrent();
 }
 
@@ -118,8 +120,11 @@ void RunsPanel::makeActions() {
         made->setShortcutContext(Qt::WidgetShortcut);
         return made;
     };
-    m_again = add("Run &again", {}, [this](const StoredRun& run) { emit rerunRequested(run.plan); });
+    m_again = add("Run &again", {}, [this](const StoredRun& run) { emit rerunRequested(run); });
     m_resume = add("Re&sume", {}, [this](const StoredRun& run) { emit resumeRequested(run); });
+    m_baseline = add("Set as baseline", {},
+                     [this](const StoredRun& run) { m_runs.setAsBaseline(run, !m_runs.isBaseline(run)); });
+    add("Tic&k the selected runs", Qt::CTRL | Qt::Key_T, [this](const StoredRun&) { tickSelected(); });
     m_usePlan = add("&Use its plan", {}, [this](const StoredRun& run) { emit planRequested(run.plan); });
     m_edits = {add("&Rename", Qt::Key_F2, [this](const StoredRun&) { editCurrent(RunsModel::Name); }),
                add("Edit &tags", {}, [this](const StoredRun&) { editCurrent(RunsModel::Tags); }),
@@ -128,6 +133,7 @@ void RunsPanel::makeActions() {
         [](const StoredRun& run) { QGuiApplication::clipboard()->setText(qt(run.file.string())); });
     m_discard = add("Move to the trash…", QKeySequence::Delete, [this](const StoredRun&) { askToDiscard(); });
     m_again->setToolTip("Measure with this run's plan again");
+    m_baseline->setToolTip("Later runs of this run's plan are held against their baseline");
     m_resume->setToolTip("Finish the series that this run did not");
 }
 
@@ -136,12 +142,15 @@ void RunsPanel::makeControls() {
     m_search->setAccessibleName("Search runs");
     m_search->setClearButtonEnabled(true);
     m_search->setFixedWidth(170);
-    connect(m_search, &QLineEdit::textChanged, m_filter, &RunFilter::setQuery);
+    connect(m_search, &QLineEdit::textChanged, this, [this](const QString& query) {
+        setPlaceholder(*m_table, query.isEmpty() ? everyRunIsListed : "No run matches the search.");
+        m_filter->setQuery(query);
+    });
     connect(m_search, &QLineEdit::textChanged, this, &RunsPanel::followCurrent);
     auto* row = new QHBoxLayout(m_controls);
     row->setContentsMargins(0, 2, 8, 2);
     row->setSpacing(4);
-    for (auto* action : {m_again, m_resume, m_discard}) {
+    for (auto* action : {m_again, m_resume, m_baseline, m_discard}) {
         auto* button = new QToolButton;
         button->setDefaultAction(action);
         button->setAutoRaise(true);
@@ -163,12 +172,15 @@ const RunsModel::Entry* RunsPanel::currentEntry() const {
 void RunsPanel::followCurrent() {
     const auto* entry = currentEntry();
     const bool idle = entry && !entry->live;
-    const bool ours = idle && entry->ours;
+    const bool ours = idle && entry->stored.isOurs;
     m_again->setEnabled(ours);
     m_usePlan->setEnabled(ours);
     m_resume->setEnabled(ours && isCutShort(entry->stored.status));
     m_discard->setEnabled(idle);
-    m_discard->setText(entry && !entry->inLibrary() ? "Close" : "Move to the trash…");
+    m_discard->setText(entry && !isKeptByLibrary(entry->stored.file) ? "Take off the list"
+                                                                     : "Move to the trash…");
+    m_baseline->setEnabled(ours && entry->stored.status == Status::Complete);
+    m_baseline->setText(entry && m_runs.isBaseline(entry->stored) ? "Clear baseline" : "Set as baseline");
     for (auto* action : m_edits) action->setEnabled(idle);
 
     const auto index = m_filter->mapFromSource(m_runs.index(m_runs.rowOf(m_runs.current()), 0));
@@ -184,6 +196,13 @@ void RunsPanel::editCurrent(int column) {
     m_table->edit(index);
 }
 
+void RunsPanel::tickSelected() {
+    std::vector<RunId> ids;
+    for (const auto& index : m_table->selectionModel()->selectedRows())
+        ids.push_back(m_filter->entryAt(index).id);
+    for (const auto id : ids) m_runs.setTicked(id, true);
+}
+
 void RunsPanel::askToDiscard() {
     std::vector<RunId> ids;
     QStringList stored;
@@ -191,7 +210,7 @@ void RunsPanel::askToDiscard() {
         const auto& entry = m_filter->entryAt(index);
         if (entry.live) continue;
         ids.push_back(entry.id);
-        if (entry.inLibrary()) stored << entry.name();
+        if (isKeptByLibrary(entry.stored.file)) stored << entry.name();
     }
     if (stored.isEmpty()) return discard(ids);
     const auto what =
@@ -206,17 +225,19 @@ void RunsPanel::askToDiscard() {
     question->open();
 }
 
-// A file from elsewhere is only closed.
+// A file from elsewhere is only forgotten.
 void RunsPanel::discard(const std::vector<RunId>& ids) {
     const QScopedValueRollback guard(m_byUser, false);
     for (const auto id : ids) {
         const int row = m_runs.rowOf(id);
         if (row < 0) continue;
         const auto& entry = m_runs.entry(row);
-        if (QFile file(entry.stored.file); entry.inLibrary() && file.exists() && !file.moveToTrash())
+        if (QFile file(entry.stored.file);
+            isKeptByLibrary(entry.stored.file) && file.exists() && !file.moveToTrash())
             return emit failed(
                 {.cause = "Cannot move " + entry.stored.file.string() + " to the trash.",
                  .nextStep = "Check that its folder can be written, or delete the file yourself."});
+        forgetFile(entry.stored.file);
         m_runs.remove(id);
     }
 }

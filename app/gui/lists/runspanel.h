@@ -1,4 +1,5 @@
-// The library of runs: search, sort, tick to overlay, name, run again, resume and move to the trash.
+// The library of runs: search, sort, tick to overlay, name, run again, resume, set a baseline and move to the
+// trash.
 #pragma once
 
 #include "app/gui/state/runsmodel.h"
@@ -22,7 +23,7 @@ public:
     void focusSearch();
 
 signals:
-    void rerunRequested(const rdmascope::Plan& plan);
+    void rerunRequested(const rdmascope::StoredRun& run);
     void resumeRequested(const rdmascope::StoredRun& run);
     void planRequested(const rdmascope::Plan& plan);
     void failed(const rdmascope::Failure& failure);
@@ -33,6 +34,7 @@ private:
     const RunsModel::Entry* currentEntry() const;
     void followCurrent();
     void editCurrent(int column);
+    void tickSelected();
     void askToDiscard();
     void discard(const std::vector<RunId>& ids);
 
@@ -43,6 +45,7 @@ private:
     QLineEdit* m_search;
     QAction* m_again = nullptr;
     QAction* m_resume = nullptr;
+    QAction* m_baseline = nullptr;
     QAction* m_usePlan = nullptr;
     QAction* m_discard = nullptr;
     std::vector<QAction*> m_edits;

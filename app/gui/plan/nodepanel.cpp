@@ -1,5 +1,6 @@
 #include "app/gui/plan/nodepanel.h"
 
+#include "app/gui/theme/advice.h"
 #include "app/gui/theme/banner.h"
 #include "app/gui/theme/layouts.h"
 #include "app/gui/theme/plaintext.h"
@@ -227,7 +228,7 @@ void NodePanel::showState() {
 }
 
 Result<void> NodePanel::report(const Result<void>& result) {
-    m_problem->setText(result ? QString() : qt(result.error().message()));
+    m_problem->setText(result ? QString() : inWindowWords(result.error().message()));
     m_problem->setVisible(!result);
     return result;
 }

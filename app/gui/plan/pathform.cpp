@@ -1,5 +1,6 @@
 #include "app/gui/plan/pathform.h"
 
+#include "app/gui/plan/settingsform.h"
 #include "app/gui/theme/plaintext.h"
 #include "core/transport/transport.h"
 
@@ -25,7 +26,8 @@ constexpr auto pickerRows = std::to_array<PickerRow>({{"Test", testChoices},
 
 } // namespace
 
-PathForm::PathForm(Workbench& bench) : m_bench(bench), m_form(new QFormLayout(this)), m_scope(new QComboBox) {
+PathForm::PathForm(Workbench& bench, QWidget* mainSettings)
+    : m_bench(bench), m_form(new QFormLayout(this)), m_scope(new QComboBox) {
     m_scope->setAccessibleName("Nodes that the choices apply to");
     m_scope->setToolTip("Port, GID and binding can be chosen for all nodes at once, or for one");
     m_scope->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -46,11 +48,13 @@ PathForm::PathForm(Workbench& bench) : m_bench(bench), m_form(new QFormLayout(th
 
     for (const auto& row : pickerRows) {
         if (row.choices == portChoices) {
+            m_form->addRow(mainSettings);
             m_form->addItem(new QSpacerItem(0, 4));
             m_form->addRow(plainLabel("PATH", TextRole::Heading), m_scope);
         }
         auto* picker = m_pickers.emplace_back(new Picker(row.name, bench.draft));
         auto* label = plainLabel(row.name);
+        label->setFixedWidth(SettingsForm::mainLabelWidth);
         auto* line = new QHBoxLayout;
         line->setSpacing(3);
         line->addWidget(picker);

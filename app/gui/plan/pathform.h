@@ -12,7 +12,7 @@ namespace rdmascope {
 class PathForm : public QWidget {
     Q_OBJECT
 public:
-    explicit PathForm(Workbench& bench);
+    PathForm(Workbench& bench, QWidget* mainSettings); // which go below the choice of tests
 
 private:
     void refill();

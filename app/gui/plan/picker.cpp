@@ -1,5 +1,6 @@
 #include "app/gui/plan/picker.h"
 
+#include "app/gui/theme/advice.h"
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/theme/theme.h"
 
@@ -71,16 +72,16 @@ void Picker::setChoices(PickerChoices choices) {
         item->setText(qt(choice.text));
         item->setFont(itemFont);
         item->setEnabled(choice.apply && choice.refusal.empty());
-        item->setToolTip(plainToolTip(qt(choice.refusal.empty() ? choice.help : choice.refusal)));
-        item->setAccessibleDescription(qt(choice.refusal));
+        const auto refusal = inWindowWords(choice.refusal);
+        const auto help = refusal.isEmpty() ? inWindowWords(choice.help) : refusal;
+        item->setToolTip(plainToolTip(help));
+        item->setAccessibleDescription(refusal);
         // A reason that holds for several in a row is given once.
-        item->setData(
-            std::exchange(lastRefusal, choice.refusal) == choice.refusal ? QString() : qt(choice.refusal),
-            reasonRole);
+        item->setData(std::exchange(lastRefusal, choice.refusal) == choice.refusal ? QString() : refusal,
+                      reasonRole);
         if (choice.chosen) {
             if (currentIndex() != row) setCurrentIndex(row);
-            setToolTip(plainToolTip(
-                qt(choice.text + "\n" + (choice.refusal.empty() ? choice.help : choice.refusal)).trimmed()));
+            setToolTip(plainToolTip((qt(choice.text) + "\n" + help).trimmed()));
         }
         ++row;
     }
@@ -95,6 +96,8 @@ void Picker::paintEvent(QPaintEvent* /*event*/) {
     QStylePainter painter(this);
     QStyleOptionComboBox option;
     initStyleOption(&option);
+    // The tint means that the first choice, which is the default, has been changed.
+    option.state.setFlag(QStyle::State_MouseOver, currentIndex() > 0);
     painter.drawComplexControl(QStyle::CC_ComboBox, option);
     const auto field =
         style()->subControlRect(QStyle::CC_ComboBox, &option, QStyle::SC_ComboBoxEditField, this);

@@ -1,101 +1,71 @@
 #include "app/gui/plan/settingsform.h"
 
+#include "app/gui/plan/settingeditor.h"
+#include "app/gui/theme/advice.h"
 #include "app/gui/theme/plaintext.h"
 #include "core/base/text.h"
+#include "core/planning/pickers.h"
 
-#include <QCheckBox>
 #include <QComboBox>
 #include <QFocusEvent>
 #include <QFormLayout>
 #include <QLabel>
-#include <QLineEdit>
-#include <QPlainTextEdit>
 
 namespace rdmascope {
 namespace {
 
-// Empty for the default.
-QString typedValue(const QWidget* editor, const SettingSpec& spec) {
-    if (const auto* box = qobject_cast<const QCheckBox*>(editor)) {
-        const auto* value = box->isChecked() ? "on" : "off";
-        return value == spec.fallback ? "" : value;
-    }
-    if (const auto* list = qobject_cast<const QComboBox*>(editor)) return list->currentData().toString();
-    if (const auto* lines = qobject_cast<const QPlainTextEdit*>(editor)) return lines->toPlainText();
-    return qobject_cast<const QLineEdit*>(editor)->text();
+constexpr int advancedLabelWidth = 142;
+
+QString helpOf(const SettingSpec& spec) {
+    auto help = qt(spec.help) + ".";
+    if (spec.type == SettingType::Integer && spec.most < 1e6)
+        help += QString(" From %1 to %2.").arg(spec.least).arg(spec.most);
+    if (spec.condition.holds) help += qt(" It needs " + std::string(spec.condition.needs) + ".");
+    return inWindowWords(help);
 }
 
-void showValue(QWidget* editor, const SettingSpec& spec, const QString& value) {
-    if (auto* box = qobject_cast<QCheckBox*>(editor))
-        box->setChecked((value.isEmpty() ? qt(spec.fallback) : value) == "on");
-    else if (auto* list = qobject_cast<QComboBox*>(editor))
-        list->setCurrentIndex(std::max(list->findData(value), 0));
-    else if (auto* lines = qobject_cast<QPlainTextEdit*>(editor))
-        lines->setPlainText(value);
-    else
-        qobject_cast<QLineEdit*>(editor)->setText(value);
+bool matchesSearch(const SettingSpec& spec, const QString& search) {
+    const auto text = qt(spec.label) + " --" + qt(spec.name) + " " + qt(spec.help);
+    return std::ranges::all_of(search.split(' '),
+                               [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
 }
 
 } // namespace
 
-SettingsForm::SettingsForm(PlanDraft& draft) : m_draft(draft), m_form(new QFormLayout(this)) {
+bool SettingsForm::isMain(SettingName name) {
+    return name == key::sizes || name == key::time || name == key::require;
+}
+
+SettingsForm::SettingsForm(Workbench& bench, Part part)
+    : m_bench(bench), m_part(part), m_form(new QFormLayout(this)) {
     m_form->setContentsMargins({});
-    m_form->setVerticalSpacing(4);
-    std::string_view group;
+    m_form->setVerticalSpacing(part == Part::Main ? 5 : 4);
     for (const auto& spec : settingTable()) {
-        if (std::exchange(group, spec.group) != spec.group) {
-            auto* heading = plainLabel(qt(group).toUpper(), TextRole::Heading);
+        if (isMain(spec.name) != (part == Part::Main)) continue;
+        if (part == Part::Advanced && !m_headings.contains(spec.group)) {
+            auto* heading = m_headings[spec.group] = plainLabel(qt(spec.group).toUpper(), TextRole::Heading);
             heading->setContentsMargins(0, 6, 0, 0);
             m_form->addRow(heading);
         }
-        const Field field{&spec, makeEditor(spec, m_fields.size()), plainLabel(qt(spec.name)),
-                          paragraph({}, TextRole::Error)};
-        const auto help = plainToolTip("--" + qt(spec.name) + "\n" + qt(spec.help));
-        field.editor->setAccessibleName(qt(spec.name));
-        field.editor->setAccessibleDescription(qt(spec.help));
-        field.editor->setToolTip(help);
+        const Field field{&spec,
+                          makeEditor(spec, [this, index = m_fields.size()] { store(m_fields[index]); }),
+                          plainLabel(qt(spec.label))};
+        const auto tip = plainToolTip(helpOf(spec) + "\nOn the command line: --" + qt(spec.name));
+        field.editor->setAccessibleName(qt(spec.label));
+        field.editor->setAccessibleDescription(helpOf(spec));
+        field.editor->setToolTip(tip);
         field.editor->setFocusPolicy(Qt::StrongFocus);
+        field.editor->setMinimumWidth(60);
         field.editor->installEventFilter(this);
-        field.name->setToolTip(help);
-        showValue(field.editor, spec, {});
+        field.name->setToolTip(tip);
+        field.name->setFixedWidth(part == Part::Main ? mainLabelWidth : advancedLabelWidth);
         m_form->addRow(field.name, field.editor);
-        m_form->addRow(field.problem);
-        m_form->setRowVisible(field.problem, false);
         m_fields.push_back(field);
     }
-    connect(&draft, &PlanDraft::changed, this, &SettingsForm::showValues);
-    connect(&draft, &PlanDraft::scopeChanged, this, &SettingsForm::showValues);
+    connect(&bench.draft, &PlanDraft::changed, this, &SettingsForm::showValues);
+    connect(&bench.draft, &PlanDraft::scopeChanged, this, &SettingsForm::showValues);
+    connect(&bench.nodes, &NodeRoster::previewChanged, this, &SettingsForm::showApplicable);
     showValues();
-}
-
-QWidget* SettingsForm::makeEditor(const SettingSpec& spec, std::size_t index) {
-    const auto storeIt = [this, index] { store(m_fields[index]); };
-    const auto fallback = spec.fallback.empty() ? QString("automatic") : qt(spec.fallback);
-    if (spec.type == SettingType::Flag) {
-        auto* box = new QCheckBox;
-        connect(box, &QCheckBox::clicked, this, storeIt);
-        return box;
-    }
-    if (spec.type == SettingType::Choice) {
-        auto* list = new QComboBox;
-        list->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-        list->addItem(spec.fallback.empty() ? fallback : fallback + " (default)");
-        for (const auto& choice : spec.choices)
-            if (choice != spec.fallback) list->addItem(qt(choice), qt(choice));
-        connect(list, &QComboBox::activated, this, storeIt);
-        return list;
-    }
-    if (spec.type == SettingType::List) {
-        auto* lines = new QPlainTextEdit;
-        lines->setPlaceholderText("one on each line");
-        lines->setTabChangesFocus(true);
-        lines->setFixedHeight(fontMetrics().lineSpacing() * 3 + 4);
-        return lines;
-    }
-    auto* line = new QLineEdit;
-    line->setPlaceholderText(spec.has(SettingSpec::RunsCode) ? "none" : fallback);
-    connect(line, &QLineEdit::returnPressed, this, storeIt);
-    return line;
 }
 
 bool SettingsForm::eventFilter(QObject* watched, QEvent* event) {
@@ -103,10 +73,12 @@ bool SettingsForm::eventFilter(QObject* watched, QEvent* event) {
         event->ignore(); // so that it scrolls the panel
         return true;
     }
-    if (event->type() != QEvent::FocusOut) return false;
+    if (event->type() != QEvent::FocusIn && event->type() != QEvent::FocusOut) return false;
+    auto& field = *std::ranges::find(m_fields, watched, &Field::editor);
     const auto reason = static_cast<QFocusEvent*>(event)->reason();
-    if (reason != Qt::ActiveWindowFocusReason && reason != Qt::PopupFocusReason)
-        store(*std::ranges::find(m_fields, watched, &Field::editor));
+    if (reason == Qt::ActiveWindowFocusReason || reason == Qt::PopupFocusReason) return false;
+    emit helpChanged(event->type() == QEvent::FocusIn ? helpOf(*field.spec) : QString());
+    if (event->type() == QEvent::FocusOut) store(field);
     return false;
 }
 
@@ -117,16 +89,26 @@ Result<void> SettingsForm::store(Field& field) {
     Result<void> result;
     for (const auto& value : split(typed, field.spec->type == SettingType::List ? "\n" : ""))
         if (result) result = checked.set(name, value);
-    field.problem->setText(result ? QString() : qt(result.error().message()));
-    m_form->setRowVisible(field.problem, !result);
-    setLook(field.editor, result ? "" : "error");
+    setProblem(field, result ? QString() : inWindowWords(result.error().message()));
     if (!result || qt(typed) == field.shown) return result;
 
-    m_draft.edit([&, node = field.node](Plan& plan) {
+    m_bench.draft.edit([&, node = field.node](Plan& plan) {
         setSetting(plan, node, name, "");
         auto& settings = node.empty() ? plan.settings : plan.perNode[node];
         settings = settings.with(checked);
     });
+    return {};
+}
+
+void SettingsForm::setProblem(Field& field, const QString& problem) {
+    if (std::exchange(field.problem, problem) == problem) return;
+    setLook(field.editor, problem.isEmpty() ? "" : "error");
+    emit problemChanged();
+}
+
+QString SettingsForm::problem() const {
+    for (const auto& field : m_fields)
+        if (!field.problem.isEmpty()) return field.problem;
     return {};
 }
 
@@ -136,11 +118,16 @@ Result<void> SettingsForm::commit() {
     return {};
 }
 
+void SettingsForm::setSearch(const QString& search) {
+    m_search = search.trimmed();
+    showApplicable();
+}
+
 void SettingsForm::showValues() {
-    const auto& plan = m_draft.plan();
+    const auto& plan = m_bench.draft.plan();
     for (auto& field : m_fields) {
         const auto& spec = *field.spec;
-        const auto node = spec.has(SettingSpec::PerNode) ? m_draft.scope() : "";
+        const auto node = spec.has(SettingSpec::PerNode) ? m_bench.draft.scope() : "";
         std::vector<std::string> values;
         if (node.empty()) values = plan.settings.list(spec.name);
         if (plan.perNode.contains(node)) values = plan.perNode.at(node).list(spec.name);
@@ -151,13 +138,43 @@ void SettingsForm::showValues() {
         field.node = node;
         field.shown = value;
         showValue(field.editor, spec, value);
-        m_form->setRowVisible(field.problem, false);
-        setLook(field.editor, "");
+        setProblem(field, {});
         auto nameFont = font();
-        nameFont.setBold(!value.isEmpty());
         nameFont.setItalic(!node.empty());
         field.name->setFont(nameFont);
+        setLook(field.name, value.isEmpty() ? "" : "set");
     }
+    showApplicable();
+}
+
+void SettingsForm::showApplicable() {
+    const auto& plan = m_bench.draft.plan();
+    const auto tests = plan.settings.has(key::test) ? namedTests(plan.settings)
+                                                    : testsInEffect(m_bench.nodes.preview().snapshot->run);
+    const auto holdsForSomeTest = [&](auto holds) {
+        return tests.empty() || std::ranges::any_of(tests, holds);
+    };
+    std::set<std::string_view> shownGroups;
+    for (const auto& field : m_fields) {
+        const auto& spec = *field.spec;
+        // What varies may bring any setting into effect.
+        const bool isKept = !field.shown.isEmpty() || !field.problem.isEmpty() || !plan.vary.empty() ||
+                            !plan.variants.empty();
+        const bool isForThem =
+            holdsForSomeTest([&](const TestSpec* test) { return spec.isFor(test->transport); });
+        const bool hasEffect = holdsForSomeTest(
+            [&](const TestSpec* test) { return plan.settings.hasEffect(spec.name, *test, plan.nodes); });
+        field.editor->setEnabled(isKept || hasEffect || !isForThem);
+        field.name->setEnabled(field.editor->isEnabled());
+        if (m_part == Part::Main) continue;
+        const bool visible = m_search.isEmpty()
+                                 ? isForThem || !field.shown.isEmpty() || !field.problem.isEmpty()
+                                 : matchesSearch(spec, m_search);
+        m_form->setRowVisible(field.editor, visible);
+        if (visible) shownGroups.insert(spec.group);
+    }
+    for (const auto& [group, heading] : m_headings)
+        m_form->setRowVisible(heading, shownGroups.contains(group));
 }
 
 } // namespace rdmascope

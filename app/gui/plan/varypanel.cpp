@@ -1,5 +1,6 @@
 #include "app/gui/plan/varypanel.h"
 
+#include "app/gui/theme/advice.h"
 #include "app/gui/theme/layouts.h"
 #include "app/gui/theme/plaintext.h"
 #include "core/base/text.h"
@@ -52,7 +53,7 @@ Result<void> VaryPanel::apply(const PlanEdit& change) {
     try {
         m_bench.draft.edit(change);
     } catch (const Error& error) {
-        m_problem->setText(qt(error.failure().message()));
+        m_problem->setText(inWindowWords(error.failure().message()));
         m_problem->show();
         return tl::unexpected(error.failure());
     }
@@ -75,7 +76,8 @@ void VaryPanel::fillMenu(QMenu& menu) {
     for (const auto& choice : varyChoices(m_bench.nodes.preview().snapshot->run)) {
         auto* action = menu.addAction(qt(choice.text), [this, change = choice.apply] { apply(change); });
         action->setEnabled(choice.refusal.empty());
-        action->setToolTip(plainToolTip(qt(choice.refusal.empty() ? choice.help : choice.refusal)));
+        action->setToolTip(
+            plainToolTip(inWindowWords(choice.refusal.empty() ? choice.help : choice.refusal)));
     }
     menu.addSeparator();
     std::string_view group;
@@ -83,7 +85,7 @@ void VaryPanel::fillMenu(QMenu& menu) {
     for (const auto& spec : settingTable()) {
         if (spec.has(SettingSpec::WholeRun)) continue;
         if (std::exchange(group, spec.group) != spec.group) submenu = menu.addMenu(qt(group));
-        submenu->addAction(qt(spec.name), [this, &spec] {
+        submenu->addAction(qt(spec.label), [this, &spec] {
             m_entry->setText(qt(spec.name) + "=" +
                              (spec.type == SettingType::Flag ? "off,on" : qt(join(spec.choices, ","))));
             m_entry->setFocus();

@@ -26,13 +26,16 @@
 namespace rdmascope {
 namespace {
 
-constexpr auto reportFormats = std::to_array<std::pair<const char*, const char*>>({{"Web page", "html"},
-                                                                                   {"PDF", "pdf"},
-                                                                                   {"Markdown", "md"},
-                                                                                   {"Charts as SVG", "svg"},
-                                                                                   {"Charts as PNG", "png"},
-                                                                                   {"CSV", "csv"},
-                                                                                   {"JSON", "json"}});
+constexpr auto reportFormats =
+    std::to_array<std::pair<const char*, const char*>>({{"Web page", "html"},
+                                                        {"PDF", "pdf"},
+                                                        {"Markdown", "md"},
+                                                        {"Charts as SVG", "svg"},
+                                                        {"Charts as PNG", "png"},
+                                                        {"CSV", "csv"},
+                                                        {"JSON", "json"},
+                                                        {"Prometheus text", "prom"},
+                                                        {"JUnit XML", "xml"}});
 
 // Drawn when it is first seen, so a long report opens at once.
 class Sheet : public QWidget {
@@ -66,12 +69,13 @@ ExportDialog::ExportDialog(std::vector<std::shared_ptr<const Run>> runs, RateUni
       m_chart(new QComboBox),
       m_title(new QLineEdit),
       m_anonymize(new QCheckBox("&Anonymize")),
+      m_sendersText(new QPlainTextEdit),
       m_banner(new Banner),
       m_previews(new QStackedLayout),
       m_pictures(new QScrollArea),
       m_text(new QPlainTextEdit) {
     setWindowTitle("Export a report");
-    resize(880, 660);
+    resize(900, 690);
     m_pictures->setAccessibleName("Preview");
     m_pictures->setAlignment(Qt::AlignHCenter);
     m_text->setAccessibleName("Preview");
@@ -91,8 +95,9 @@ ExportDialog::ExportDialog(std::vector<std::shared_ptr<const Run>> runs, RateUni
 
     auto* column = new QVBoxLayout(this);
     column->addLayout(makeOptions());
-    column->addWidget(m_banner);
+    column->addLayout(makeContentOptions());
     column->addLayout(m_previews, 1);
+    column->addWidget(m_banner);
     column->addWidget(buttons);
     rebuild();
 }
@@ -126,6 +131,28 @@ QLayout* ExportDialog::makeOptions() {
     return row;
 }
 
+QLayout* ExportDialog::makeContentOptions() {
+    m_sendersText->setAccessibleName("Your own text");
+    m_sendersText->setPlaceholderText("Your own words for page 1: what you saw, and what you ask");
+    m_sendersText->setTabChangesFocus(true);
+    m_sendersText->setFixedHeight(fontMetrics().lineSpacing() * 3);
+    connect(m_sendersText, &QPlainTextEdit::textChanged, this, &ExportDialog::rebuild);
+
+    auto* sections = new QHBoxLayout;
+    for (const auto section : everyValueOf<Section>()) {
+        const auto name = qt(nameOf(section));
+        auto* box = m_sections[section] = new QCheckBox(name.left(1).toUpper() + name.mid(1));
+        box->setChecked(true);
+        connect(box, &QCheckBox::toggled, this, &ExportDialog::rebuild);
+        sections->addWidget(box);
+    }
+    sections->addStretch();
+    auto* column = new QVBoxLayout;
+    column->addWidget(m_sendersText);
+    column->addLayout(sections);
+    return column;
+}
+
 QString ExportDialog::ending() const {
     return "." + m_format->currentData().toString();
 }
@@ -135,7 +162,11 @@ std::optional<block::Figure::Kind> ExportDialog::chart() const {
 }
 
 ReportOptions ExportDialog::options() const {
-    return {m_title->text().trimmed().toStdString(), m_anonymize->isChecked(), m_unit};
+    std::set<Section> sections;
+    for (const auto& [section, box] : m_sections)
+        if (box->isChecked()) sections.insert(section);
+    return {m_title->text().trimmed().toStdString(), m_anonymize->isChecked(), m_unit,
+            m_sendersText->toPlainText().toStdString(), sections};
 }
 
 // Until the new report is there nothing can be saved, so names cannot slip out just after Anonymize is
@@ -157,6 +188,9 @@ void ExportDialog::preview() {
     constexpr std::size_t longestPreview = 200000;
     const bool charts = ending() == ".svg" || ending() == ".png";
     m_chart->setVisible(charts);
+    const bool isDocument = ending() == ".html" || ending() == ".pdf" || ending() == ".md";
+    m_sendersText->setEnabled(isDocument);
+    for (const auto& [section, box] : m_sections) box->setEnabled(isDocument || charts);
     m_banner->hide();
     m_save->setEnabled(m_report != nullptr);
     m_copy->setEnabled(m_report && ending() != ".html" && ending() != ".pdf");

@@ -34,6 +34,7 @@ signals:
 
 private:
     QLayout* makeOptions();
+    QLayout* makeContentOptions();
     QString ending() const;
     std::optional<block::Figure::Kind> chart() const;
     ReportOptions options() const;
@@ -52,6 +53,8 @@ private:
     QComboBox* m_chart;
     QLineEdit* m_title;
     QCheckBox* m_anonymize;
+    QPlainTextEdit* m_sendersText;
+    std::map<Section, QCheckBox*> m_sections;
     Banner* m_banner;
     QStackedLayout* m_previews;
     QScrollArea* m_pictures;

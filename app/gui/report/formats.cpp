@@ -64,7 +64,7 @@ Picture pictureOf(const Report& report, const block::Figure& figure) {
         return drawingOf(
             pathDiagram(run, run.idOf(*traces.front().series), report.diagnoses.at(&run).findings), "Path");
     default:
-        return drawingOf(fabricDiagram(run), "Fabric");
+        return drawingOf(fabricDiagram(run, report.summaries.at(&run).focus.series), "Fabric");
     }
 }
 
@@ -110,7 +110,7 @@ Result<void> saveReport(const Report& report, const QString& file, std::optional
         });
     if (ending != ".html" && ending != ".htm")
         return fail(FailureKind::Usage, "The file's name does not tell a format.",
-                    "End it in .html, .pdf, .svg, .png, .md, .csv or .json.");
+                    "End it in " + std::string(reportEndings) + ".");
     return write(htmlOf(report, [&](const block::Figure& figure) {
         const auto picture = pictureOf(report, figure);
         return picture.size.isEmpty() ? "" : svgOf(picture).toStdString();

@@ -12,7 +12,7 @@ Picture pictureOf(const Report& report, const block::Figure& figure);
 // The charts of one kind, one above the other. Without a kind: curves, ratios and matrices.
 Result<Picture> chartsOf(const Report& report, std::optional<block::Figure::Kind> kind);
 
-// By the file's ending: .html, .pdf, .svg, .png, .md, .csv or .json.
+// By the file's ending, which is one of reportEndings.
 Result<void> saveReport(const Report& report, const QString& file,
                         std::optional<block::Figure::Kind> chart = {});
 

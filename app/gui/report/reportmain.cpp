@@ -15,6 +15,9 @@ void writeRequestedReport(const QStringList& arguments) {
     QCommandLineParser parser;
     parser.addOptions({{{"o", "output"}, "", "file"},
                        {"title", "", "text"},
+                       {"text", "", "text"},
+                       {"sections", "", "list"},
+                       {"tolerance", "", "percent"},
                        {"chart", "", "kind"},
                        {"anonymize", ""},
                        {"bytes", ""}});
@@ -23,10 +26,15 @@ void writeRequestedReport(const QStringList& arguments) {
         throw Error(FailureKind::Usage, "--report needs files and --output.", "See: rdmascope report --help");
     std::vector<std::string> files;
     for (const auto& file : parser.positionalArguments()) files.push_back(file.toStdString());
-    const auto report =
-        makeReport(openRuns(files), {.title = parser.value("title").toStdString(),
-                                     .anonymize = parser.isSet("anonymize"),
-                                     .unit = parser.isSet("bytes") ? RateUnit::Bytes : RateUnit::Bits});
+    ReportOptions options{.title = parser.value("title").toStdString(),
+                          .anonymize = parser.isSet("anonymize"),
+                          .unit = parser.isSet("bytes") ? RateUnit::Bytes : RateUnit::Bits,
+                          .text = parser.value("text").toStdString()};
+    if (parser.isSet("sections"))
+        options.sections = valueOrThrow(parseSections(parser.value("sections").toStdString()));
+    if (parser.isSet("tolerance"))
+        options.tolerance = valueOrThrow(parseTolerance(parser.value("tolerance").toStdString()));
+    const auto report = makeReport(openRuns(files), options);
     valueOrThrow(saveReport(report, parser.value("output"),
                             enumNamed<block::Figure::Kind>(parser.value("chart").toStdString())));
 }

@@ -21,7 +21,10 @@ void ComparePage::refresh() {
     std::vector<ComparedRun> runs;
     for (const auto& shown : view().runs())
         if (shown.snapshot->run.status != Status::Running)
-            runs.push_back({runOf(shown.snapshot), shown.colour, shown.name});
+            runs.push_back({runOf(shown.snapshot), shown.name});
+    const bool hasNoRival = view().runs().size() == 1 &&
+                            view().currentRun()->snapshot->summary.focus.view != Focus::View::Comparison;
+    if (hasNoRival && view().baseline()) runs.insert(runs.begin(), {view().baseline()->run, "Baseline"});
     if (std::exchange(m_unit, view().unit()) != view().unit()) m_compare->setRateUnit(m_unit);
     m_compare->setRuns(std::move(runs));
 }

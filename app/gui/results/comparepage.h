@@ -1,4 +1,5 @@
-// The Compare tab: the shown runs that have ended, in the Compare view.
+// The Compare tab: the shown runs that have ended, in the Compare view. A lone run is held against its
+// baseline.
 #pragma once
 
 #include "app/gui/state/viewpage.h"

@@ -1,22 +1,23 @@
-// The current run in two lines: its leading figures, and how they stand.
+// The answer, above the tabs: the current run's summary, or that of the comparison or trend that is shown.
 #pragma once
 
 #include "app/gui/state/viewpage.h"
-
-class QLabel;
+#include "app/gui/theme/headlinelabel.h"
 
 namespace rdmascope {
 
+class ResultTabs;
+
 class HeadlineBar : public ViewPage {
 public:
-    explicit HeadlineBar(ViewState& view);
+    HeadlineBar(ViewState& view, const ResultTabs& tabs);
 
 protected:
     void refresh() override;
 
 private:
-    QLabel* m_figures;
-    QLabel* m_verdict;
+    const ResultTabs& m_tabs;
+    HeadlineLabel* m_label;
 };
 
 } // namespace rdmascope

@@ -1,5 +1,6 @@
 #include "app/gui/results/matrixpage.h"
 
+#include "app/gui/results/nodespanel.h"
 #include "app/gui/theme/layouts.h"
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/topology/fabricview.h"
@@ -16,7 +17,7 @@ QString summaryOfMatrix(const Matrix& matrix) {
     auto text =
         formatCount(summary.measured.size()) + " of " + formatCount(matrix.pairCount()) + " pairs measured";
     if (summary.slow != 0) text += ", " + formatCount(summary.slow) + " slow";
-    return qt(text + ".\n\nClick a pair for its curves.");
+    return qt(text + ". Click one for its curves.");
 }
 
 } // namespace
@@ -29,20 +30,26 @@ MatrixPage::MatrixPage(ViewState& view, const FabricView& fabric)
       m_order(new QComboBox),
       m_summary(paragraph({}, TextRole::Muted)),
       m_empty(paragraph("Run with three or more nodes to see every pair at a glance.", TextRole::Muted)),
-      m_heatMap(new HeatMapView) {
+      m_heatMap(new HeatMapView),
+      m_nodes(new NodesPanel) {
     m_matrix->setAccessibleName("Test shown in the matrix");
     m_order->setAccessibleName("Order of the nodes");
     m_order->addItems({"Sort by name", "Sort by switch", "Sort by result"});
     m_order->setItemData(1, "Needs ibnetdiscover's output, which the Fabric tab opens or gathers",
                          Qt::ToolTipRole);
     m_empty->setAlignment(Qt::AlignCenter);
-    m_controls->setFixedWidth(200);
+    m_controls->setFixedWidth(316);
     fillWithCanvas(*this);
 
+    auto* pickers = new QHBoxLayout;
+    m_matrix->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    pickers->addWidget(m_matrix, 1);
+    pickers->addWidget(m_order);
     auto* side = new QVBoxLayout(m_controls);
-    for (auto* widget : std::initializer_list<QWidget*>{m_matrix, m_order, m_summary})
-        side->addWidget(widget);
-    side->addStretch();
+    side->setContentsMargins(0, 6, 8, 6);
+    side->addLayout(pickers);
+    side->addWidget(m_summary);
+    side->addWidget(m_nodes, 1);
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->addWidget(m_empty, 1);
@@ -75,21 +82,30 @@ void MatrixPage::refresh() {
     if (!any || current->id != m_mapped) m_heatMap->setMap(nullptr);
     if (!any) return;
 
+    const auto& summary = current->snapshot->summary;
     listMatrices(current->snapshot->matrices);
+    const std::pair opened(current->id, hasEnded(summary.status));
+    if (std::exchange(m_opened, opened) != opened)
+        m_matrix->setCurrentIndex(static_cast<int>(summary.focus.matrix));
+    m_nodes->setSummary(summary, current->snapshot->matrices[m_matrix->currentIndex()].isLatency,
+                        view().unit());
     const bool hasFabric = m_fabric.fabric() || !current->snapshot->run.fabric.empty();
     qobject_cast<QStandardItemModel*>(m_order->model())->item(1)->setEnabled(hasFabric);
     const auto order = static_cast<NodeOrder>(m_order->currentIndex());
     m_jobs.replace(
         [snapshot = current->snapshot, index = m_matrix->currentIndex(), order, unit = view().unit(),
-         opened = order == NodeOrder::BySwitch ? m_fabric.fabric() : std::nullopt] {
-            const auto& matrix = snapshot->matrices[index];
+         statistic = view().statistic(),
+         fabric = order == NodeOrder::BySwitch ? m_fabric.fabric() : std::nullopt] {
+            auto matrix = snapshot->matrices[index];
+            if (matrix.isLatency && statistic != Statistic::Median)
+                matrix = withStatistic(std::move(matrix), snapshot->run, statistic);
             std::map<std::string, std::string> switches;
             if (order == NodeOrder::BySwitch)
                 switches = switchesOf(snapshot->run,
-                                      opened ? *opened : readFabric(snapshot->run.fabric).value_or(Fabric()));
-            return std::pair(
-                std::make_shared<const HeatMap>(matrix, orderNodes(matrix, order, switches), unit),
-                summaryOfMatrix(matrix));
+                                      fabric ? *fabric : readFabric(snapshot->run.fabric).value_or(Fabric()));
+            auto nodes = orderNodes(matrix, order, switches);
+            const auto map = std::make_shared<const HeatMap>(std::move(matrix), std::move(nodes), unit);
+            return std::pair(map, summaryOfMatrix(map->matrix()));
         },
         [this, id = current->id](const std::pair<std::shared_ptr<const HeatMap>, QString>& made) {
             m_mapped = id;

@@ -1,4 +1,4 @@
-// The Matrix tab: the current run's pairs as a heat map.
+// The Matrix tab: the current run's pairs as a heat map, beside the state of each node.
 #pragma once
 
 #include "app/gui/charts/heatmapview.h"
@@ -10,6 +10,7 @@ class QLabel;
 namespace rdmascope {
 
 class FabricView;
+class NodesPanel;
 
 class MatrixPage : public ViewPage {
     Q_OBJECT
@@ -32,6 +33,8 @@ private:
     QLabel* m_summary;
     QLabel* m_empty;
     HeatMapView* m_heatMap;
+    NodesPanel* m_nodes;
+    std::pair<RunId, bool> m_opened; // the run whose telling matrix was chosen, and whether it had ended
     RunId m_mapped = RunId::None;
     BackgroundJobs m_jobs;
 };

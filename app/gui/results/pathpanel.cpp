@@ -17,6 +17,7 @@ PathPanel::PathPanel(Workbench& bench)
     m_words->setAccessibleName("Asked and observed");
     m_words->setAlignment(Qt::AlignCenter);
     fillWithCanvas(*this);
+    setFixedHeight(92);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(8, 4, 8, 0);
     column->setSpacing(0);

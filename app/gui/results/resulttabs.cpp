@@ -1,13 +1,16 @@
 #include "app/gui/results/resulttabs.h"
 
+#include "app/gui/compare/compareview.h"
 #include "app/gui/results/chartpages.h"
 #include "app/gui/results/comparepage.h"
 #include "app/gui/results/matrixpage.h"
 #include "app/gui/results/tablepage.h"
+#include "app/gui/results/trendpage.h"
 #include "app/gui/results/welcomepage.h"
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/topology/fabricview.h"
 #include "app/gui/topology/nodeview.h"
+#include "core/history/steps.h"
 
 #include <QComboBox>
 #include <QHBoxLayout>
@@ -22,8 +25,10 @@ ResultTabs::ResultTabs(Workbench& bench, PathPanel& path)
       m_first(new QStackedWidget),
       m_welcome(new WelcomePage),
       m_curves(new ChartPage(bench.view, ChartPage::Kind::Curves)),
+      m_trend(new TrendPage(bench.view, bench.runs)),
       m_node(new NodeView),
       m_fabric(new FabricView),
+      m_test(new QComboBox),
       m_size(new QComboBox),
       m_statistic(new QComboBox),
       m_unit(new QComboBox) {
@@ -39,13 +44,21 @@ ResultTabs::ResultTabs(Workbench& bench, PathPanel& path)
     auto* compare = new ComparePage(bench);
     m_compare = &compare->compareView();
     addTab(compare, "Compare");
+    addTab(m_trend, "Trend");
     addTab(m_node, "Node");
     addTab(m_fabric, "Fabric");
     setCornerWidget(makeSwitches());
 
     connect(&bench.draft, &PlanDraft::changed, m_welcome,
             [this] { m_welcome->setNodeCount(m_bench.draft.plan().nodes.size()); });
-    connect(matrix, &MatrixPage::pairOpened, this, [this] { setCurrentIndex(Curves); });
+    connect(matrix, &MatrixPage::pairOpened, this, [this] {
+        m_userChoseTab = true;
+        setCurrentIndex(Curves);
+    });
+    connect(this, &QTabWidget::tabBarClicked, this, [this] { m_userChoseTab = true; });
+    connect(this, &QTabWidget::currentChanged, this, &ResultTabs::headlineChanged);
+    connect(m_compare, &CompareView::compared, this, &ResultTabs::headlineChanged);
+    connect(m_trend, &TrendPage::drawn, this, &ResultTabs::headlineChanged);
     connect(&bench.view, &ViewState::changed, this, &ResultTabs::followRun);
     connect(&bench.view, &ViewState::changed, this, &ResultTabs::showSwitches);
     connect(this, &QTabWidget::currentChanged, this, &ResultTabs::showSwitches);
@@ -71,7 +84,9 @@ QWidget* ResultTabs::makeSwitches() {
     row->setContentsMargins(0, 2, 8, 3);
     row->setSpacing(4);
     row->addStretch();
-    for (const auto& [box, name] : {std::pair{m_size, "Message size"},
+    row->addWidget(m_trend->figurePicker());
+    for (const auto& [box, name] : {std::pair{m_test, "Test shown"},
+                                    {m_size, "Message size"},
                                     {m_statistic, "Latency statistic"},
                                     {m_unit, "Bandwidth unit"}}) {
         box->setAccessibleName(name);
@@ -79,6 +94,11 @@ QWidget* ResultTabs::makeSwitches() {
         row->addWidget(box);
     }
     auto& view = m_bench.view;
+    m_test->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_test->setMinimumContentsLength(7);
+    connect(m_test, &QComboBox::activated, &view, [this, &view] {
+        view.select(view.currentRun()->id, SeriesId(m_test->currentData().toULongLong()));
+    });
     connect(m_size, &QComboBox::activated, this,
             [this](int index) { m_bench.view.selectSize(m_sizes.at(index)); });
     connect(m_statistic, &QComboBox::activated, &view,
@@ -99,28 +119,66 @@ void ResultTabs::showSwitches() {
     }
     if (const auto size = view.size())
         m_size->setCurrentIndex(static_cast<int>(std::ranges::find(m_sizes, *size) - m_sizes.begin()));
-    m_statistic->setCurrentIndex(static_cast<int>(view.statistic()));
+    const auto statistic =
+        view.series() ? drawnStatistic(*view.series(), view.statistic()) : view.statistic();
+    m_statistic->setCurrentIndex(static_cast<int>(statistic));
     if (m_unit->currentIndex() < 2) m_unit->setCurrentIndex(static_cast<int>(view.unit()));
     const bool any = view.currentRun() != nullptr;
     const int tab = currentIndex();
     m_size->setVisible(!m_sizes.empty() && (tab == Distribution || tab == Timeline));
-    m_statistic->setVisible(any && tab == Curves);
+    listTests();
+    m_test->setVisible(m_test->count() > 1 && tab == Curves);
+    m_trend->figurePicker()->setVisible(any && tab == Trend);
+    m_statistic->setVisible(any && (tab == Curves || tab == Matrix));
     const bool showsRates = tab != Distribution && tab != Node && tab != Fabric;
     m_unit->setVisible(any && showsRates);
 }
 
-// A run of many pairs opens on its matrix, and a run of one leaves it.
+void ResultTabs::listTests() {
+    const auto& view = m_bench.view;
+    m_test->clear();
+    const auto* run = view.currentRun() ? &view.currentRun()->snapshot->run : nullptr;
+    if (!run || !run->isImported() || view.traces().size() >= run->series.size()) return;
+    for (const auto index : run->seriesIds())
+        if (const auto test = qt(run->series[index].step.test); m_test->findText(test) < 0)
+            m_test->addItem(test, static_cast<qulonglong>(index));
+    m_test->setCurrentText(qt(view.series()->step.test));
+}
+
+std::optional<HeadlineText> ResultTabs::headline() const {
+    if (currentIndex() == Compare) return m_compare->headline();
+    return currentIndex() == Trend ? m_trend->headline() : std::nullopt;
+}
+
+ResultTabs::Tab ResultTabs::tabOfAnswer() const {
+    const auto runs = m_bench.runs.shown();
+    if (runs.size() >= fewestRunsForAStep) {
+        const auto identity = identityOf(runs.front().snapshot->run.plan);
+        const auto isOfThatPlan = [&](const ShownRun& shown) {
+            return !shown.snapshot->run.isImported() && identityOf(shown.snapshot->run.plan) == identity;
+        };
+        if (std::ranges::all_of(runs, isOfThatPlan)) return Trend;
+    }
+    if (runs.size() > 1) return Compare;
+    const auto view = runs.empty() ? Focus::View::Curves : runs.front().snapshot->summary.focus.view;
+    if (view == Focus::View::Comparison) return Compare;
+    return view == Focus::View::Matrix ? Matrix : Curves;
+}
+
+void ResultTabs::showAnswer() {
+    setCurrentIndex(tabOfAnswer());
+}
+
+// A lone run goes to the view that shows its answer, unless the user has chosen one that suits any run.
 void ResultTabs::followRun() {
     const auto* current = m_bench.view.currentRun();
     m_first->setCurrentIndex(current || m_bench.view.loading() ? 1 : 0);
     if (!current || current->snapshot->run.series.empty()) return;
-    const std::pair followed(current->id, !current->snapshot->matrices.empty());
+    if (current->id != m_followed.first) m_userChoseTab = false;
+    const std::pair followed(current->id, current->snapshot->summary.focus.view);
     if (std::exchange(m_followed, followed) == followed || m_bench.view.runs().size() > 1) return;
-    const auto& run = current->snapshot->run;
-    const bool nothingToCompare = run.status == Status::Running && variantsOf(run.plan).size() < 2;
-    if (nothingToCompare && currentIndex() == Compare) setCurrentIndex(Curves);
-    if (followed.second && currentIndex() == Curves) setCurrentIndex(Matrix);
-    if (!followed.second && currentIndex() == Matrix) setCurrentIndex(Curves);
+    const int tab = currentIndex();
+    if (!m_userChoseTab && (tab == Curves || tab == Matrix || tab == Compare)) showAnswer();
 }
 
 void ResultTabs::showTopology() {

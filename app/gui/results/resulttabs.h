@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/gui/results/pathpanel.h"
+#include "app/gui/theme/headlinelabel.h"
 
 #include <QTabWidget>
 
@@ -14,12 +15,13 @@ class ChartPage;
 class CompareView;
 class FabricView;
 class NodeView;
+class TrendPage;
 class WelcomePage;
 
 class ResultTabs : public QTabWidget {
     Q_OBJECT
 public:
-    enum Tab { Curves, Distribution, Timeline, Matrix, Table, Compare, Node, Fabric };
+    enum Tab { Curves, Distribution, Timeline, Matrix, Table, Compare, Trend, Node, Fabric };
 
     ResultTabs(Workbench& bench, PathPanel& path);
 
@@ -28,9 +30,20 @@ public:
     NodeView& nodeView() { return *m_node; }
     FabricView& fabricView() { return *m_fabric; }
 
+    // Of the comparison or the trend, while that is what is shown.
+    std::optional<HeadlineText> headline() const;
+
+    // Goes to the view that answers for the runs that have just been opened.
+    void showAnswer();
+
+signals:
+    void headlineChanged();
+
 private:
     QWidget* makeSwitches();
     void showSwitches();
+    void listTests();
+    Tab tabOfAnswer() const;
     void followRun();
     void showTopology();
 
@@ -40,13 +53,16 @@ private:
     WelcomePage* m_welcome;
     ChartPage* m_curves;
     CompareView* m_compare = nullptr;
+    TrendPage* m_trend;
     NodeView* m_node;
     FabricView* m_fabric;
+    QComboBox* m_test; // of a file with more series than one chart shows
     QComboBox* m_size;
     QComboBox* m_statistic;
     QComboBox* m_unit;
     std::vector<Bytes> m_sizes;
-    std::pair<RunId, bool> m_followed; // the current run, and whether it has a matrix
+    std::pair<RunId, Focus::View> m_followed;
+    bool m_userChoseTab = false; // since the current run became that
 };
 
 } // namespace rdmascope

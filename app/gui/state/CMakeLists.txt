@@ -1,1 +1,1 @@
-rdmascope_library(gui-state gui-charts engine analysis import topology store)
+rdmascope_library(gui-state gui-charts engine history topology)

@@ -4,7 +4,6 @@
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/theme/theme.h"
 #include "core/base/text.h"
-#include "core/store/journal.h"
 
 #include <QDateTime>
 
@@ -20,48 +19,59 @@ QString fewNodes(const std::vector<std::string>& nodes) {
     return qt(nodes.front() + " … " + nodes.back() + " (" + formatCount(nodes.size()) + ")");
 }
 
-QString cellOfRun(const RunsModel::Entry& entry, int column) {
+QColor colourOfOutcome(const StoredRun& run) {
+    const auto result = run.digest ? run.digest->result : RunResult::None;
+    if (run.status == Status::Failed || result == RunResult::Fail) return colours().error;
+    if (result == RunResult::Pass) return colours().good;
+    if (run.status == Status::Partial) return colours().warning;
+    return run.status == Status::Running ? colours().accent : colours().muted;
+}
+
+} // namespace
+
+QString RunsModel::cellOf(const Entry& entry, int column) const {
     const auto& run = entry.stored;
     switch (column) {
-    case RunsModel::Name:
+    case Name:
         return entry.name();
-    case RunsModel::Started:
+    case Started:
         return startOf(run).toString("yyyy-MM-dd HH:mm");
-    case RunsModel::Nodes:
+    case Outcome:
+        if (entry.loading) return "opening…";
+        return isBaseline(run) ? "baseline" : qt(run.resultText());
+    case Latency:
+        return qt(run.latencyText());
+    case Bandwidth:
+        return qt(run.bandwidthText(m_unit));
+    case Nodes:
         return fewNodes(run.nodes);
-    case RunsModel::Tests:
+    case Tests:
         return qt(join(run.tests));
-    case RunsModel::Outcome:
-        return entry.loading ? "opening…" : qt(nameOf(run.status));
-    case RunsModel::Tags:
+    case Tags:
         return qt(join(run.annotation.tags));
     default:
         return qt(run.annotation.notes);
     }
 }
 
-QVariant colourOfOutcome(Status status) {
-    if (status == Status::Failed) return colours().error;
-    if (status == Status::Partial) return colours().warning;
-    return status == Status::Running ? colours().accent : colours().muted;
+QVariant RunsModel::sortKeyOf(const Entry& entry, int column) const {
+    const auto& run = entry.stored;
+    if (column == Latency) return run.digest && run.digest->latency ? run.digest->latency->count() : 0.0;
+    if (column == Bandwidth)
+        return run.digest && run.digest->bandwidth ? run.digest->bandwidth->bytesPerSecond : 0.0;
+    if (column != Started) return cellOf(entry, column).toLower();
+    // Other tools' files have no date, and stand with the newest.
+    return (run.startedAt.empty() ? "~" : qt(run.startedAt)) +
+           QString::number(static_cast<int>(entry.id)).rightJustified(9, '0');
 }
 
-} // namespace
-
 QString RunsModel::Entry::name() const {
-    if (!stored.annotation.name.empty()) return qt(stored.annotation.name);
-    if (stored.file.empty()) return "Pasted results";
-    if (!inLibrary()) return qt(stored.file.filename().string());
-    return "Run " + startTime();
+    return qt(stored.title());
 }
 
 QString RunsModel::Entry::startTime() const {
     const auto start = startOf(stored);
     return start.toString(start.date() == QDate::currentDate() ? "HH:mm:ss" : "d MMM HH:mm:ss");
-}
-
-bool RunsModel::Entry::inLibrary() const {
-    return ours && stored.file.parent_path() == runsFolder();
 }
 
 int RunsModel::rowCount(const QModelIndex& parent) const {
@@ -73,8 +83,15 @@ int RunsModel::columnCount(const QModelIndex& parent) const {
 }
 
 QVariant RunsModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    constexpr std::array titles{
-        "Name (tick to overlay)", "Started", "Nodes", "Tests", "Status", "Tags", "Notes"};
+    constexpr std::array titles{"Name (tick to overlay)",
+                                "Started",
+                                "Result",
+                                "Latency",
+                                "Bandwidth",
+                                "Nodes",
+                                "Tests",
+                                "Tags",
+                                "Notes"};
     if (orientation != Qt::Horizontal || role != Qt::DisplayRole || section < 0 || section >= ColumnCount)
         return {};
     return titles.at(section);
@@ -86,23 +103,26 @@ QVariant RunsModel::data(const QModelIndex& index, int role) const {
     const bool first = index.column() == Name;
     switch (role) {
     case Qt::DisplayRole:
-        return cellOfRun(run, index.column()).replace('\n', ' ');
+        return cellOf(run, index.column()).replace('\n', ' ');
     case Qt::EditRole:
-        return cellOfRun(run, index.column());
+        return cellOf(run, index.column());
     case Qt::ToolTipRole:
-        return plainToolTip(first ? (run.name() + "\n" + qt(run.stored.file.string())).trimmed()
-                                  : cellOfRun(run, index.column()));
-    case sortRole: // other tools' files have no date, and stand with the newest
-        if (index.column() != Started) return cellOfRun(run, index.column()).toLower();
-        return (run.stored.startedAt.empty() ? "~" : qt(run.stored.startedAt)) +
-               QString::number(static_cast<int>(run.id)).rightJustified(9, '0');
+        if (first) return plainToolTip((run.name() + "\n" + qt(run.stored.file.string())).trimmed());
+        if (index.column() == Outcome && run.stored.digest)
+            return plainToolTip(qt(run.stored.digest->headline));
+        return plainToolTip(cellOf(run, index.column()));
+    case sortRole:
+        return sortKeyOf(run, index.column());
     case Qt::CheckStateRole:
         return first ? QVariant(run.ticked ? Qt::Checked : Qt::Unchecked) : QVariant();
-    case Qt::DecorationRole:
+    case Qt::DecorationRole: {
         if (!first) return {};
-        return isShown(run) && run.colour ? colours().series(*run.colour) : QColor(Qt::transparent);
+        if (!isShown(run) || !run.snapshot) return QColor(Qt::transparent);
+        const auto entries = shownEntries();
+        return colours().series(static_cast<int>(std::ranges::find(entries, &run) - entries.begin()));
+    }
     case Qt::ForegroundRole:
-        return index.column() == Outcome ? colourOfOutcome(run.stored.status) : QVariant();
+        return index.column() == Outcome ? colourOfOutcome(run.stored) : QVariant();
     default:
         return {};
     }

@@ -1,19 +1,20 @@
 // Which runs there are, and which of them are in memory.
 #include "app/gui/state/runsmodel.h"
 
-#include "app/gui/theme/theme.h"
+#include "core/history/baseline.h"
 #include "core/import/open.h"
 #include "core/store/journal.h"
 
 #include <QDateTime>
 
 #include <algorithm>
-#include <set>
 
 namespace rdmascope {
 namespace {
 
-void summarizeInto(StoredRun& stored, const Run& run) {
+void summarizeInto(StoredRun& stored, const RunSnapshot& snapshot) {
+    const auto& run = snapshot.run;
+    if (hasEnded(run.status)) stored.digest = digestOf(snapshot.summary);
     if (!run.startedAt.empty()) stored.startedAt = run.startedAt;
     stored.plan = run.plan;
     stored.status = run.status;
@@ -45,18 +46,24 @@ RunsModel::Entry& RunsModel::entryFor(const std::filesystem::path& file) {
     return m_entries.back();
 }
 
-std::vector<ShownRun> RunsModel::shown() const {
+// The oldest first, so that a baseline and its rival always have the same two colours.
+std::vector<const RunsModel::Entry*> RunsModel::shownEntries() const {
     std::vector<const Entry*> entries;
     for (const auto& entry : m_entries)
         if (isShown(entry) && entry.snapshot) entries.push_back(&entry);
     std::ranges::stable_sort(entries, {}, [](const Entry* entry) { return entry->stored.startedAt; });
+    return entries;
+}
+
+std::vector<ShownRun> RunsModel::shown() const {
+    const auto entries = shownEntries();
     std::vector<ShownRun> runs;
     runs.reserve(entries.size());
     for (const auto* entry : entries) {
         auto name = entry->name();
         if (std::ranges::count(entries, name, &Entry::name) > 1)
             name = (name + " " + entry->startTime()).trimmed();
-        runs.push_back({entry->id, name, entry->colour.value_or(0), entry->snapshot});
+        runs.push_back({entry->id, name, static_cast<int>(runs.size()), entry->snapshot, entry->stored.file});
     }
     return runs;
 }
@@ -67,8 +74,38 @@ bool RunsModel::loading() const {
 }
 
 void RunsModel::listLibrary() {
-    m_jobs.add([] { return listRuns(runsFolder()); },
-               [this](std::vector<StoredRun> stored) { merge(std::move(stored)); });
+    m_jobs.add([] { return std::pair(rdmascope::listLibrary(), listBaselines()); },
+               [this](std::pair<std::vector<StoredRun>, std::vector<StoredRun>> listed) {
+                   auto& [runs, baselines] = listed;
+                   const bool sameBaselines = std::ranges::equal(m_baselines, baselines, isCopyOf);
+                   m_baselines = std::move(baselines);
+                   merge(std::move(runs));
+                   if (!sameBaselines) emit baselinesChanged();
+               });
+}
+
+void RunsModel::redrawAll() {
+    if (!m_entries.empty())
+        emit dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1),
+                         {Qt::DisplayRole, Qt::DecorationRole});
+}
+
+void RunsModel::setUnit(RateUnit unit) {
+    m_unit = unit;
+    redrawAll();
+}
+
+bool RunsModel::isBaseline(const StoredRun& run) const {
+    return std::ranges::any_of(m_baselines,
+                               [&](const StoredRun& baseline) { return isCopyOf(baseline, run); });
+}
+
+void RunsModel::setAsBaseline(const StoredRun& run, bool wanted) {
+    m_jobs.add([run, wanted] { return wanted ? setBaseline(run.file) : clearBaseline(run.plan); },
+               [this](const Result<void>& done) {
+                   if (!done) emit failed(done.error());
+                   listLibrary();
+               });
 }
 
 void RunsModel::merge(std::vector<StoredRun> stored) {
@@ -80,10 +117,10 @@ void RunsModel::merge(std::vector<StoredRun> stored) {
         if (entry.snapshot || entry.live || entry.loading) continue;
         if (listed)
             entry.stored = std::move(*listed.mapped());
-        else if (entry.inLibrary())
+        else
             gone.push_back(entry.id);
     }
-    if (!m_entries.empty()) emit dataChanged(index(0, Outcome), index(rowCount() - 1, Outcome));
+    redrawAll();
     for (const auto id : gone) remove(id);
     if (unlisted.empty()) return;
     beginInsertRows({}, rowCount(), rowCount() + static_cast<int>(unlisted.size()) - 1);
@@ -95,12 +132,11 @@ void RunsModel::merge(std::vector<StoredRun> stored) {
 void RunsModel::add(const std::filesystem::path& file, const SnapshotPtr& snapshot, bool ticked) {
     auto& entry = entryFor(file);
     if (!entry.live) {
-        entry.ours = !snapshot->run.version.empty();
+        entry.stored.isOurs = !snapshot->run.version.empty();
         entry.snapshot = snapshot;
         entry.stored.annotation = snapshot->run.annotation;
-        summarizeInto(entry.stored, snapshot->run);
+        summarizeInto(entry.stored, *snapshot);
     }
-    if (!isShown(entry)) chooseColour(entry);
     entry.ticked |= ticked;
     setCurrent(entry.id); // first, since a run that is not shown is dropped from memory
     update(&entry);
@@ -114,10 +150,11 @@ void RunsModel::beginLive(const std::filesystem::path& file, const Plan& plan, c
         const Run run{.version = RDMASCOPE_VERSION,
                       .startedAt = QDateTime::currentDateTimeUtc().toString(Qt::ISODate).toStdString(),
                       .plan = plan};
-        summarizeInto(entry.stored, run);
         entry.snapshot = snapshotOf(run, Diagnosis{});
+        summarizeInto(entry.stored, *entry.snapshot);
     }
     entry.stored.status = Status::Running;
+    entry.stored.digest.reset();
     update(&entry);
 }
 
@@ -133,7 +170,7 @@ void RunsModel::updateLive(const SnapshotPtr& snapshot) {
     entry->live = snapshot->run.status == Status::Running;
     if (entry->live && !entry->stored.tests.empty()) return emit shownChanged();
     entry->stored.tests.clear();
-    summarizeInto(entry->stored, snapshot->run);
+    summarizeInto(entry->stored, *snapshot);
     update(&*entry);
 }
 
@@ -141,7 +178,6 @@ void RunsModel::setCurrent(RunId id) {
     if (id == m_current) return;
     auto* next = find(id);
     auto* previous = find(m_current);
-    if (next && !isShown(*next)) chooseColour(*next);
     m_current = id;
     update(next);
     update(previous);
@@ -150,7 +186,6 @@ void RunsModel::setCurrent(RunId id) {
 void RunsModel::setTicked(RunId id, bool ticked) {
     auto* entry = find(id);
     if (!entry || entry->ticked == ticked) return;
-    if (!isShown(*entry)) chooseColour(*entry);
     entry->ticked = ticked;
     update(entry);
 }
@@ -165,25 +200,17 @@ void RunsModel::remove(RunId id) {
     emit shownChanged();
 }
 
-// A run keeps its colour unless a run that is already shown has it.
-void RunsModel::chooseColour(Entry& entry) {
-    std::set<int> taken;
-    for (const auto& other : m_entries)
-        if (other.id != entry.id && isShown(other) && other.colour) taken.insert(*other.colour);
-    if (entry.colour && !taken.contains(*entry.colour)) return;
-    int colour = m_nextColour;
-    for (int tried = 1; taken.contains(colour); ++tried)
-        colour = tried < seriesColourCount ? (m_nextColour + tried) % seriesColourCount : tried;
-    entry.colour = colour;
-    m_nextColour = (colour + 1) % seriesColourCount;
-}
-
 void RunsModel::update(Entry* entry) {
     if (!entry) return;
     if (isShown(*entry) && !entry->snapshot && !entry->live && !entry->loading) load(*entry);
-    if (!isShown(*entry) && !entry->live && entry->ours) entry->snapshot.reset();
+    if (!isShown(*entry) && !entry->live && entry->stored.isOurs) entry->snapshot.reset();
     const int row = rowOf(entry->id);
     emit dataChanged(index(row, 0), index(row, ColumnCount - 1));
+    // The other shown runs may have changed colour.
+    for (const auto* shown : shownEntries()) {
+        const auto name = index(rowOf(shown->id), Name);
+        emit dataChanged(name, name, {Qt::DecorationRole});
+    }
     emit shownChanged();
 }
 
@@ -197,7 +224,10 @@ void RunsModel::load(Entry& entry) {
             auto* loaded = find(id);
             if (!loaded) return;
             loaded->loading = false;
-            if (snapshot && !loaded->live) loaded->snapshot = *snapshot;
+            if (snapshot && !loaded->live) {
+                loaded->snapshot = *snapshot;
+                summarizeInto(loaded->stored, **snapshot);
+            }
             if (!snapshot) {
                 loaded->ticked = false;
                 if (id == m_current) m_current = RunId::None;
@@ -208,7 +238,7 @@ void RunsModel::load(Entry& entry) {
 }
 
 void RunsModel::annotate(Entry& entry, const Annotation& annotation) {
-    if (entry.ours)
+    if (entry.stored.isOurs)
         if (const auto stored = annotateRun(entry.stored.file, annotation); !stored)
             return emit failed(stored.error());
     entry.stored.annotation = annotation;

@@ -17,27 +17,25 @@ struct ShownRun {
     QString name;
     int colour = 0;
     SnapshotPtr snapshot;
+    std::filesystem::path file;
 };
 
 class RunsModel : public QAbstractTableModel {
     Q_OBJECT
 public:
-    enum Column { Name, Started, Nodes, Tests, Outcome, Tags, Notes, ColumnCount };
+    enum Column { Name, Started, Outcome, Latency, Bandwidth, Nodes, Tests, Tags, Notes, ColumnCount };
     static constexpr int sortRole = Qt::UserRole;
 
     struct Entry {
         RunId id = RunId::None;
-        StoredRun stored; // without a file if it was pasted
-        bool ours = true; // a run file, and not another tool's output
+        StoredRun stored;
         bool ticked = false;
         bool live = false;
         bool loading = false;
-        std::optional<int> colour;
         SnapshotPtr snapshot;
 
         QString name() const;
         QString startTime() const; // with the day, unless that is today
-        bool inLibrary() const;
     };
 
     int rowCount(const QModelIndex& parent = {}) const override;
@@ -50,7 +48,7 @@ public:
     const Entry& entry(int row) const { return m_entries.at(row); }
     int rowOf(RunId id) const; // -1 if it is gone
     RunId current() const { return m_current; }
-    std::vector<ShownRun> shown() const; // the oldest first; without those that are still being read
+    std::vector<ShownRun> shown() const; // in the order of their colours; without those still being read
     bool loading() const;
 
     void listLibrary();
@@ -62,9 +60,14 @@ public:
     void setCurrent(RunId id);
     void setTicked(RunId id, bool ticked);
     void remove(RunId id); // from the list only
+    void setUnit(RateUnit unit);
+
+    bool isBaseline(const StoredRun& run) const;
+    void setAsBaseline(const StoredRun& run, bool wanted);
 
 signals:
     void shownChanged();
+    void baselinesChanged();
     void failed(const rdmascope::Failure& failure);
 
 private:
@@ -72,7 +75,10 @@ private:
     Entry& entryFor(const std::filesystem::path& file);
     bool isShown(const Entry& entry) const { return entry.ticked || entry.id == m_current; }
     void merge(std::vector<StoredRun> stored);
-    void chooseColour(Entry& entry);
+    std::vector<const Entry*> shownEntries() const;
+    QString cellOf(const Entry& entry, int column) const;
+    QVariant sortKeyOf(const Entry& entry, int column) const;
+    void redrawAll();
     void load(Entry& entry);
     void annotate(Entry& entry, const Annotation& annotation);
     void update(Entry* entry);
@@ -80,7 +86,8 @@ private:
     std::vector<Entry> m_entries;
     RunId m_current = RunId::None;
     int m_lastId = 0;
-    int m_nextColour = 0;
+    std::vector<StoredRun> m_baselines;
+    RateUnit m_unit = RateUnit::Bits;
     BackgroundJobs m_jobs;
 };
 

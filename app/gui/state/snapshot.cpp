@@ -23,7 +23,9 @@ SnapshotPtr snapshotOf(Run run, std::optional<Diagnosis> diagnosis) {
     if (!diagnosis) diagnosis = diagnose(run);
     auto matrices = pending.get();
     auto marks = hasEnded(run.status) ? checkRequirements(run) : std::vector<RequirementCheck>();
-    return {new RunSnapshot{std::move(run), std::move(*diagnosis), std::move(matrices), std::move(marks)},
+    auto summary = summaryOf(run, *diagnosis, matrices, marks);
+    return {new RunSnapshot{std::move(run), std::move(*diagnosis), std::move(matrices), std::move(marks),
+                            std::move(summary)},
             releaseSnapshot};
 }
 

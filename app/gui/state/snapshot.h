@@ -1,9 +1,7 @@
 // A run at one moment, with what has been worked out from it. It never changes, so any thread may read it.
 #pragma once
 
-#include "core/analysis/findings.h"
-#include "core/analysis/matrix.h"
-#include "core/analysis/requirements.h"
+#include "core/summary/summary.h"
 
 #include <memory>
 
@@ -14,6 +12,7 @@ struct RunSnapshot {
     Diagnosis diagnosis;
     std::vector<Matrix> matrices;
     std::vector<RequirementCheck> marks; // judged once the run has ended
+    Summary summary;
 };
 
 using SnapshotPtr = std::shared_ptr<const RunSnapshot>;

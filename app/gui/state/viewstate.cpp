@@ -40,8 +40,10 @@ Seconds lastHeardFrom(const Series& series) {
     return last;
 }
 
-std::optional<SeriesId> seriesToFollow(const Run& run) {
+std::optional<SeriesId> seriesToFollow(const RunSnapshot& snapshot) {
+    const auto& run = snapshot.run;
     if (run.series.empty()) return std::nullopt;
+    if (hasEnded(run.status) && snapshot.summary.focus.series) return snapshot.summary.focus.series;
     auto found = run.status == Status::Running ? std::ranges::max_element(run.series, {}, lastHeardFrom)
                                                : run.series.begin();
     if (found->status != Status::Running)
@@ -56,6 +58,10 @@ ViewState::ViewState(RunsModel& runs) : m_model(runs) {
     connect(&runs, &RunsModel::shownChanged, this, [this] {
         if (!std::exchange(m_refreshDue, true))
             QMetaObject::invokeMethod(this, &ViewState::refresh, Qt::QueuedConnection);
+    });
+    connect(&runs, &RunsModel::baselinesChanged, this, [this] {
+        m_heldAgainstBaseline.reset();
+        refresh();
     });
 }
 
@@ -93,11 +99,33 @@ void ViewState::refresh() {
     m_series.reset();
     if (const auto* current = currentRun()) {
         const auto& run = current->snapshot->run;
-        m_series = m_picked.first == current->id && m_picked.second < run.series.size() ? m_picked.second
-                                                                                        : seriesToFollow(run);
+        m_series = m_picked.first == current->id && m_picked.second < run.series.size()
+                       ? m_picked.second
+                       : seriesToFollow(*current->snapshot);
     }
     makeTraces();
+    readBaseline();
     emit changed();
+}
+
+void ViewState::readBaseline() {
+    const auto snapshot = currentRun() ? currentRun()->snapshot : nullptr;
+    if (snapshot && m_heldAgainstBaseline.lock() == snapshot) return;
+    m_heldAgainstBaseline = snapshot;
+    m_baseline.reset();
+    if (!snapshot || !hasEnded(snapshot->run.status)) return;
+    m_jobs.replace(
+        [snapshot]() -> std::optional<HeldBaseline> {
+            auto baseline = earlierBaselineOf(snapshot->run);
+            if (!baseline) return std::nullopt;
+            auto verdict = holdAgainst(*baseline, snapshot->run);
+            return HeldBaseline{std::make_shared<const Run>(std::move(*baseline)), std::move(verdict)};
+        },
+        [this, snapshot](std::optional<HeldBaseline> baseline) {
+            if (!baseline || m_heldAgainstBaseline.lock() != snapshot) return;
+            m_baseline = std::move(baseline);
+            emit changed();
+        });
 }
 
 void ViewState::makeTraces() {
@@ -136,7 +164,9 @@ void ViewState::selectSize(Bytes size) {
 }
 
 void ViewState::setUnit(RateUnit unit) {
-    if (std::exchange(m_unit, unit) != unit) emit changed();
+    if (std::exchange(m_unit, unit) == unit) return;
+    m_model.setUnit(unit);
+    emit changed();
 }
 
 void ViewState::setStatistic(Statistic statistic) {

@@ -3,8 +3,14 @@
 
 #include "app/gui/charts/runplots.h"
 #include "app/gui/state/runsmodel.h"
+#include "core/history/baseline.h"
 
 namespace rdmascope {
+
+struct HeldBaseline {
+    std::shared_ptr<const Run> run;
+    BaselineVerdict verdict;
+};
 
 class ViewState : public QObject {
     Q_OBJECT
@@ -15,7 +21,11 @@ public:
     const ShownRun* currentRun() const;
     bool loading() const { return m_model.loading(); }
 
-    // Of the current run. Until the user picks one, it is the one being measured, or else the first.
+    // That of the current run's plan, if it is older than the run. It is read in the background.
+    const std::optional<HeldBaseline>& baseline() const { return m_baseline; }
+
+    // Of the current run. Until the user picks one, it is the one being measured, or else the one that shows
+    // what is wrong, or else the first.
     std::optional<SeriesId> seriesIndex() const { return m_series; }
     const Series* series() const;
 
@@ -42,6 +52,7 @@ signals:
 private:
     void refresh();
     void makeTraces();
+    void readBaseline();
 
     RunsModel& m_model;
     std::vector<ShownRun> m_runs;
@@ -53,6 +64,9 @@ private:
     RateUnit m_unit = RateUnit::Bits;
     Statistic m_statistic = Statistic::Median;
     bool m_refreshDue = false;
+    std::optional<HeldBaseline> m_baseline;
+    std::weak_ptr<const RunSnapshot> m_heldAgainstBaseline;
+    BackgroundJobs m_jobs;
 };
 
 } // namespace rdmascope

@@ -1,5 +1,6 @@
 #include "app/gui/theme/banner.h"
 
+#include "app/gui/theme/advice.h"
 #include "app/gui/theme/layouts.h"
 #include "app/gui/theme/plaintext.h"
 #include "app/gui/theme/theme.h"
@@ -64,8 +65,8 @@ void Banner::say(Tone tone, const QString& text) {
     clearLayout(*m_buttons);
     clearLayout(*m_listing);
     m_tone = tone;
-    m_text->setText(text);
-    setAccessibleDescription(text);
+    m_text->setText(inWindowWords(text));
+    setAccessibleDescription(m_text->text());
     show();
     update();
 }

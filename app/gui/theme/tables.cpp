@@ -14,30 +14,25 @@ namespace rdmascope {
 namespace {
 
 class TableWithPlaceholder : public QTableView {
-public:
-    explicit TableWithPlaceholder(QString placeholder) : m_placeholder(std::move(placeholder)) {}
-
 protected:
     void paintEvent(QPaintEvent* event) override {
         if (model()->rowCount() != 0) return QTableView::paintEvent(event);
         QPainter painter(viewport());
         painter.setPen(palette().placeholderText().color());
-        painter.drawText(viewport()->rect(), Qt::AlignCenter, m_placeholder);
+        painter.drawText(viewport()->rect(), Qt::AlignCenter, property("placeholder").toString());
     }
 
     void rowsInserted(const QModelIndex& parent, int first, int last) override {
         QTableView::rowsInserted(parent, first, last);
         viewport()->update();
     }
-
-private:
-    QString m_placeholder;
 };
 
 } // namespace
 
 QTableView* makeTable(const QString& accessibleName, const QString& placeholder) {
-    auto* table = new TableWithPlaceholder(placeholder);
+    auto* table = new TableWithPlaceholder;
+    setPlaceholder(*table, placeholder);
     table->setAccessibleName(accessibleName);
     table->setFrameShape(QFrame::NoFrame);
     table->setShowGrid(false);
@@ -63,15 +58,22 @@ QTableView* makeTable(const QString& accessibleName, const QString& placeholder)
     return table;
 }
 
+void setPlaceholder(QTableView& table, const QString& placeholder) {
+    table.setProperty("placeholder", placeholder);
+    table.viewport()->update();
+}
+
+QString pastableCell(const QString& text) {
+    const auto cell = text.simplified();
+    return !cell.isEmpty() && QStringLiteral("=+-@\"").contains(cell.front()) ? "'" + cell : cell;
+}
+
 QString selectedRowsAsText(const QTableView& table) {
     const auto* model = table.model();
     const auto line = [&](auto cellAt) {
         QStringList cells;
-        for (int column = 0; column < model->columnCount(); ++column) {
-            if (table.isColumnHidden(column)) continue;
-            const auto cell = cellAt(column).toString().simplified();
-            cells << (!cell.isEmpty() && QStringLiteral("=+-@\"").contains(cell.front()) ? "'" + cell : cell);
-        }
+        for (int column = 0; column < model->columnCount(); ++column)
+            if (!table.isColumnHidden(column)) cells << pastableCell(cellAt(column).toString());
         return cells.join('\t') + '\n';
     };
     auto text = line([&](int column) { return model->headerData(column, Qt::Horizontal); });

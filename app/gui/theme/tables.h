@@ -9,8 +9,12 @@ namespace rdmascope {
 
 // Whole rows are selected, and Ctrl+C copies them. The placeholder is shown while there are none.
 QTableView* makeTable(const QString& accessibleName, const QString& placeholder);
+void setPlaceholder(QTableView& table, const QString& placeholder);
 
-// With the headings, separated by tabs. No cell is a formula to a spreadsheet.
+// One line, without tabs, and no formula to a spreadsheet.
+QString pastableCell(const QString& text);
+
+// With the headings, separated by tabs.
 QString selectedRowsAsText(const QTableView& table);
 
 } // namespace rdmascope

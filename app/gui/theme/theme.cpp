@@ -16,7 +16,8 @@ QToolBar { background: @window; border: none; border-bottom: 1px solid @border; 
 QToolBar::separator { background: @border; width: 1px; margin: 5px 4px; }
 QToolBar QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 4px 8px; }
 QToolBar QToolButton:hover, QToolBar QToolButton:focus { background: @hover; border-color: @border; }
-QToolBar QToolButton::menu-indicator, QToolButton#export::menu-indicator { image: none; }
+QToolBar QToolButton:checked { background: @hover; border-color: @accent; }
+QToolButton::menu-indicator { image: none; }
 QAbstractButton[role="primary"], QToolBar QToolButton[role="primary"] { background: @accent; color: @canvas;
     border: 1px solid @accent; border-radius: 4px; padding: 4px 14px; font-weight: bold; }
 QToolBar QToolButton[role="primary"] { padding: 4px 8px 4px 14px; }
@@ -55,8 +56,9 @@ QToolTip { background: @canvas; color: @text; border: 1px solid @border; padding
 QLabel[role="muted"] { color: @muted; }
 QLabel[role="heading"] { color: @muted; font-weight: bold; }
 QLabel[role="title"] { font-size: 17px; font-weight: bold; }
+QLabel[role="set"] { color: @accent; }
 QLabel[role="error"] { color: @error; }
-QLineEdit[role="error"] { border: 1px solid @error; border-radius: 2px; padding: 2px; }
+QLineEdit[role="error"] { border: 1px solid @error; border-radius: 2px; }
 )";
 
 const Colours*& coloursInUse() {

@@ -93,15 +93,28 @@ FabricScene::Pair scenePair(const Run& run, const MeasuredPair& pair) {
 
 } // namespace
 
-QString FabricScene::unreachedNote() const {
-    constexpr std::size_t mostNamed = 6;
-    if (unreached.empty()) return {};
-    auto names = unreached;
-    if (names.size() > mostNamed) {
-        names.resize(mostNamed);
-        names.push_back(fmt::format("and {} more", unreached.size() - mostNamed));
+void drawUnreached(Diagram& diagram, const FabricScene& scene) {
+    constexpr std::size_t mostDrawn = 64, columns = 8;
+    constexpr QSizeF size(104, 22);
+    constexpr double gap = 6, headingHeight = 28;
+    if (scene.unreached.empty() || diagram.empty()) return;
+    const auto bounds = diagram.bounds();
+    const QPointF corner(0, bounds.bottom());
+    const auto heading =
+        qt(fmt::format("Unreachable, and not measured: {} {}", formatCount(scene.unreached.size()),
+                       scene.unreached.size() == 1 ? "node" : "nodes"));
+    QRectF panel(corner, QSizeF(textWidth(heading, 12, true) + 24, headingHeight));
+    for (std::size_t place = 0; place < std::min(scene.unreached.size(), mostDrawn); ++place) {
+        const auto name = qt(scene.unreached[place]);
+        const std::size_t row = place / columns, column = place % columns;
+        const QPointF offset(12 + static_cast<double>(column) * (size.width() + gap),
+                             headingHeight + static_cast<double>(row) * (size.height() + gap));
+        const QRectF area(corner + offset, size);
+        diagram.addCard({area, Ink::Paper, Ink::Error, 5, name + " is unreachable"}, name, "");
+        panel |= area.adjusted(0, 0, 12, 10);
     }
-    return qt("Never reached, and not measured: " + join(names));
+    diagram.panels.push_back({panel, Ink::Panel, Ink::None, 7});
+    diagram.addCaption({corner + QPointF(12, 4), QSizeF(panel.width() - 20, 20)}, heading, Ink::Error, true);
 }
 
 Ink FabricScene::inkOf(const std::string& node) const {
@@ -121,28 +134,32 @@ QString FabricScene::caption() const {
 
 FabricScene fabricScene(const Run& run, const std::vector<Matrix>& matrices, std::optional<SeriesId> series) {
     FabricScene scene{.nodes = run.nodes, .unreached = unreachedNodes(run)};
-    const auto selected = series.value_or(SeriesId(0));
-    if (selected >= run.series.size()) return scene;
-    auto pairs = measuredPairs(run, matrices, run.series[selected].step);
+    if (series.value_or(SeriesId(0)) >= run.series.size()) return scene;
+    const auto& like = run.series[series.value_or(SeriesId(0))].step;
+    auto pairs = measuredPairs(run, matrices, like);
     // A node that was never reached says nothing about its peers.
     const std::set<std::string_view> unreached(scene.unreached.begin(), scene.unreached.end());
     std::erase_if(pairs, [&](const MeasuredPair& pair) {
         const auto& ends = run.series[pair.series].step.ends;
         return unreached.contains(ends[0].node) || unreached.contains(ends[1].node);
     });
-    scene.test = qt(run.series[selected].step.test);
+    // A retest stands for its pair.
+    const auto isSelected = [&](const MeasuredPair& pair) {
+        const auto& step = run.series[pair.series].step;
+        return step.from() == like.from() && step.to() == like.to();
+    };
+    scene.test = qt(like.test);
     scene.pairCount = pairs.size();
     scene.standing = standingOfNodes(run, pairs);
     if (pairs.size() > mostDrawnPairs) {
         // The colours of the nodes tell the rest.
         std::erase_if(pairs, [&](const MeasuredPair& pair) {
             const auto& ends = run.series[pair.series].step.ends;
-            return pair.series != selected &&
-                   (pair.ink == Ink::Good || scene.inkOf(ends[0].node) == pair.ink ||
-                    scene.inkOf(ends[1].node) == pair.ink);
+            return !isSelected(pair) && (pair.ink == Ink::Good || scene.inkOf(ends[0].node) == pair.ink ||
+                                         scene.inkOf(ends[1].node) == pair.ink);
         });
         std::ranges::stable_sort(pairs, std::greater{}, [&](const MeasuredPair& pair) {
-            return std::pair(pair.series == selected, pair.ink);
+            return std::pair(isSelected(pair), pair.ink);
         });
         pairs.resize(std::min(pairs.size(), mostDrawnPairs));
     }
@@ -150,9 +167,9 @@ FabricScene fabricScene(const Run& run, const std::vector<Matrix>& matrices, std
     return scene;
 }
 
-Diagram fabricDiagram(const Run& run) {
+Diagram fabricDiagram(const Run& run, std::optional<SeriesId> series) {
     const auto fabric = readFabric(run.fabric);
-    const auto scene = fabricScene(run, matricesOf(run));
+    const auto scene = fabricScene(run, matricesOf(run), series);
     return fabric ? switchDiagram(scene, *fabric) : subnetDiagram(scene);
 }
 

@@ -26,19 +26,20 @@ struct FabricScene {
 
     Ink inkOf(const std::string& node) const;
     QString caption() const; // what the colours mean
-    QString unreachedNote()
-        const; // names the nodes that are not drawn, since nothing is known of their ports
 };
 
 // The pairs are those of that series' test, or of the first series'.
 FabricScene fabricScene(const Run& run, const std::vector<Matrix>& matrices,
                         std::optional<SeriesId> series = {});
 
+// The nodes that were never reached, in a panel below the rest, since nothing is known of their ports.
+void drawUnreached(Diagram& diagram, const FabricScene& scene);
+
 // A node's boxes have its name as their target.
 Diagram subnetDiagram(const FabricScene& scene);
 Diagram switchDiagram(const FabricScene& scene, const Fabric& fabric);
 
 // By switch where the run has ibnetdiscover's output, else by subnet.
-Diagram fabricDiagram(const Run& run);
+Diagram fabricDiagram(const Run& run, std::optional<SeriesId> series = {});
 
 } // namespace rdmascope

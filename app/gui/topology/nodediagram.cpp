@@ -218,6 +218,20 @@ private:
         return rate == m_linkRates.end() ? "" : formatRate(rate->second, RateUnit::Bytes);
     }
 
+    std::optional<Rate> rateOf(const PciHop& hop) const {
+        if (const auto link = presentLink(hop)) return link->rate();
+        const auto rate = m_linkRates.find(hop.address);
+        return rate == m_linkRates.end() ? std::nullopt : std::optional(rate->second);
+    }
+
+    // Of equals, the one nearest to the device.
+    const PciHop& narrowestOf(const std::vector<PciHop>& chain) const {
+        const auto* narrowest = &chain.back();
+        for (const auto& hop : chain)
+            if (rateOf(hop) && rateOf(hop) < rateOf(*narrowest)) narrowest = &hop;
+        return *narrowest;
+    }
+
     // The leaves are in the order of their chains, so one row each makes a tree without crossings.
     double drawTree(const std::vector<Leaf>& leaves, QPointF corner) {
         std::vector<std::pair<std::string, QPointF>> bridges; // above the present leaf
@@ -256,10 +270,15 @@ private:
         auto tip = leaf.tip;
         if (const auto& chain = leaf.attachment->pci; !chain.empty()) {
             tip += qt("\n" + describe(chain.back()));
-            const auto link = linkText(chain.back());
+            const auto& narrowest = narrowestOf(chain);
+            const bool isHeldBack = &narrowest != &chain.back();
+            const auto link = linkText(narrowest);
+            if (isHeldBack)
+                tip += qt("\nIts own link is " + linkText(chain.back()) + ", but the bridge " +
+                          narrowest.address + " has only " + link);
             m_diagram.labels.push_back({{area.left() - 80, area.top() + 2, 75, 14},
                                         qt(link.empty() ? chain.back().address : link),
-                                        Ink::Faint,
+                                        isHeldBack ? Ink::Warning : Ink::Faint,
                                         10,
                                         false,
                                         Qt::AlignRight});

@@ -296,7 +296,8 @@ PathStrip::PathStrip(QWidget* parent) : DiagramView(parent) {
 
 void PathStrip::setPath(const Run& run, SeriesId series, const std::vector<Finding>& findings) {
     if (series >= run.series.size()) return clear();
-    setPlaceholder("This file does not record its path.");
+    const auto banner = describeBanner(run.series[series]);
+    setPlaceholder(banner.empty() ? "This file does not record its path." : qt(banner));
     setDiagram(pathDiagram(run, series, findings, m_fabric ? &*m_fabric : nullptr));
 }
 

@@ -115,8 +115,8 @@ QRectF drawNetwork(Diagram& diagram, const FabricScene& scene, Network& network,
             corner + QPointF(12 + i % columns * (size.width() + gap), headroom + row * (size.height() + gap)),
             size};
         const auto& name = member.node->node;
-        const auto ink =
-            network.pairs.empty() && scene.inkOf(name) != Ink::Chosen ? Ink::Outline : scene.inkOf(name);
+        const bool showsStanding = !network.pairs.empty() || scene.pairs.empty();
+        const auto ink = showsStanding || scene.inkOf(name) == Ink::Chosen ? scene.inkOf(name) : Ink::Outline;
         const Diagram::Box box{member.area, Ink::Paper, ink, 5, qt(name + "\n" + member.tip), qt(name)};
         const auto nic = member.port.empty() ? member.iface : member.port;
         const auto detail = scene.nodes.size() <= 3 ? joinFacts({nic, member.address}) : qt(nic);
@@ -172,8 +172,7 @@ Diagram subnetDiagram(const FabricScene& scene) {
                 }
     if (const auto caption = scene.caption(); !diagram.empty() && !caption.isEmpty())
         diagram.addCaption({0, all.bottom() + 6, textWidth(caption), 16}, caption, Ink::Faint);
-    if (const auto note = scene.unreachedNote(); !diagram.empty() && !note.isEmpty())
-        diagram.addCaption({0, all.bottom() + 24, textWidth(note), 16}, note, Ink::Error);
+    drawUnreached(diagram, scene);
     return diagram;
 }
 

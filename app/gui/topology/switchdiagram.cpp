@@ -47,10 +47,10 @@ public:
         m_legend = {all.left() + 6, all.bottom(), std::max(all.width() - 12, 520.0), 17};
         note(summary(), Ink::Faint);
         note(m_scene.caption(), Ink::Faint);
-        note(m_scene.unreachedNote(), Ink::Error);
         for (const auto& pair : m_scene.pairs) drawRoute(pair, m_scene.pairs.size() <= 4);
         if (const auto& picked = m_scene.picked; picked.size() == 2)
             drawRoute({{picked[0]}, {picked[1]}, "", Ink::Chosen}, true);
+        drawUnreached(m_diagram, m_scene);
         return std::move(m_diagram);
     }
 

@@ -9,6 +9,28 @@
 #include <QMimeData>
 
 namespace rdmascope {
+namespace {
+
+bool holdsRun(const OpenedContent& content) {
+    return std::holds_alternative<SnapshotPtr>(content);
+}
+
+// Where the library cannot be written, the run is only not listed at the next start.
+OpenedContent openAndRemember(const std::filesystem::path& file) {
+    auto content = openContent(file);
+    if (holdsRun(content)) static_cast<void>(rememberFile(file));
+    return content;
+}
+
+std::pair<OpenedContent, std::filesystem::path> readAndKeep(const std::string& text) {
+    auto content = pastedContent(text);
+    if (!holdsRun(content)) return {std::move(content), {}};
+    const auto file = keepPastedText(text);
+    if (file) static_cast<void>(rememberFile(*file));
+    return {std::move(content), file.value_or("Pasted results")};
+}
+
+} // namespace
 
 FileCommands::FileCommands(Workbench& bench, Banner& banner) : m_bench(bench), m_banner(banner) {}
 
@@ -17,16 +39,21 @@ void FileCommands::open(const QStringList& files) {
     m_banner.hide();
     emit busy("Opening…");
     const auto problems = std::make_shared<QStringList>();
+    const auto hasRun = std::make_shared<bool>(false);
     for (qsizetype i = 0; i < files.size(); ++i) {
-        const auto file = QFileInfo(files[i]).filesystemAbsoluteFilePath();
-        m_jobs.add([file] { return openContent(file); },
-                   [this, file, problems, several = files.size() > 1,
+        const auto file = QFileInfo(files[i]).filesystemAbsoluteFilePath().lexically_normal();
+        m_jobs.add([file] { return openAndRemember(file); },
+                   [this, file, problems, hasRun, several = files.size() > 1,
                     last = i + 1 == files.size()](const OpenedContent& content) {
+                       *hasRun |= holdsRun(content);
+                       if (const auto* failure = std::get_if<Failure>(&content)) {
+                           if (problems->size() < 5) *problems << qt(failure->message());
+                           m_banner.say(Tone::Error, problems->join('\n'));
+                       } else {
+                           accept(content, file, several);
+                       }
                        if (last) emit busy({});
-                       const auto* failure = std::get_if<Failure>(&content);
-                       if (!failure) return accept(content, file, several);
-                       if (problems->size() < 5) *problems << qt(failure->message());
-                       m_banner.say(Tone::Error, problems->join('\n'));
+                       if (last && *hasRun) emit runsOpened();
                    });
     }
 }
@@ -43,10 +70,15 @@ void FileCommands::take(const QMimeData& data, bool nodesExpected) {
 
 void FileCommands::paste(const QString& text, bool nodesExpected) {
     m_banner.hide();
-    m_jobs.add([bytes = text.toStdString()] { return pastedContent(bytes); },
-               [this, text, nodesExpected](const OpenedContent& content) {
+    m_jobs.add([bytes = text.toStdString()] { return readAndKeep(bytes); },
+               [this, text, nodesExpected](const std::pair<OpenedContent, std::filesystem::path>& read) {
+                   const auto& [content, file] = read;
                    const auto* failure = std::get_if<Failure>(&content);
-                   if (!failure) return accept(content, {}, false);
+                   if (!failure) {
+                       accept(content, file, false);
+                       if (holdsRun(content)) emit runsOpened();
+                       return;
+                   }
                    if (nodesExpected) return emit nodesGiven(text);
                    m_banner.say(Tone::Error, "Cannot open the pasted text. " + qt(failure->message()));
                    offerAsNodes(text);
@@ -64,7 +96,6 @@ void FileCommands::offerAsNodes(const QString& nodeList) {
 void FileCommands::accept(const OpenedContent& content, const std::filesystem::path& file, bool overlay) {
     if (const auto* snapshot = std::get_if<SnapshotPtr>(&content)) {
         m_bench.runs.add(file, *snapshot, overlay);
-        emit runOpened();
     } else if (const auto* plan = std::get_if<Plan>(&content)) {
         emit planOpened(*plan);
     } else if (const auto* fabric = std::get_if<FabricListing>(&content)) {

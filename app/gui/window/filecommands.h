@@ -24,7 +24,7 @@ public:
 
 signals:
     void planOpened(const rdmascope::Plan& plan);
-    void runOpened();
+    void runsOpened(); // once for all that were opened together
     void hwlocOpened(const QString& file);
     void fabricOpened(const std::string& text);
     void nodesGiven(const QString& nodeList);

@@ -16,9 +16,9 @@
 #include "app/gui/window/preferences.h"
 #include "core/planning/planedit.h"
 
+#include <QAction>
 #include <QDropEvent>
 #include <QMimeData>
-#include <QScrollArea>
 #include <QSplitter>
 
 namespace rdmascope {
@@ -74,17 +74,29 @@ void MainWindow::arrange() {
     auto* column = new QVBoxLayout(results);
     auto* messages = new QVBoxLayout;
     column->setContentsMargins({});
-    column->setSpacing(2);
-    column->addLayout(messages);
-    column->addWidget(new HeadlineBar(m_bench.view));
+    column->setSpacing(0);
+    column->addWidget(new HeadlineBar(m_bench.view, *m_results));
     column->addWidget(m_results, 1);
-    messages->setContentsMargins(8, 6, 8, 0);
+    column->addLayout(messages); // below the tabs, so that a message moves none of them
+    column->addWidget(m_path);
+    messages->setContentsMargins(8, 0, 8, 0);
     messages->addWidget(m_banner);
 
-    auto* side = scrolling(m_plan);
-    side->setMinimumWidth(250);
-    auto* rows = makeSplitter("rows", Qt::Vertical, {results, m_path, m_lists}, {400, 96, 150}, 0);
-    setCentralWidget(makeSplitter("columns", Qt::Horizontal, {side, rows}, {296, 980}, 1));
+    m_plan->setMinimumWidth(270);
+    auto* rows = makeSplitter("resultRows", Qt::Vertical, {results, m_lists}, {540, 122}, 0);
+    rows->setStretchFactor(0, 3);
+    rows->setStretchFactor(1, 2);
+    setCentralWidget(makeSplitter("columns", Qt::Horizontal, {m_plan, rows}, {296, 980}, 1));
+}
+
+void MainWindow::foldPanels() {
+    const bool unfolded = !m_fillsWindow->isChecked();
+    m_plan->setVisible(unfolded && m_showsPlan->isChecked());
+    m_lists->setVisible(unfolded && m_showsLists->isChecked());
+    // A comparison shows both sides' paths itself, and a trend has no one path.
+    const int tab = m_results->currentIndex();
+    m_path->setVisible(unfolded && m_showsPath->isChecked() && tab != ResultTabs::Compare &&
+                       tab != ResultTabs::Trend);
 }
 
 void MainWindow::connectRuns() {
@@ -110,9 +122,7 @@ void MainWindow::connectFiles() {
     connect(&m_files, &FileCommands::busy, m_activity, &ActivityBar::say);
     connect(&m_files, &FileCommands::nodesGiven, this,
             [this](const QString& nodeList) { m_plan->nodes().add(nodeList); });
-    connect(&m_files, &FileCommands::runOpened, this, [this] {
-        if (m_results->currentIndex() >= ResultTabs::Node) m_results->setCurrentIndex(ResultTabs::Curves);
-    });
+    connect(&m_files, &FileCommands::runsOpened, m_results, &ResultTabs::showAnswer);
     connect(&m_files, &FileCommands::hwlocOpened, this, [this](const QString& file) {
         m_results->setCurrentIndex(ResultTabs::Node);
         m_results->nodeView().openFile(file);
@@ -174,9 +184,6 @@ void MainWindow::connectCompare() {
     connect(&compare, &CompareView::rerunRequested, this,
             [this](const Plan& plan, const QString& name) { m_run.runAside(plan, name.toStdString()); });
     connect(&compare, &CompareView::reportRequested, this, &MainWindow::exportRuns);
-    // A comparison shows both sides' paths itself, and needs the room.
-    connect(m_results, &QTabWidget::currentChanged, this,
-            [this](int tab) { m_path->setVisible(tab != ResultTabs::Compare); });
 }
 
 void MainWindow::exportRuns(std::vector<std::shared_ptr<const Run>> runs) {

@@ -32,6 +32,7 @@ protected:
 
 private:
     void arrange();
+    void foldPanels();
     void connectRuns();
     void connectFiles();
     void connectTopology();
@@ -42,7 +43,8 @@ private:
     void makeMenus();
     void fillFileMenu(QMenu& menu, QToolBar& bar);
     void fillRunMenu(QMenu& menu, QToolBar& bar);
-    void fillViewMenu(QMenu& menu);
+    void fillViewMenu(QMenu& menu, QToolBar& bar);
+    void fillHelpMenu(QMenu& menu);
     void copyCommand();
 
     DialogPrompter m_prompter;
@@ -53,6 +55,11 @@ private:
     ResultTabs* m_results;
     ListTabs* m_lists;
     ActivityBar* m_activity;
+    QAction* m_showsPlan = nullptr;
+    QAction* m_showsPath = nullptr;
+    QAction* m_showsLists = nullptr;
+    QAction* m_fillsWindow = nullptr;
+    QWidget* m_manual = nullptr; // made when it is first opened
     RunCommands m_run;
     FileCommands m_files;
 };

@@ -2,6 +2,7 @@
 #include "app/gui/window/mainwindow.h"
 
 #include "app/gui/lists/listtabs.h"
+#include "app/gui/manual/manualwindow.h"
 #include "app/gui/plan/planpanel.h"
 #include "app/gui/results/resulttabs.h"
 #include "app/gui/theme/glyphs.h"
@@ -62,29 +63,39 @@ void MainWindow::makeMenus() {
     fillRunMenu(*menuBar()->addMenu("&Run"), *bar);
     bar->addSeparator();
     fillFileMenu(*file, *bar);
-    fillViewMenu(*menuBar()->addMenu("&View"));
-    menuBar()->addMenu("&Help")->addAction("&About rdmascope", [this] {
-        m_banner->say(
-            Tone::Info,
-            "rdmascope " RDMASCOPE_VERSION
-            ", a latency explorer for RDMA and MPI networks. It is free software "
-            "under the GNU GPL, version 3 or later, and comes with no warranty. “man rdmascope” tells more.");
-    });
+    fillViewMenu(*menuBar()->addMenu("&View"), *bar);
+    fillHelpMenu(*menuBar()->addMenu("&Help"));
     bar->addWidget(m_activity);
+}
+
+void MainWindow::fillHelpMenu(QMenu& menu) {
+    menu.addAction("&Manual", QKeySequence::HelpContents, [this] {
+        if (!m_manual) m_manual = new ManualWindow(this);
+        m_manual->show();
+        m_manual->activateWindow();
+    });
+    menu.addAction("&About rdmascope", [this] {
+        m_banner->say(Tone::Info, "rdmascope " RDMASCOPE_VERSION
+                                  ", a latency explorer for RDMA and MPI networks. It is free software "
+                                  "under the GNU GPL, version 3 or later, and comes with no warranty.");
+    });
 }
 
 void MainWindow::fillRunMenu(QMenu& menu, QToolBar& bar) {
     auto* run = menu.addAction(runIcon(), "&Run", Qt::CTRL | Qt::Key_R, &m_run, &RunCommands::run);
     auto* stop = menu.addAction(stopIcon(), "&Stop", Qt::CTRL | Qt::Key_Period, &m_run, &RunCommands::stop);
     auto* tryIt = menu.addAction("&Try it on this machine", &m_run, &RunCommands::tryLocally);
-    auto* presets = menu.addMenu("Run a &preset");
-    presets->setToolTipsVisible(true);
+    auto* presets = menu.addMenu("Use a &preset");
     presets->menuAction()->setIconText("Preset ▾");
     for (const auto& preset : presetTable())
-        presets->addAction(plainCaption(qt(preset.title)), [this, &preset] { m_run.runPreset(preset); })
-            ->setToolTip(plainToolTip(qt(preset.help)));
+        presets->addAction(plainCaption(qt(preset.title) + "  —  " + qt(preset.help)),
+                           [this, &preset] { m_run.usePreset(preset); });
     menu.addSeparator();
-    menu.addAction("&Add nodes", Qt::CTRL | Qt::Key_L, [this] { m_plan->nodes().focusEntry(); });
+    menu.addAction("&Add nodes", Qt::CTRL | Qt::Key_L, [this] {
+        m_fillsWindow->setChecked(false);
+        m_showsPlan->setChecked(true);
+        m_plan->nodes().focusEntry();
+    });
     menu.addAction("Pro&be the nodes again", QKeySequence::Refresh, &m_run, &RunCommands::connectNodes);
     menu.addAction("Reset the settin&gs", Qt::CTRL | Qt::Key_N,
                    [this] { m_bench.draft.edit(resetSettings); });
@@ -94,7 +105,7 @@ void MainWindow::fillRunMenu(QMenu& menu, QToolBar& bar) {
     setLook(addToolButton(bar, run, "Measure, as the panel says"), "primary");
     addToolButton(bar, stop, "Stop, and keep what was measured");
     bar.addSeparator();
-    addToolButton(bar, presets->menuAction(), "Answer a common question about these nodes");
+    addToolButton(bar, presets->menuAction(), "Set the panel up for a common question");
     addToolButton(bar, copy, "Copy the command line that makes the same run");
 
     const auto enable = [=, this] {
@@ -139,15 +150,39 @@ void MainWindow::fillFileMenu(QMenu& menu, QToolBar& bar) {
     enable();
 }
 
-void MainWindow::fillViewMenu(QMenu& menu) {
+void MainWindow::fillViewMenu(QMenu& menu, QToolBar& bar) {
+    const auto addFold = [&](const QString& caption, const QKeySequence& keys, bool checked) {
+        auto* action = menu.addAction(caption, keys);
+        action->setCheckable(true);
+        action->setChecked(checked);
+        connect(action, &QAction::toggled, this, &MainWindow::foldPanels);
+        return action;
+    };
+    m_fillsWindow = addFold("&Fill the window", Qt::Key_F11, false);
+    m_showsPlan = addFold("Side &panel", Qt::Key_F7, true);
+    m_showsPath = addFold("Pat&h", Qt::Key_F8, true);
+    m_showsLists = addFold("&Lists", Qt::Key_F9, true);
+    connect(m_results, &QTabWidget::currentChanged, this, &MainWindow::foldPanels);
+    bar.addSeparator();
+    addToolButton(bar, m_fillsWindow, "Fold the panels away, or bring them back");
+    const auto unfoldLists = [this] {
+        m_fillsWindow->setChecked(false);
+        m_showsLists->setChecked(true);
+    };
+    menu.addSeparator();
     for (int tab = 0; tab < m_results->count(); ++tab)
         menu.addAction(m_results->tabText(tab), QKeySequence(QString("Ctrl+%1").arg(tab + 1)),
                        [this, tab] { m_results->setCurrentIndex(tab); });
     menu.addSeparator();
     for (int tab = 0; tab < m_lists->count(); ++tab)
-        menu.addAction(m_lists->tabText(tab), QKeySequence(QString("Alt+%1").arg(tab + 1)),
-                       [this, tab] { m_lists->setCurrentIndex(tab); });
-    menu.addAction("&Search runs", QKeySequence::Find, [this] { m_lists->searchRuns(); });
+        menu.addAction(m_lists->tabText(tab), QKeySequence(QString("Alt+%1").arg(tab + 1)), [=, this] {
+            unfoldLists();
+            m_lists->setCurrentIndex(tab);
+        });
+    menu.addAction("&Search runs", QKeySequence::Find, [=, this] {
+        unfoldLists();
+        m_lists->searchRuns();
+    });
     menu.addAction("&Untick all runs", [this] {
         for (int row = 0; row < m_bench.runs.rowCount(); ++row)
             m_bench.runs.setTicked(m_bench.runs.entry(row).id, false);

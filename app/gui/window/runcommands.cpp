@@ -98,15 +98,17 @@ void RunCommands::startAsDraft(const Plan& plan, const std::string& name) {
 void RunCommands::run() {
     if (!commitDraft()) return;
     if (!m_bench.draft.approved()) return afterDraftApproval("Approve and run", [this] { run(); });
-    start(m_bench.draft.plan(), {});
+    const bool isPreset = m_usedPreset && m_usedPreset->second == m_bench.draft.plan();
+    start(m_bench.draft.plan(), isPreset ? std::string(m_usedPreset->first->title) : "");
 }
 
 void RunCommands::tryLocally() {
     start({}, {});
 }
 
-void RunCommands::runAgain(const Plan& plan) {
-    afterApproval(plan, {}, "Approve and run", [this, plan] { startAsDraft(plan, {}); });
+void RunCommands::runAgain(const StoredRun& run) {
+    afterApproval(run.plan, {}, "Approve and run",
+                  [this, run] { startAsDraft(run.plan, run.annotation.name); });
 }
 
 void RunCommands::rerun(const Plan& plan, const std::string& name) {
@@ -137,10 +139,10 @@ void RunCommands::resume(const StoredRun& run) {
     });
 }
 
-void RunCommands::runPreset(const Preset& preset) {
+void RunCommands::usePreset(const Preset& preset) {
     if (!isIdle() || !commitDraft()) return;
     if (!m_bench.draft.approved())
-        return afterDraftApproval("Approve and run", [this, &preset] { runPreset(preset); });
+        return afterDraftApproval("Approve and connect", [this, &preset] { usePreset(preset); });
     m_waitingPreset = &preset;
     m_banner.hide();
     m_bench.nodes.connectNodes();
@@ -156,10 +158,12 @@ void RunCommands::continuePreset() {
     if (!plan) return m_banner.say(plan.error());
     // Another plan may have been loaded during the probe, and a preset may bring other nodes into use.
     m_bench.draft.rememberIfApproved();
-    const auto startPreset = [this, plan, &preset] { start(*plan, std::string(preset.title)); };
-    const bool sameNodes = nodesOf(*plan) == nodesOf(m_bench.draft.plan());
-    if (m_bench.draft.approved() && sameNodes) return startPreset();
-    afterApproval(*plan, {approvalOf(m_bench.draft.plan())}, "Approve and run", startPreset);
+    const bool staysApproved = m_bench.draft.approved() && nodesOf(*plan) == nodesOf(m_bench.draft.plan());
+    m_bench.draft.load(*plan);
+    if (staysApproved) m_bench.draft.approve();
+    m_usedPreset = {&preset, m_bench.draft.plan()};
+    m_banner.say(Tone::Info, "The panel now has “" + qt(preset.title) + "”. " + qt(preset.help) + ".");
+    m_banner.addButton("Run it", [this] { run(); });
 }
 
 void RunCommands::stop() {
@@ -201,10 +205,10 @@ void RunCommands::offerJobs(const Result<std::vector<SlurmJob>>& jobs) {
     if (jobs->empty())
         return m_banner.say(Tone::Info,
                             "You have no running Slurm job. For a new allocation, add nodes and set "
-                            "the launcher to slurm under Advanced.");
+                            "“Launcher” to slurm under Advanced.");
     m_banner.say(Tone::Info, jobs->size() <= mostButtons
                                  ? "Which of your jobs should the measurements run in?"
-                                 : "Choose a job, or enter another's number as slurm-job under Advanced.");
+                                 : "Choose a job, or enter another's number as “Slurm job” under Advanced.");
     std::vector<std::string> lines;
     for (const auto& job : *jobs) {
         lines.push_back(job.id + " · " + job.nodes);
@@ -234,24 +238,21 @@ void RunCommands::reportNode(const Failure& failure) {
     if (others > 0)
         m_nodeReport += QString(" %1 nodes have failed in all; point at each for its cause.").arg(others + 1);
     m_banner.say(Tone::Error, m_nodeReport);
+    m_nodeReport = m_banner.text();
 }
 
+// The headline and the findings tell how the shown run ended. The banner is for one that ran out of sight.
 void RunCommands::reportOutcome(const SnapshotPtr& snapshot) {
-    const auto& run = snapshot->run;
-    const auto failed =
-        std::ranges::find_if(run.series, [](const Series& series) { return series.failure.has_value(); });
-    const auto& findings = snapshot->diagnosis.findings;
-    if (run.status == Status::Cancelled) return;
-    if (!findings.empty() && findings.front().isRootCause)
-        m_banner.say(Tone::Error, qt(failureReports(run, snapshot->diagnosis).front().message));
-    else if (!run.failures.empty())
-        m_banner.say(run.failures.front());
-    else if (failed != run.series.end() && contains(failed->failure->cause, failed->step.test))
-        m_banner.say(*failed->failure);
-    else if (failed != run.series.end())
-        m_banner.say(Tone::Error, qt(failed->step.test + ": " + failed->failure->message()));
-    if ((!findings.empty() && findings.front().severity != Severity::Info) || !snapshot->marks.empty())
-        emit findingsWanted();
+    if (snapshot->run.status == Status::Cancelled) return;
+    const bool isShown = std::ranges::count(m_bench.runs.shown(), snapshot, &ShownRun::snapshot) != 0;
+    const auto& finding = snapshot->summary.mainFinding;
+    const bool headlineTellsFailure = isShown && finding && finding->severity == Severity::Error;
+    if (const auto failures = failureReports(snapshot->run, snapshot->diagnosis);
+        !failures.empty() && !headlineTellsFailure)
+        m_banner.say(Tone::Error, qt(failures.front().message));
+    else if (m_banner.text() == m_nodeReport)
+        m_banner.hide();
+    if (isShown && (finding || snapshot->summary.missedMark)) emit findingsWanted();
 }
 
 } // namespace rdmascope

@@ -17,9 +17,9 @@ public:
     RunCommands(Workbench& bench, PlanPanel& panel, Banner& banner);
 
     void run();
-    void runPreset(const Preset& preset); // once the nodes have been probed; the draft stays as it is
+    void usePreset(const Preset& preset); // it becomes the draft, once the nodes have been probed
     void tryLocally();
-    void runAgain(const Plan& plan); // it becomes the draft
+    void runAgain(const StoredRun& run); // its plan becomes the draft
 
     // These take plans that were made from the shown runs.
     void rerun(const Plan& plan, const std::string& name);    // it becomes the draft
@@ -63,6 +63,8 @@ private:
     PlanPanel& m_panel;
     Banner& m_banner;
     const Preset* m_waitingPreset = nullptr;
+    std::optional<std::pair<const Preset*, Plan>>
+        m_usedPreset;                    // which names the run, while the draft is its plan
     std::optional<Approval> m_lastAside; // a bisection's second plan is made from its first
     QString m_nodeReport;                // what the banner says about nodes
 };

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <system_error>
 
 namespace rdmascope::rules {
 namespace {
@@ -52,6 +53,12 @@ std::string describeCompletion(int code) {
     const auto found = meanings.find(code);
     return fmt::format("Completion status {}{}.", code,
                        found == meanings.end() ? "" : fmt::format(" ({})", found->second));
+}
+
+std::string describeCode(const Failure& failure) {
+    if (!failure.code) return "";
+    if (const auto status = failure.exitStatus()) return fmt::format(" with exit status {}", *status);
+    return fmt::format(": {} (error {})", std::generic_category().message(*failure.code), *failure.code);
 }
 
 FindingText plainText(const Failure& failure) {
@@ -144,8 +151,7 @@ std::string failureEvidence(const Failure& failure) {
     if (const auto status = failure.completionStatus())
         facts.push_back(describeCompletion(*status));
     else if (!failure.call.empty())
-        facts.push_back(fmt::format("{} failed{}.", failure.call,
-                                    failure.code ? fmt::format(" with error {}", *failure.code) : ""));
+        facts.push_back(fmt::format("{} failed{}.", failure.call, describeCode(failure)));
     if (failure.bytes) facts.push_back(fmt::format("The message size was {}.", formatBytes(*failure.bytes)));
     return facts.empty() ? failure.cause : join(facts, " ");
 }

@@ -97,9 +97,6 @@ Diagnosis FindingSink::finish() {
             diagnosis.passed.push_back(
                 {rule.id, fmt::format("{}{}{}", rule.passed, tally.remark.empty() ? "" : " ", tally.remark)});
     }
-    std::ranges::stable_sort(diagnosis.findings, {}, [](const Finding& finding) {
-        return std::pair(-gravityOf(finding.severity), !finding.isRootCause);
-    });
     return diagnosis;
 }
 

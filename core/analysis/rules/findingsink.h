@@ -46,7 +46,7 @@ public:
     const std::vector<RuleId>& troubles() const { return m_troubles; }
     bool hasFound(RuleId id) const;
 
-    Diagnosis finish();
+    Diagnosis finish(); // in the order of the rules
 
 private:
     struct Entry {

@@ -1,5 +1,4 @@
-// Who is to blame for the slow cells of a matrix. Pairs that run at once disturb each other, so only those
-// that were slow again alone count.
+// Who is to blame for the slow cells of a matrix.
 #include "core/analysis/figures.h"
 #include "core/analysis/rules/rerun.h"
 #include "core/analysis/rules/rules.h"
@@ -59,12 +58,7 @@ private:
     };
 
     bool explained(const MatrixCell& cell) const { return m_blamed[cell.from] || m_blamed[cell.to]; }
-    bool confirmed(const MatrixCell& cell) const {
-        return cell.retest && m_run.series[*cell.retest].status == Status::Complete;
-    }
-    std::string figure(double value) const {
-        return m_matrix.isLatency ? formatTime(Nanoseconds(value)) : formatRate(Rate{value});
-    }
+    std::string figure(double value) const { return formatMatrixValue(m_matrix, value, RateUnit::Bits); }
 
     std::string fewSamplesOf(const MatrixCell& cell) const {
         return fewSamplesNote(judgedPoint(m_run.series[cell.valueSeries])->fewSamples());
@@ -86,7 +80,7 @@ private:
         std::erase_if(slow, [&](const MatrixCell* cell) { return explained(*cell); });
         const auto way = direction(node, slow);
         const auto count = slow.size();
-        std::erase_if(slow, [&](const MatrixCell* cell) { return !confirmed(*cell); });
+        std::erase_if(slow, [&](const MatrixCell* cell) { return !cell->isConfirmedSlow(m_run); });
         if (!way || slow.size() < 2) return;
         m_blamed[node] = true;
         std::ranges::sort(slow, {}, &MatrixCell::value);
@@ -110,7 +104,7 @@ private:
     }
 
     void examinePair(const MatrixCell& cell) {
-        if (!confirmed(cell)) {
+        if (!cell.isConfirmedSlow(m_run)) {
             for (const auto id : {RuleId::SlowNode, RuleId::SlowLink})
                 m_sink.unchecked(id, "Some pairs look slow, but have not been measured again alone.");
             return;

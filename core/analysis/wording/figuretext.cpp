@@ -57,10 +57,19 @@ std::string fewSamplesNote(std::optional<std::uint64_t> count) {
     return count ? fmt::format(" ({})", describeFewSamples(count)) : "";
 }
 
+std::string formatRatio(double ratio) {
+    if (ratio < 0.1) return fmt::format("{:.4f}", ratio);
+    return fmt::format("{:.{}f}", ratio, ratio < 100 ? 2 : 0);
+}
+
+std::string formatMatrixValue(const Matrix& matrix, double value, RateUnit unit) {
+    if (matrix.holdsRatios) return formatRatio(value) + "×";
+    return matrix.isLatency ? formatTime(Nanoseconds(value)) : formatRate({value}, unit);
+}
+
 std::string formatCell(const Matrix& matrix, const MatrixCell& cell, RateUnit unit) {
     if (!cell.value) return "not measured";
-    const auto figure =
-        matrix.isLatency ? formatTime(Nanoseconds(*cell.value)) : formatRate({*cell.value}, unit);
+    const auto figure = formatMatrixValue(matrix, *cell.value, unit);
     return cell.fewSamples ? figure + " *" : figure;
 }
 

@@ -126,6 +126,12 @@ std::vector<std::string> describeRoce(const Run& run, const Series& series) {
     return lines;
 }
 
+std::string describeBanner(const Series& series) {
+    std::vector<std::string> parts;
+    for (const auto& [name, value] : series.toolSettings) parts.push_back(fmt::format("{} {}", name, value));
+    return join(parts, " · ");
+}
+
 std::string seriesLabel(const Run& run, const Series& series) {
     const auto& step = series.step;
     std::vector parts{step.test};

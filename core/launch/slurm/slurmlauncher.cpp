@@ -210,7 +210,7 @@ Task<> SlurmLauncher::allocate(const NodeRequest& request) {
     if (words.size() < 2)
         throwSlurmFailure(
             "allocate the nodes", *shell,
-            "Set the partition, account or a longer wait (--immediate=SECONDS) with --slurm-options, "
+            "Set the partition, account or a longer wait (`--immediate=SECONDS`) with --slurm-options, "
             "or name a running job with --slurm-job.");
     m_nodes = valueOrThrow(parseNodes(words[1]));
     m_job = words[0];

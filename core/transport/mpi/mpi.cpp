@@ -137,7 +137,15 @@ public:
         return step.isLatency() ? "osu_multi_lat" : "osu_mbw_mr";
     }
 
-    std::vector<std::string> referenceCommand(const Step& step) const override {
+    std::vector<NodeCommand> referenceCommands(const Step& step, const NodeViews& nodes) const override {
+        if (!nodes.front()->mpi) return {};
+        auto osu = osuWords(step);
+        if (const auto& known = nodes.front()->referencePrograms; known.contains(osu.front()))
+            osu.front() = known.at(osu.front());
+        return {{step.from(), openmpi::plainMpirunCommand(step, nodes, osu)}};
+    }
+
+    std::vector<std::string> osuWords(const Step& step) const {
         const auto& test = *step.spec();
         std::vector words{referenceProgram(step)};
         if (test.hasSizes())
@@ -152,7 +160,7 @@ public:
     // OSU counts a stream in windows, and by default warms up with 10,000 round trips.
     std::vector<std::string> referenceCommandOn(const Step& step, const NodeViews& nodes, std::size_t end,
                                                 int) const override {
-        auto osu = referenceCommand(step);
+        auto osu = osuWords(step);
         osu.front() = referencePathOn(*nodes[end], step);
         if (const auto messages = step.settings[key::iters]) {
             const int inWindow = step.isLatency() ? 1 : static_cast<int>(window(step).messages);

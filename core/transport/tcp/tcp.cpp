@@ -55,13 +55,14 @@ public:
         return std::string(step.spec()->reference);
     }
 
-    std::vector<std::string> referenceCommand(const Step& step) const override {
+    std::vector<NodeCommand> referenceCommands(const Step& step, const NodeViews&) const override {
         const auto sizes =
             fmt::format("msg_size:{}:{}:*2", step.sizes.front().count, step.sizes.back().count);
-        auto words = tasksetWords(step.ends.front());
-        words.insert(words.end(),
-                     {"qperf", step.ends.back().address, "-oo", sizes, "-vu", referenceProgram(step)});
-        return words;
+        auto server = tasksetWords(step.ends.back()), client = tasksetWords(step.ends.front());
+        server.emplace_back("qperf");
+        client.insert(client.end(), {"qperf", step.ends.back().address, "-oo", sizes, "-vu",
+                                     referenceProgram(step), "quit"});
+        return {{step.to(), server}, {step.from(), client}};
     }
 
     std::vector<std::string> referenceCommandOn(const Step&, const NodeViews&, std::size_t,

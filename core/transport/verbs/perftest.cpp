@@ -52,23 +52,26 @@ std::vector<std::string> perftestWords(const Step& step, const End& own, const s
     return words;
 }
 
+// The name that we log in with may mean nothing on the nodes, and perftest calls only over IPv4.
+std::string serverNameOf(const Step& step, const NodeViews& nodes) {
+    const auto& address = step.ends.back().address;
+    return !address.empty() && isIpv4(address) ? address : nodes.back()->hostname;
+}
+
 } // namespace
 
-std::vector<std::string> perftestCommand(const Step& step) {
-    auto words = perftestWords(step, step.ends.front(), std::string(step.spec()->reference));
-    words.push_back(step.settings[key::connect] == ConnectMode::Cm ? step.ends.back().address : step.to());
-    return words;
+std::vector<NodeCommand> perftestCommands(const Step& step, const NodeViews& nodes) {
+    const std::string program(step.spec()->reference);
+    auto client = perftestWords(step, step.ends.front(), program);
+    client.push_back(serverNameOf(step, nodes));
+    return {{step.to(), perftestWords(step, step.ends.back(), program)}, {step.from(), client}};
 }
 
 std::vector<std::string> perftestCommandOn(const Step& step, const NodeViews& nodes, std::size_t end,
                                            int tcpPort) {
     auto words = perftestWords(step, step.ends[end], referencePathOn(*nodes[end], step));
     words.insert(words.end(), {"-F", "-p", std::to_string(tcpPort)});
-    if (end != 0) return words;
-
-    // The name that we log in with may mean nothing on the nodes, and perftest calls only over IPv4.
-    const auto& address = step.ends.back().address;
-    words.push_back(!address.empty() && isIpv4(address) ? address : nodes.back()->hostname);
+    if (end == 0) words.push_back(serverNameOf(step, nodes));
     return words;
 }
 

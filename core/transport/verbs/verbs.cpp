@@ -76,8 +76,8 @@ public:
         return std::string(step.spec()->reference);
     }
 
-    std::vector<std::string> referenceCommand(const Step& step) const override {
-        return perftestCommand(step);
+    std::vector<NodeCommand> referenceCommands(const Step& step, const NodeViews& nodes) const override {
+        return perftestCommands(step, nodes);
     }
 
     std::vector<std::string> referenceCommandOn(const Step& step, const NodeViews& nodes, std::size_t end,

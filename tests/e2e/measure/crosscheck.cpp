@@ -44,6 +44,18 @@ TEST_F(Crosscheck, PerftestRunsOnInfinibandThatHasNoIpAddressInThePartitionThatW
     EXPECT_EQ(series.at(0).at("points").at(0).at("samples"), 10);
 }
 
+TEST_F(Crosscheck, ThePrintedPerftestCommandsRunAsTheyAre) {
+    const auto series =
+        seriesOf({"--test", "verbs.send.lat", "--gid", "vlan:100", "--sizes", "8", "--iters", "20"}).at(0);
+    Child server(lab.command({"ssh", "rdma2", series.at("peer_server_command")}));
+    ASSERT_TRUE(eventually([&] { return lab.must("rdma2", "ss -ltn").find(":18515") != std::string::npos; },
+                           Seconds(30)));
+    const auto client = lab.run({"ssh", "rdma1", series.at("peer_command")});
+    EXPECT_EQ(client.status, 0) << client;
+    EXPECT_THAT(client.output, testing::ContainsRegex("\n 8 +20 "));
+    EXPECT_EQ(server.wait().status, 0);
+}
+
 // A script stands in for OSU, which Debian lacks. It prints one row, as osu_latency 7.4 does.
 TEST_F(Crosscheck, OsuRunsUnderOurMpirunAndItsFigureIsTheBaseline) {
     const std::string script = R"(mkdir ~bench/osu && cd ~bench/osu && cat >osu_latency <<'END'

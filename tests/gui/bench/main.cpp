@@ -122,7 +122,7 @@ void benchOverlay() {
     const StallMeter opening;
     desk.open(files);
     fmt::print("20 runs, opening: {}\n", opening.result());
-    for (const auto* tab : {"Distribution", "Timeline", "Table", "Curves"}) {
+    for (const auto* tab : {"Distribution", "Timeline", "Table", "Curves", "Trend", "Compare"}) {
         const StallMeter meter;
         desk.showTab(tab);
         for (int step = 0; step < 10; ++step) {

@@ -2,6 +2,7 @@
 
 #include "app/gui/charts/chartpane.h"
 #include "app/gui/theme/banner.h"
+#include "app/gui/theme/plaintext.h"
 
 #include <QAbstractButton>
 #include <QAbstractItemView>
@@ -89,8 +90,9 @@ void Desk::showTab(const QString& title) {
 }
 
 void Desk::set(const QString& setting, const QString& value) {
-    if (!named<QAbstractButton>(window, "Advanced").isChecked()) click("Advanced");
-    type(setting, value);
+    const auto label = qt(findSetting(setting.toStdString())->label);
+    if (!findNamed<QLineEdit>(window, label)) type("Search settings", "--" + setting, false);
+    type(label, value);
 }
 
 void Desk::addNodes(const QString& nodes) {

@@ -20,7 +20,7 @@ public:
     void press(int key, Qt::KeyboardModifiers modifiers = {});
     void pick(const QString& picker, const QString& part); // the first enabled choice that holds this text
     void showTab(const QString& title);
-    void set(const QString& setting, const QString& value); // in the Advanced form
+    void set(const QString& setting, const QString& value); // in its field, which is searched for if need be
 
     void addNodes(const QString& nodes); // and waits until each has answered or failed
     void open(const QStringList& files); // and waits until they are shown

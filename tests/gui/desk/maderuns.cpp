@@ -2,6 +2,8 @@
 
 #include "core/store/journal.h"
 
+#include <fmt/format.h>
+
 #include <random>
 
 namespace rdmascope::test {
@@ -9,10 +11,11 @@ namespace {
 
 class RunWriter {
 public:
-    RunWriter(const std::string& file, int nodes, const Settings& settings) : m_journal(create(file)) {
+    RunWriter(const std::string& file, int nodes, const Settings& settings, int day = 1)
+        : m_journal(create(file)) {
         Plan plan{.settings = settings};
         for (int node = 1; node <= nodes; ++node) plan.nodes.push_back(nameOf(node));
-        add(RunStarted{.startedAt = "2026-03-01T09:30:00Z", .plan = plan});
+        add(RunStarted{.startedAt = fmt::format("2026-03-{:02}T09:30:00Z", day), .plan = plan});
         for (const auto& node : plan.nodes)
             add(NodeProbed{{.node = node,
                             .hostname = node,
@@ -71,7 +74,7 @@ private:
 } // namespace
 
 QString writeSweep(const std::string& file, const MadeRun& made) {
-    RunWriter writer(file, 2, made.settings);
+    RunWriter writer(file, 2, made.settings, made.day);
     writer.add(Annotated{{.name = made.name}});
     for (const bool latency : {true, false})
         writer.addSeries(latency, 1, 2, valueOrThrow(parseSizes("1..4M")), made.nanoseconds, 4, 200);
@@ -79,12 +82,15 @@ QString writeSweep(const std::string& file, const MadeRun& made) {
     return QString::fromStdString(file);
 }
 
-QString writeMatrix(const std::string& file, int nodes, int stride) {
-    RunWriter writer(file, nodes, {});
+QString writeMatrix(const std::string& file, int nodes, int stride, double slowness) {
+    Settings settings;
+    valueOrThrow(settings.set(key::require, "median<3us"));
+    RunWriter writer(file, nodes, stride == 1 ? settings : Settings());
     for (int from = 1, pair = 0; from <= nodes; ++from)
         for (int to = from + 1; to <= nodes; ++to)
             if (pair++ % stride == 0)
-                writer.addSeries(true, from, to, {Bytes{8}}, from == 2 || to == 2 ? 10000 : 2000, 1, 100);
+                writer.addSeries(true, from, to, {Bytes{8}}, from == 2 || to == 2 ? 2000 * slowness : 2000, 1,
+                                 100);
     writer.finish();
     return QString::fromStdString(file);
 }

@@ -14,10 +14,12 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
+#include <QListWidget>
 #include <QMimeData>
 #include <QRegularExpression>
 #include <QTabBar>
 #include <QTableView>
+#include <QTextBrowser>
 
 namespace rdmascope::test {
 namespace {
@@ -38,21 +40,65 @@ void clickRun(Desk& desk, const QString& name, bool onTick) {
                       onTick ? QPoint(box.left() + 9, box.center().y()) : box.center());
 }
 
-TEST(Browsing, TickedRunsOverlayAndKeepTheirColours) {
+TEST(Browsing, TickedRunsOverlayAndTheOlderAlwaysHasTheFirstColour) {
     store("before");
-    store("after", 3000);
+    writeSweep(runsFolder() / "after.rdmarun", {.name = "after", .nanoseconds = 3000, .day = 2});
     Desk desk;
-    clickRun(desk, "before", false);
+    clickRun(desk, "after", false);
     ASSERT_TRUE(soon([&] { return desk.samplesDrawn() == 46; }));
-    const int colour = desk.charts().plots()[0].curves[0].colour;
 
-    clickRun(desk, "after", true);
+    clickRun(desk, "before", true);
     ASSERT_TRUE(soon([&] { return desk.samplesDrawn() == 92; }));
     for (const auto& plot : desk.charts().plots())
         for (const auto& curve : plot.curves)
-            EXPECT_EQ(curve.colour == colour, curve.label.startsWith("before"));
-    clickRun(desk, "after", true);
+            EXPECT_EQ(curve.colour, curve.label.startsWith("before") ? 0 : 1);
+    clickRun(desk, "before", true);
     EXPECT_TRUE(soon([&] { return desk.samplesDrawn() == 46; }));
+}
+
+TEST(Browsing, OpenedAndPastedResultsAreStillListedAfterARestart) {
+    const Scratch scratch;
+    const auto file = writeSweep(scratch.file("cluster.rdmarun"));
+    {
+        Desk desk;
+        desk.open({file});
+        QMimeData pasted;
+        pasted.setText("# OSU MPI Latency Test v7.4\n# Size  Avg Latency(us)\n0 1.10\n1 1.20\n");
+        desk.window.fileCommands().take(pasted);
+        ASSERT_TRUE(soon([&] { return desk.samplesDrawn() == 2; }));
+    }
+    Desk desk;
+    clickRun(desk, "Pasted results", false);
+    EXPECT_TRUE(soon([&] { return desk.samplesDrawn() == 2; }));
+    desk.type("Search runs", "cluster", false);
+    clickRun(desk, "cluster.rdmarun", false);
+    ASSERT_TRUE(soon([&] { return desk.samplesDrawn() == 46; }));
+    desk.click("Take off the list");
+    EXPECT_EQ(listLibrary().size(), 1U);
+    EXPECT_TRUE(QFile::exists(file));
+}
+
+TEST(Browsing, ALaterRunIsHeldAgainstTheBaselineAndTheTrendMarksTheStep) {
+    for (int day = 1; day <= 8; ++day)
+        writeSweep(
+            newRunFile(),
+            {.name = "night " + std::to_string(day), .nanoseconds = day < 6 ? 2000.0 : 4000.0, .day = day});
+    Desk desk;
+    desk.type("Search runs", "night 1 03-01", false);
+    clickRun(desk, "night 1", false);
+    desk.click("Set as baseline");
+    named<QAbstractButton>(desk.window, "Clear baseline");
+    desk.type("Search runs", "", false);
+    clickRun(desk, "night 8", false);
+    EXPECT_TRUE(soon(
+        [&] { return desk.label("Headline").startsWith("This run is 2.0 times slower than its baseline"); }));
+
+    desk.showTab("Trend");
+    ASSERT_TRUE(soon([&] { return desk.samplesDrawn() == 8; }));
+    const auto& plot = desk.charts().plots().at(0);
+    ASSERT_EQ(plot.landmarks.size(), 1U);
+    EXPECT_EQ(plot.landmarks[0].x, plot.curves[0].samples[5].x);
+    EXPECT_TRUE(desk.label("Headline").contains("on 2026-03-06"));
 }
 
 TEST(Browsing, ShownRunsOfOneNameAlsoBearTheirTime) {
@@ -123,8 +169,50 @@ TEST(Browsing, AMatrixOpensOnItsHeatMapAndSortsItsSlowNodeFirst) {
         return view.map() ? view.map()->describe(*view.map()->cellAt(row, column)) : QString();
     };
     ASSERT_TRUE(soon([&] { return pairAt(0, 9).startsWith("n1 ↔ n10"); }));
+    EXPECT_TRUE(desk.label("Headline").startsWith("11 of 12 nodes pass. n2 "));
+    desk.click("Copy bad nodes");
+    EXPECT_EQ(QGuiApplication::clipboard()->text(), "n2");
     desk.pick("Order of the nodes", "result");
     EXPECT_TRUE(soon([&] { return pairAt(0, 9).contains("n2") && pairAt(0, 9).contains("slow"); }));
+}
+
+TEST(Browsing, TwoMatricesOpenAsOneOfRatios) {
+    const Scratch scratch;
+    Desk desk;
+    desk.open(
+        {writeMatrix(scratch.file("a.rdmarun"), 6, 1, 1), writeMatrix(scratch.file("b.rdmarun"), 6, 1, 3)});
+    auto& view = named<HeatMapView>(named<QWidget>(desk.window, "Comparison"), "Heat map of pairs");
+    ASSERT_TRUE(soon([&] { return view.map() != nullptr; }));
+    EXPECT_NEAR(view.map()->cellAt(1, 4)->value.value(), 3, 0.05);
+    EXPECT_NEAR(view.map()->cellAt(0, 4)->value.value(), 1, 0.05);
+}
+
+TEST(Browsing, AChartHasHalfOfASmallWindowAndCanFillIt) {
+    Desk desk;
+    desk.open({store("one")});
+    const auto heightOfChart = [&] {
+        QCoreApplication::processEvents();
+        return named<ChartView>(desk.window, "Latency chart").height();
+    };
+    EXPECT_GE(heightOfChart(), 360);
+    desk.click("Fill the window");
+    EXPECT_TRUE(soon([&] { return heightOfChart() >= 560 && desk.charts().width() == 1280; }));
+    desk.click("Fill the window");
+    desk.open({store("two", 3000), store("three", 4000)});
+    named<QWidget>(desk.window, "Comparison");
+    EXPECT_GE(heightOfChart(), 360);
+}
+
+TEST(Browsing, HelpOpensTheManualAndEveryPageOfIt) {
+    Desk desk;
+    desk.press(Qt::Key_F1);
+    auto& contents = named<QListWidget>(desk.window, "Contents");
+    const auto& page = named<QTextBrowser>(desk.window, "Page of the manual");
+    for (int row = 0; row < contents.count(); ++row) {
+        contents.setCurrentRow(row);
+        EXPECT_NE(contents.item(row)->text(), "");
+        EXPECT_TRUE(page.toPlainText().startsWith(contents.item(row)->text()));
+    }
 }
 
 TEST(Browsing, PastedOutputOpensEvenWhileTheNodeFieldHasTheFocus) {

@@ -6,6 +6,10 @@
 #include "tests/gui/harness/harness.h"
 
 #include <QAbstractButton>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QMenu>
+#include <QToolButton>
 #include <QXmlStreamReader>
 
 #include <numeric>
@@ -93,6 +97,52 @@ TEST(Charts, DraggingOnOneChartZoomsTheOtherToo) {
     QTest::mouseClick(&named<QAbstractButton>(pane, "Reset zoom"), Qt::LeftButton);
     QTest::mouseClick(&lower, Qt::LeftButton, {}, {78, 100});
     EXPECT_EQ(picked, 1);
+}
+
+TEST(Charts, ACurveIsHiddenAnAxisSwitchedAndTheDataCopiedFromTheMenu) {
+    auto plot = sizePlot({{8, 1000}, {16, 1500}});
+    plot.x.title = "Size";
+    plot.curves.push_back({.label = "other", .samples = {{16, 3000}}});
+    ChartPane pane;
+    pane.setPlots({plot});
+    pane.show();
+    auto& menu = *named<QToolButton>(pane, "Chart options ▾").menu();
+    const auto choose = [&](const QString& caption) {
+        emit menu.aboutToShow();
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+        for (auto* action : menu.findChildren<QAction*>())
+            if (action->text() == caption) return action->trigger();
+        FAIL() << caption.toStdString();
+    };
+    choose("Copy &data");
+    EXPECT_EQ(QGuiApplication::clipboard()->text(),
+              "Size (B)\tLatency · <b>a & b (ns)\tLatency · other (ns)\n8\t1000\n16\t1500\t3000\n");
+    choose("Latency: logarithmic");
+    choose("other");
+    pane.setPlots({plot}); // as a live run does
+    EXPECT_FALSE(pane.plots()[0].y.logarithmic);
+    EXPECT_TRUE(pane.plots()[0].curves[1].samples.empty());
+    EXPECT_TRUE(pane.readout().contains("other hidden"));
+}
+
+TEST(Charts, RepeatsMergeIntoTheirMedianAndRange) {
+    auto plot = sizePlot({});
+    plot.curves.clear();
+    for (const double latency : {1000, 4000, 1200})
+        plot.curves.push_back({.samples = {{8, latency}}, .subject = "mpi.lat"});
+    const auto merged = ChartOptions{.mergesRepeats = true}.appliedTo({plot}).at(0).curves;
+    ASSERT_EQ(merged.size(), 1U);
+    EXPECT_EQ(merged[0].samples.at(0).y, 1200);
+    EXPECT_EQ(merged[0].samples.at(0).band, (Range{1000, 4000}));
+}
+
+TEST(Charts, APassMarkIsDrawnWithItsOwnTestOnly) {
+    auto run = runWithSamples(100);
+    for (const auto* mark : {"p99<5us@8", "mpi.lat:median<1us", "bw>1Gb/s"})
+        valueOrThrow(run.plan.settings.set(key::require, mark));
+    const auto levels = latencyPlot(tracesOf({{.run = &run, .series = {SeriesId(0)}}})).levels;
+    ASSERT_EQ(levels.size(), 1U);
+    EXPECT_EQ(levels[0].y, 5000);
 }
 
 TEST(Charts, TheHistogramHoldsEverySampleAndTheTailStopsWhereTheSamplesDo) {

@@ -11,7 +11,6 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QGuiApplication>
-#include <QPlainTextEdit>
 #include <QScrollArea>
 #include <QScrollBar>
 
@@ -85,11 +84,13 @@ TEST(Measuring, NodesWithoutRdmaGreyVerbsWithTheReasonAndStillRunTcp) {
     desk.pick("Test", "TCP latency");
     desk.set("sizes", "8");
     desk.type("Setting to vary", "iface=eth1,eth2");
-    desk.type("iters", "60", false); // Run takes in what was not yet entered
+    desk.click("Advanced");
+    desk.type("Samples per size", "60", false); // Run takes in what was not yet entered
     desk.press(Qt::Key_R, Qt::ControlModifier);
     const auto& run = desk.awaitEnd();
     ASSERT_EQ(run.series.size(), 2U);
     EXPECT_EQ(run.series[1].points.at(0).samples, 60U);
+    named<QWidget>(desk.window, "Comparison"); // where a run with variants opens
     ASSERT_EQ(desk.charts().plots().at(0).curves.size(), 2U);
     EXPECT_TRUE(desk.charts().plots()[0].curves[1].label.contains("eth2"));
 }
@@ -102,7 +103,7 @@ TEST(Measuring, ANodeThatCannotBeReachedIsNamedInABanner) {
     EXPECT_EQ(desk.bench.nodes.count(NodeState::Failed), 1);
     EXPECT_TRUE(desk.message().startsWith("host2:1")) << desk.message().toStdString();
     EXPECT_EQ(desk.runToEnd().status, Status::Failed);
-    EXPECT_TRUE(desk.message().contains("host2:1"));
+    EXPECT_TRUE(desk.label("Headline").contains("host2:1"));
 }
 
 TEST(Measuring, AStoppedMatrixResumesAndAClickOpensAPair) {
@@ -168,17 +169,23 @@ TEST(Measuring, ClosingInMidRunKeepsWhatWasMeasuredAndLeavesNothingRunning) {
     EXPECT_TRUE(soon([&] { return next.bench.runs.rowCount() == 1; }));
 }
 
-TEST(Measuring, APresetWaitsForTheProbeAndLeavesThePanelAlone) {
+TEST(Measuring, APresetWaitsForTheProbeFillsThePanelAndNamesTheRunAndItsRepeat) {
     REQUIRE_LAB();
     Desk desk;
     desk.set("time", "0.1");
     desk.type("Add nodes", "host1,host2", false);
-    desk.window.runCommands().runPreset(presetTable().front());
+    desk.window.runCommands().usePreset(presetTable().front());
+    named<QAbstractButton>(desk.window, "Run it");
+    EXPECT_FALSE(desk.bench.live.running());
+    desk.click("Run it");
     const auto& run = desk.awaitEnd();
     EXPECT_EQ(run.status, Status::Complete);
     EXPECT_EQ(run.annotation.name, presetTable().front().title);
     EXPECT_EQ(run.plan.nodes, (Words{"host1", "host2"}));
-    EXPECT_FALSE(desk.plan().settings.has(key::sizes));
+    EXPECT_EQ(desk.plan(), run.plan);
+    desk.showTab("Runs");
+    desk.click("Run again");
+    EXPECT_EQ(desk.awaitEnd().annotation.name, presetTable().front().title);
 }
 
 TEST(Measuring, EachRunRecordsTheSitesMpiSettingsAsTheyAreThen) {
@@ -230,15 +237,12 @@ TEST(Findings, AreShownFromTheTopWhenARunEnds) {
     Desk desk;
     desk.set("sizes", "8");
     desk.set("iters", "20");
-    auto& marks = named<QPlainTextEdit>(desk.window, "require");
-    marks.setFocus();
-    QTest::keyClicks(&marks, "median<1ns");
-    marks.clearFocus();
+    desk.set("require", "median<1ns, p99<1ns; max<1ns");
     desk.showTab("Findings");
     desk.runToEnd();
     QTest::qWait(200);
     ASSERT_TRUE(desk.shownRun()->plan.settings.has(key::require));
-    EXPECT_TRUE(desk.label("Headline").contains(" checks "));
+    EXPECT_TRUE(desk.label("Headline").startsWith("median<1ns is not met"));
     const auto* bar = desk.window.findChild<FindingsPanel*>()->findChild<QScrollArea*>()->verticalScrollBar();
     ASSERT_GT(bar->maximum(), 0);
     EXPECT_EQ(bar->value(), 0);

@@ -1,5 +1,7 @@
 // Setting up a plan, approving one from elsewhere, and answering a login's questions.
 
+#include "app/gui/theme/advice.h"
+#include "app/gui/theme/plaintext.h"
 #include "core/planning/resolve.h"
 #include "core/store/files.h"
 #include "tests/gui/desk/desk.h"
@@ -18,10 +20,11 @@ namespace {
 
 TEST(Planning, TheFormHasEverySettingAndABadValueKeepsTheRunFromStarting) {
     Desk desk;
+    for (const auto& spec : settingTable()) {
+        desk.type("Search settings", qt(spec.name), false);
+        EXPECT_TRUE(findNamed<QWidget>(desk.window, qt(spec.label))) << spec.name;
+    }
     desk.set("sl", "16");
-    for (const auto& spec : settingTable())
-        EXPECT_TRUE(findNamed<QWidget>(desk.window, QString::fromStdString(std::string(spec.name))))
-            << spec.name;
     desk.click("Run");
     EXPECT_FALSE(desk.bench.live.running());
     EXPECT_TRUE(desk.message().contains("from 0 to 15"));
@@ -31,6 +34,41 @@ TEST(Planning, TheFormHasEverySettingAndABadValueKeepsTheRunFromStarting) {
     const Scratch scratch;
     desk.window.fileCommands().savePlan(QString::fromStdString(scratch.file("plan.json")));
     EXPECT_EQ(commandLine(valueOrThrow(readPlan(scratch.file("plan.json")))), "rdmascope run local --sl 3");
+}
+
+TEST(Planning, AdvancedHasOnlyTheTransportsRowsAndTypingMovesNone) {
+    Desk desk;
+    desk.pick("Transport", "TCP");
+    desk.click("Advanced");
+    EXPECT_TRUE(soon([&] { return !findNamed<QLineEdit>(desk.window, "Service level"); }));
+    const auto& below = named<QLineEdit>(desk.window, "Rounds");
+    const auto place = [&] {
+        QCoreApplication::processEvents();
+        return below.mapTo(&desk.window, QPoint());
+    };
+    const auto before = place();
+    desk.type("Sizes", "eight");
+    EXPECT_TRUE(desk.label("Problem with a setting").contains("eight"));
+    EXPECT_EQ(place(), before);
+    desk.type("Sizes", "8");
+    desk.type("Samples per size", "100");
+    EXPECT_FALSE(named<QLineEdit>(desk.window, "Time (s)").isEnabled());
+    EXPECT_EQ(place(), before);
+}
+
+TEST(Advice, NamesControlsInPlaceOfFlagsAndLeavesOtherProgramsCommandsAlone) {
+    for (const auto& [message, shown] : std::map<QString, QString>{
+             {"Use --qp rc.", "Use “Queue pair type: rc”."},
+             {"Try --test tcp.lat,tcp.bw.", "Try “Tests: tcp.lat,tcp.bw”."},
+             {"Some sites need --jump or --launcher slurm.",
+              "Some sites need “Jump host” or “Launcher: slurm”."},
+             {"Leave out --qp, --sl and --mtu.",
+              "Leave out “Queue pair type”, “Service level” and “Path MTU”."},
+             {"Add it with --setup 'PATH=$PATH:X'.", "Add it with “Setup commands: PATH=$PATH:X”."},
+             {"Move away with --on n1:cpu=3.", "Move away with “Binding: 3” for n1."},
+             {"Use --mpi-path ucx, or `mpirun --mca pml ucx`.",
+              "Use “MPI transport: ucx”, or “mpirun --mca pml ucx”."}})
+        EXPECT_EQ(inWindowWords(message), shown);
 }
 
 TEST(Planning, APlanFromAFileRunsNothingUntilItIsApprovedEvenAfterARestart) {

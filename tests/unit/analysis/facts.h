@@ -3,6 +3,7 @@
 
 #include "core/analysis/findings.h"
 #include "core/analysis/wording.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -171,8 +172,8 @@ Run cluster(const std::string& test, int count, Figure figure) {
 }
 
 inline std::string summaryText(const Run& run) {
-    const auto summary = diagnose(run).summary;
-    return summary ? describe(*summary) : "";
+    const auto figures = diagnose(run).figures;
+    return figures ? describe(*figures) + " " + join(notesOn(*figures), " ") : "";
 }
 
 inline std::vector<Finding> findingsOf(const Run& run, std::string_view id) {

@@ -96,9 +96,9 @@ TEST(Vendors, IntelsOctetsConfirmThePath) {
 TEST(Vendors, OmniPathsVerbsAreNotHeldToInfinibandsLatency) {
     auto run = pair();
     makeInfiniband(run);
-    EXPECT_TRUE(diagnose(run).summary->latency->published);
+    EXPECT_TRUE(diagnose(run).figures->latency->published);
     for (auto& node : run.nodes) node.devices[0].driver = "hfi1";
-    EXPECT_FALSE(diagnose(run).summary->latency->published);
+    EXPECT_FALSE(diagnose(run).figures->latency->published);
 }
 
 TEST(Ceiling, APcieLinkThatWasExceededIsNoLimit) {

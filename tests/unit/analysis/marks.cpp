@@ -23,6 +23,19 @@ std::vector<bool> metMarks(Run run, const std::string& requirement) {
     return met;
 }
 
+TEST(Marks, MayNameTheirTestAndSizeOrCountLosses) {
+    auto run = pair();
+    run.series.push_back(series("tcp.lat", run.nodes[0], run.nodes[1]));
+    EXPECT_THAT(metMarks(run, "median<1.8us"), ElementsAre(true, true));
+    EXPECT_THAT(metMarks(run, "TCP.LAT:median<1.8us@1K"), ElementsAre(false));
+    EXPECT_THAT(metMarks(run, "lost=0"), ElementsAre(true, true));
+    run.series[0].points.back().lost = 1;
+    EXPECT_THAT(metMarks(run, "lost=0"), ElementsAre(false, true));
+    EXPECT_THAT(metMarks(run, "lost=0@8"), ElementsAre(true, true));
+    for (const auto* nonsense : {"tcp.bw:median<1us", "tcp.lot:median<1us", "median<1us@", "lost=3"})
+        EXPECT_FALSE(Settings().set(key::require, nonsense)) << nonsense;
+}
+
 TEST(Matrix, NeedsMoreThanTwoPairsAndKeepsThePlansOrder) {
     EXPECT_TRUE(matricesOf(cluster("tcp.bw", 2, [](int, int) { return 9; })).empty());
     auto run = cluster("tcp.bw", 3, [](int from, int) { return from; });

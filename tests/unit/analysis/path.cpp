@@ -148,7 +148,7 @@ TEST(Headline, HoldsLatencyUnderLoadAgainstItsIdleTwin) {
     loaded.step.purpose = Purpose::UnderLoad;
     loaded.points[0] = latencyPoint(8, 6000);
     EXPECT_THAT(headlineText(run, loaded), HasSubstr("4.0× the idle 1.50 µs"));
-    EXPECT_THAT(summaryText(run), HasSubstr("4.0× the idle"));
+    EXPECT_THAT(describe(diagnose(run).figures->load.value()), HasSubstr("4.0× the idle"));
 }
 
 TEST(SizeLimits, NameTheInlineLimitAndTheMtu) {

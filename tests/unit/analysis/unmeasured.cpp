@@ -59,7 +59,7 @@ TEST(Unmeasured, PairsOfADeadNodeMissTheMarkAndStayInTheMatrix) {
         EXPECT_EQ(formatCell(matrix, summary.middle(), RateUnit::Bits), "92.1 Gb/s");
         EXPECT_EQ(formatCell(matrix, summary.worst(), RateUnit::Bits), "91.2 Gb/s");
         const auto diagnosis = diagnose(run);
-        EXPECT_THAT(describe(diagnosis.summary.value()),
+        EXPECT_THAT(summaryText(run),
                     testing::AllOf(HasSubstr("6 of 12 pairs were not measured"), HasSubstr("92.1 Gb/s")));
         ASSERT_EQ(diagnosis.findings.size(), 1U);
         EXPECT_THAT(diagnosis.findings[0].nodes, ElementsAre("n4"));

@@ -20,7 +20,7 @@ using testing::Not;
 rdmascope::Run anonymous(rdmascope::Run run) {
     std::vector runs{std::move(run)};
     std::string title;
-    anonymize(runs, title);
+    anonymize(runs, {&title});
     return runs.front();
 }
 
@@ -163,8 +163,8 @@ TEST(Anonymize, AFailureSaysWhatHappenedButNotTheNameBehindAnAlias) {
                      .code = 111}};
     const auto text = anonymousReports({run});
     EXPECT_THAT(text, Not(HasSubstr("host3")));
-    EXPECT_THAT(text, HasSubstr("node-A: No connection could be made."));
-    EXPECT_THAT(text, HasSubstr("connect failed with error 111"));
+    EXPECT_THAT(text, HasSubstr("node-1: No connection could be made."));
+    EXPECT_THAT(text, HasSubstr("connect failed: Connection refused (error 111)"));
 }
 
 TEST(Anonymize, VariantsStayDistinctAndMatchTheirSeries) {

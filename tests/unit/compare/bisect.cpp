@@ -152,6 +152,21 @@ TEST(Bisect, FindsACauseThatTodayShowsAtOnlyOneOfTheSizes) {
     EXPECT_THAT(outcome.causes, ElementsAre("sl"));
 }
 
+TEST(Bisect, TriesEachOfASitesMcaParameters) {
+    auto before = simulate(mpiPlan({}), always(1000));
+    auto after = simulate(mpiPlan({}), always(3000));
+    for (const auto* node : {"n01", "n02"}) {
+        before.nodes.push_back({.node = node, .mpi = MpiInstallation{}});
+        after.nodes.push_back({.node = node,
+                               .mpi = MpiInstallation{.siteParameters = {{"btl_tcp_eager_limit", "1024"},
+                                                                         {"btl_tcp_links", "2"}}}});
+    }
+    const auto outcome = bisect(before, after, [](const Variant& variant, Bytes) {
+        return sets(variant, "mca", "btl_tcp_eager_limit=1024") ? 3000 : 1000;
+    });
+    EXPECT_THAT(outcome.causes, ElementsAre("mca btl_tcp_eager_limit"));
+}
+
 TEST(Bisect, AChangeUnderLoadIsTriedUnderLoad) {
     const auto loaded = [](const std::string& window, double nanoseconds) {
         const auto plan = mpiPlan({"load=on", window});

@@ -137,7 +137,7 @@ TEST(Anonymize, NoNameOrAddressIsLeftInAnyFormat) {
           "0a5b",  "a5b:407", "b859", "ba59",  "4a:1b", "1a2b", "fd12",  "vega", "hall-b", "lyra"})
         EXPECT_EQ(everything.find(secret), std::string::npos)
             << everything.substr(std::min(everything.find(secret), everything.size()), 80);
-    EXPECT_THAT(everything, HasSubstr("node-a is slow"));
+    EXPECT_THAT(everything, HasSubstr("node-1 is slow"));
     EXPECT_THAT(everything, HasSubstr("mlx5_0"));
 }
 
@@ -157,7 +157,7 @@ TEST(Anonymize, ANodeMayBeNamedAsOneOfOurOwnWords) {
     const auto report =
         reportOf({simulate(planWith({"cpu=far"}, {"tcp", "far"}), always(1000))}, {.anonymize = true});
     EXPECT_EQ(commandLine(report.runs[0]->plan),
-              "rdmascope run node-A,node-B --test tcp.lat --sizes 8,256,4K --cpu far");
+              "rdmascope run node-1,node-2 --test tcp.lat --sizes 8,256,4K --cpu far");
 }
 
 } // namespace

@@ -97,8 +97,7 @@ TEST(Adapters, TheAckTimeoutIsPerftestsOnHardwareAndLongerInSoftware) {
 
 TEST(Adapters, ThePerftestCommandPostsAsWeDo) {
     const auto commandFor = [](const char* settings) {
-        const auto step = stepFor(rocePair(), settings);
-        return transportOf(step).referenceCommand(step);
+        return split(peerCommandsFor(stepFor(rocePair(), settings), rocePair()), " ;");
     };
     EXPECT_THAT(commandFor(""), testing::Not(Contains("--use_old_post_send")));
     EXPECT_THAT(commandFor("post-api=post-send"), Contains("--use_old_post_send"));
@@ -149,7 +148,7 @@ TEST(Infiniband, TwoLimitedMembersAreRefusedWithTheirKeys) {
         EXPECT_THAT(refusalFor(nodes, chosen).cause, HasSubstr("cannot talk in partition")) << chosen;
     const auto step = stepFor(nodes, "pkey=0x8001");
     EXPECT_EQ(step.ends[1].pkeyIndex, 2);
-    EXPECT_THAT(transportOf(step).referenceCommand(step), Contains("--pkey_index=1"));
+    EXPECT_THAT(split(peerCommandsFor(step, nodes), " ;"), Contains("--pkey_index=1"));
 }
 
 TEST(Infiniband, PortsOnDifferentSubnetsAreNotAddressedByLid) {

@@ -99,8 +99,9 @@ TEST(Effects, EachVariedValueNeedsOne) {
 TEST(Effects, AskedAndThePeersCommandHaveOnlyWhatAppliesToTheTest) {
     const auto steps =
         stepsFor(rocePair(), "test=verbs.read.lat,verbs.send.lat,tcp.lat inline=64 srq=on sl=3");
-    EXPECT_THAT(referenceCommand(steps.at(0).step), testing::Not(testing::ContainsRegex("-I 64|--use-srq")));
-    EXPECT_THAT(referenceCommand(steps.at(1).step), testing::ContainsRegex("-I 64.*--use-srq"));
+    EXPECT_THAT(peerCommandsFor(steps.at(0).step, rocePair()),
+                testing::Not(testing::ContainsRegex("-I 64|--use-srq")));
+    EXPECT_THAT(peerCommandsFor(steps.at(1).step, rocePair()), testing::ContainsRegex("-I 64.*--use-srq"));
     EXPECT_THAT(describeAsked({steps.at(1).step}), testing::HasSubstr("SL 3"));
     EXPECT_THAT(describeAsked({steps.at(2).step}), testing::Not(testing::HasSubstr("SL")));
 }

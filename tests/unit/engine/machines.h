@@ -88,6 +88,14 @@ inline Step stepFor(const std::vector<Inventory>& nodes, std::string_view settin
     return step;
 }
 
+// The other tool's commands for the step, on one line.
+inline std::string peerCommandsFor(const Step& step, const std::vector<Inventory>& nodes) {
+    std::vector<std::string> lines;
+    for (const auto& command : referenceCommands({.nodes = nodes}, step))
+        lines.push_back(shellCommand(command.words));
+    return join(lines, "; ");
+}
+
 inline Failure refusalFor(const std::vector<Inventory>& nodes, std::string_view settings) {
     return stepsFor(nodes, settings).at(0).refusal.value();
 }

@@ -80,7 +80,7 @@ TEST(Resolve, AnIpoibPartitionsInterfaceOrSubnetChoosesThatPartition) {
 TEST(Resolve, BandwidthRelaxesPcieOrderingAsPerftestDoes) {
     EXPECT_TRUE(verbsParameters(stepFor(rocePair(), "test=verbs.write.bw")).relaxesOrdering);
     EXPECT_FALSE(verbsParameters(stepFor(rocePair(), "test=verbs.write.lat")).relaxesOrdering);
-    EXPECT_THAT(referenceCommand(stepFor(rocePair(), "test=verbs.write.bw relaxed-ordering=off")),
+    EXPECT_THAT(peerCommandsFor(stepFor(rocePair(), "test=verbs.write.bw relaxed-ordering=off"), rocePair()),
                 HasSubstr("--disable_pcie_relaxed"));
 }
 
@@ -156,7 +156,7 @@ TEST(Resolve, EveryTestResolvesWithItsDefinitionAndItsPeersCommand) {
         const auto step = stepFor(rocePair(), fmt::format("test={}", test.name));
         EXPECT_EQ(step.isLatency(), test.metric == Metric::Latency) << test.name;
         EXPECT_FALSE(step.sizes.empty()) << test.name;
-        EXPECT_THAT(referenceCommand(step), HasSubstr(std::string(test.reference)));
+        EXPECT_THAT(peerCommandsFor(step, rocePair()), HasSubstr(std::string(test.reference)));
     }
     EXPECT_EQ(stepFor(rocePair(), "test=verbs.read.lat").definition, Definition::WholeOperation);
     EXPECT_EQ(stepFor(rocePair(), "test=mpi.put.lat sync=fence").definition, Definition::HalfRoundTrip);

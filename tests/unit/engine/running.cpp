@@ -123,7 +123,7 @@ TEST_F(Running, AnIncastThatLackedASenderIsMeasuredAgainWithIt) {
     cluster.down = {"n4"};
     const auto broken = cluster.run(4, incast);
     EXPECT_LE(shareOfWire(broken), 1.001);
-    EXPECT_THAT(describe(diagnose(broken).summary.value()), HasSubstr("2 of 3 senders put"));
+    EXPECT_THAT(describe(diagnose(broken).figures.value()), HasSubstr("2 of 3 senders put"));
     cluster.down.clear();
     const auto resumed = cluster.resume();
     EXPECT_EQ(resumed.status, Status::Complete);

@@ -109,6 +109,15 @@ std::vector<std::string> exclusionsOfNewComponents(const Series& earlier, const 
     return entries;
 }
 
+std::vector<std::string> siteAsItWas(const Inventory& node, const NamedTexts& overridden) {
+    if (!node.mpi) return {};
+    std::vector<std::string> entries{"mca_base_param_files=none"};
+    for (const auto& [name, value] : node.mpi->siteParameters)
+        if (!overridden.contains(name) && !name.ends_with("param_files"))
+            entries.push_back(fmt::format("{}={}", name, value));
+    return entries;
+}
+
 bool onlyExcludesComponents(const std::string& mcaEntry) {
     const auto [name, value] = splitAssignment(mcaEntry);
     return std::ranges::count(pathFrameworks, name) != 0 && value.starts_with('^') &&

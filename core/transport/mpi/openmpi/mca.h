@@ -2,6 +2,7 @@
 // be null.
 #pragma once
 
+#include "core/base/text.h"
 #include "core/model/run.h"
 
 namespace rdmascope::openmpi {
@@ -33,6 +34,10 @@ std::string mcaAvoiding(const std::string& interface);
 // framework that `settings` leave to the library.
 std::vector<std::string> exclusionsOfNewComponents(const Series& earlier, const Series& later,
                                                    const Settings& settings, const Inventory* node);
+
+// Values of --mca that bring back the site's parameters as the node had them, whatever its files hold now:
+// one that turns the files off, and each of their parameters that the series did not override.
+std::vector<std::string> siteAsItWas(const Inventory& node, const NamedTexts& overridden = {});
 
 // Such a value can load nothing that would not load anyway.
 bool onlyExcludesComponents(const std::string& mcaEntry);

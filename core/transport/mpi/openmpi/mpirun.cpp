@@ -217,4 +217,23 @@ std::vector<std::string> hostNames(const NodeViews& nodes) {
     return names;
 }
 
+Words plainMpirunCommand(const Step& step, const NodeViews& nodes, const Words& program) {
+    const auto options = optionsFor(step, nodes);
+    const int ranks = step.settings[key::ranks];
+    const bool onOneHost = nodes.front()->hostname == nodes.back()->hostname;
+    const auto slots = onOneHost ? ranks * std::ssize(nodes) : ranks;
+    Words words{nodes.front()->mpi->mpirun, "--bind-to", "none"};
+    for (const auto& [name, value] : options.shared) append(words, {"--mca", name, value});
+    for (std::size_t end = 0; end < nodes.size(); ++end) {
+        if (end != 0) words.emplace_back(":");
+        append(words,
+               {"-np", std::to_string(ranks), "--host", fmt::format("{}:{}", nodes[end]->hostname, slots)});
+        for (const auto& [name, value] : options.environment.at(end))
+            append(words, {"-x", fmt::format("{}={}", name, value)});
+        append(words, tasksetWords(step.ends[end]));
+        append(words, program);
+    }
+    return words;
+}
+
 } // namespace rdmascope::openmpi

@@ -13,4 +13,8 @@ std::unique_ptr<ProcessManager> makeMpirun(const Step& step, const NodeViews& no
 // mpirun's name for each end's host. Ends on one host share a name.
 std::vector<std::string> hostNames(const NodeViews& nodes);
 
+// As a user would start the program with the step's choices: by mpirun's own means of reaching the nodes.
+std::vector<std::string> plainMpirunCommand(const Step& step, const NodeViews& nodes,
+                                            const std::vector<std::string>& program);
+
 } // namespace rdmascope::openmpi

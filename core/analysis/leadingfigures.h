@@ -1,5 +1,5 @@
-// How a run stands against its link's ceiling, and against the figures published for its kind of fabric.
-// wording.h puts it into words.
+// The latency and the bandwidth that stand for a run, beside its link's ceiling and the figures published for
+// its kind of fabric. wording.h puts them into words.
 #pragma once
 
 #include "core/analysis/headline.h"
@@ -14,14 +14,26 @@ struct PublishedLatency {
     std::optional<Nanoseconds> most; // nothing where the figures have no usual upper end
 };
 
+// Where a figure was measured.
+struct FigureSource {
+    SeriesId series;
+    std::string test;
+    std::optional<Bytes> size;
+    std::vector<std::string> nodes;
+};
+
 struct LatencySummary {
+    FigureSource source;
     Measurement<Nanoseconds> typical;
     std::optional<PublishedLatency> published; // where such figures apply
 };
 
 struct LoadSummary {
+    FigureSource source;
     Measurement<Nanoseconds> loaded;
     Nanoseconds idle;
+    std::optional<Nanoseconds> loadedP99;
+    std::optional<Rate> load;
 };
 
 struct RateWithQps {
@@ -30,9 +42,10 @@ struct RateWithQps {
 };
 
 struct BandwidthSummary {
+    FigureSource source;
     Measurement<Rate> rate;
     std::optional<Ceiling> ceiling;
-    std::optional<RateWithQps> moreQpsSeriesOf; // where one queue pair fell short
+    std::optional<RateWithQps> withMoreQps; // where one queue pair fell short
 };
 
 struct IncastShare {
@@ -57,7 +70,7 @@ struct UnmeasuredPairs {
 // What the figures can be held against.
 enum class PathKind { Unknown, OneMachine, SoftwareRdma, VirtualInterface, Hardware };
 
-struct Summary {
+struct LeadingFigures {
     std::optional<UnmeasuredPairs> unmeasured; // of the test that lacks most
     bool ofMedianPair = false;
     std::optional<LatencySummary> latency;
@@ -68,6 +81,6 @@ struct Summary {
 };
 
 // Nothing before anything is measured.
-std::optional<Summary> summaryOf(const Run& run, const std::vector<Matrix>& matrices);
+std::optional<LeadingFigures> leadingFiguresOf(const Run& run, const std::vector<Matrix>& matrices);
 
 } // namespace rdmascope

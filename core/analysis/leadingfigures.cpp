@@ -1,4 +1,4 @@
-#include "core/analysis/summary.h"
+#include "core/analysis/leadingfigures.h"
 
 #include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
@@ -26,6 +26,14 @@ std::optional<PublishedLatency> publishedLatencyOf(const SeriesView& view, const
         return PublishedLatency{"InfiniBand", Microseconds(0.9), Microseconds(2)};
     if (fabric == FabricKind::Roce) return PublishedLatency{"RoCE", Microseconds(1.3), Microseconds(2.7)};
     return std::nullopt;
+}
+
+FigureSource sourceOf(const Run& run, const Series& series, const Point& point) {
+    FigureSource source{run.idOf(series), series.step.test};
+    const auto* test = series.step.spec();
+    if (point.sizeKnown() && (!test || test->hasSizes())) source.size = point.bytes;
+    for (const auto& end : series.step.ends) source.nodes.push_back(end.node);
+    return source;
 }
 
 IncastSummary incastSummaryOf(const Run& run, const Series& series) {
@@ -74,10 +82,11 @@ Representative representativeOf(const Run& run, const std::vector<Matrix>& matri
 }
 
 BandwidthSummary bandwidthSummaryOf(const Run& run, const Representative& chosen) {
-    BandwidthSummary summary{{*chosen.point->rate(), chosen.point->fewSamples()},
+    BandwidthSummary summary{sourceOf(run, *chosen.series, *chosen.point),
+                             {*chosen.point->rate(), chosen.point->fewSamples()},
                              ceilingOf(run, *chosen.series)};
     if (const auto* more = moreQpsSeriesOf(run, *chosen.series))
-        summary.moreQpsSeriesOf = {more->step.settings[key::qps], *leadingPoint(*more)->rate()};
+        summary.withMoreQps = {more->step.settings[key::qps], *leadingPoint(*more)->rate()};
     return summary;
 }
 
@@ -97,7 +106,17 @@ std::optional<LoadSummary> loadSummaryOf(const Run& run) {
     const auto* twin = loaded == run.series.end() ? nullptr : idleTwin(run, *loaded);
     if (!twin || !leadingPoint(*twin)) return std::nullopt;
     const auto& point = *leadingPoint(*loaded);
-    return LoadSummary{{*typicalLatency(point), point.fewSamples()}, *typicalLatency(*leadingPoint(*twin))};
+    LoadSummary summary{sourceOf(run, *loaded, point),
+                        {*typicalLatency(point), point.fewSamples()},
+                        *typicalLatency(*leadingPoint(*twin)),
+                        point.latency(Statistic::P99)};
+    const auto load = std::ranges::find_if(run.series, [&](const Series& series) {
+        const auto& step = series.step;
+        return step.purpose == Purpose::Load && step.from() == loaded->step.from() &&
+               step.to() == loaded->step.to() && step.variant == loaded->step.variant;
+    });
+    if (load != run.series.end() && leadingPoint(*load)) summary.load = leadingPoint(*load)->rate();
+    return summary;
 }
 
 PathKind pathKindOf(const SeriesView& view) {
@@ -110,24 +129,25 @@ PathKind pathKindOf(const SeriesView& view) {
 
 } // namespace
 
-std::optional<Summary> summaryOf(const Run& run, const std::vector<Matrix>& matrices) {
+std::optional<LeadingFigures> leadingFiguresOf(const Run& run, const std::vector<Matrix>& matrices) {
     const auto latency = representativeOf(run, matrices, true);
     const auto bandwidth = representativeOf(run, matrices, false);
     if (!latency.series && !bandwidth.series) return std::nullopt;
 
-    Summary summary{
+    LeadingFigures figures{
         .load = loadSummaryOf(run),
         .path = pathKindOf(SeriesView(run, latency.series ? *latency.series : *bandwidth.series))};
-    if (run.status != Status::Running) summary.unmeasured = unmeasuredPairsOf(matrices);
+    if (run.status != Status::Running) figures.unmeasured = unmeasuredPairsOf(matrices);
     if (latency.series)
-        summary.latency = {{*typicalLatency(*latency.point), latency.point->fewSamples()},
+        figures.latency = {sourceOf(run, *latency.series, *latency.point),
+                           {*typicalLatency(*latency.point), latency.point->fewSamples()},
                            publishedLatencyOf(SeriesView(run, *latency.series), *latency.point)};
     if (bandwidth.series && isIncast(run, bandwidth.series->step))
-        summary.incast = incastSummaryOf(run, *bandwidth.series);
+        figures.incast = incastSummaryOf(run, *bandwidth.series);
     else if (bandwidth.series)
-        summary.bandwidth = bandwidthSummaryOf(run, bandwidth);
-    summary.ofMedianPair = !matrices.empty() && !summary.incast;
-    return summary;
+        figures.bandwidth = bandwidthSummaryOf(run, bandwidth);
+    figures.ofMedianPair = !matrices.empty() && !figures.incast;
+    return figures;
 }
 
 } // namespace rdmascope

@@ -1,0 +1,31 @@
+// A cluster's nodes beside its matrix: a row for each, the worst first, and the good and the bad as lists to
+// copy.
+#pragma once
+
+#include "core/summary/summary.h"
+
+#include <QWidget>
+
+class QPushButton;
+
+namespace rdmascope {
+
+class BlockTable;
+
+class NodesPanel : public QWidget {
+public:
+    NodesPanel();
+
+    void setSummary(const Summary& summary, bool ofLatency, RateUnit unit);
+
+private:
+    QPushButton* makeCopyButton(const QString& caption, const QString& list);
+
+    QString m_goodNodes;
+    QString m_badNodes;
+    BlockTable* m_table;
+    QPushButton* m_copyGood;
+    QPushButton* m_copyBad;
+};
+
+} // namespace rdmascope

@@ -1,0 +1,1 @@
+rdmascope_library(history summary import store)

@@ -1,0 +1,11 @@
+// Text within HTML and XML.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace rdmascope {
+
+std::string markupText(std::string_view text);
+
+} // namespace rdmascope

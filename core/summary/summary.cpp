@@ -1,0 +1,111 @@
+#include "core/summary/summary.h"
+
+#include "core/analysis/coverage.h"
+#include "core/compare/comparison.h"
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+RunResult resultOf(const Summary& summary, const Run& run) {
+    if (!hasEnded(run.status)) return RunResult::None;
+    if (summary.missedMark) return RunResult::Fail;
+    const bool hasError = summary.mainFinding && summary.mainFinding->severity == Severity::Error;
+    if (run.status == Status::Cancelled && !hasError) return RunResult::None;
+    if (hasError || isIncomplete(run) || !summary.nodesThat(false).empty()) return RunResult::Fail;
+    return summary.isCluster || !summary.marks.empty() ? RunResult::Pass : RunResult::None;
+}
+
+// The one that shows what is wrong, if anything is.
+std::optional<SeriesId> tellingSeriesOf(const Summary& summary) {
+    for (const auto state : {Health::Slow, Health::Failed})
+        for (const auto& node : summary.nodes)
+            if (summary.isCluster && node.state == state && node.fault->series) return node.fault->series;
+    const auto& finding = summary.mainFinding;
+    if (finding && finding->severity == Severity::Error && !finding->series.empty() && !summary.isCluster)
+        return finding->series.front();
+    if (summary.missedMark && summary.missedMark->fallsShort) return summary.missedMark->series;
+    return std::nullopt;
+}
+
+Focus focusOf(const Summary& summary, const Run& run, const std::vector<Matrix>& matrices, bool compares) {
+    Focus focus{.series = tellingSeriesOf(summary)};
+    if (matrices.empty()) {
+        if (compares && !focus.series) focus.view = Focus::View::Comparison;
+        return focus;
+    }
+    focus.view = Focus::View::Matrix;
+    if (!focus.series) return focus;
+    const auto& step = run.series[*focus.series].step;
+    const auto matrix = std::ranges::find_if(
+        matrices, [&](const Matrix& one) { return one.test == step.test && one.variant == step.variant; });
+    if (matrix != matrices.end()) focus.matrix = matrix - matrices.begin();
+    return focus;
+}
+
+// Of its variants, or of its idle and its loaded part. The tables of another tool's log are neither.
+std::optional<Comparison> comparisonWithin(const Run& run) {
+    if (run.isImported() || !hasEnded(run.status)) return std::nullopt;
+    auto sides = sidesOf({&run});
+    if (sides.size() < 2) return std::nullopt;
+    auto comparison = compare(std::move(sides));
+    return comparison.empty() ? std::nullopt : std::optional(std::move(comparison));
+}
+
+} // namespace
+
+std::vector<std::string> Summary::nodesThat(bool pass) const {
+    std::vector<std::string> names;
+    for (const auto& node : nodes)
+        if ((node.state == Health::Ok) == pass) names.push_back(node.name);
+    return names;
+}
+
+Summary summaryOf(const Run& run, const Diagnosis& diagnosis, const std::vector<Matrix>& matrices,
+                  const std::vector<RequirementCheck>& checks) {
+    Summary summary{.status = run.status,
+                    .marks = tallyMarks(checks),
+                    .hasPassedChecks = !diagnosis.passed.empty() && !run.isImported(),
+                    .figures = diagnosis.figures};
+    if (hasEnded(run.status) && !run.isImported())
+        summary.nodes = healthOfNodes(run, diagnosis, matrices, checks);
+    summary.isCluster = summary.nodes.size() > 2 && summary.figures && !run.plan.isIncast() &&
+                        std::ranges::any_of(run.series, [&](const Series& series) {
+                            return series.step.ends.size() < summary.nodes.size();
+                        });
+    auto missed = std::ranges::find(checks, true, &RequirementCheck::fallsShort);
+    if (missed == checks.end() || missed->met)
+        missed = std::ranges::find(checks, false, &RequirementCheck::met);
+    if (missed != checks.end()) summary.missedMark = *missed;
+    if (!diagnosis.findings.empty() && diagnosis.findings.front().severity != Severity::Info)
+        summary.mainFinding = diagnosis.findings.front();
+
+    const auto comparison = matrices.empty() ? comparisonWithin(run) : std::nullopt;
+    if (comparison && !comparison->sides.back().isUnderLoad())
+        summary.changeAmongVariants = comparison->headline();
+    summary.result = resultOf(summary, run);
+    summary.focus = focusOf(summary, run, matrices, comparison.has_value());
+    return summary;
+}
+
+Summary summaryOf(const Run& run) {
+    return summaryOf(run, diagnose(run), matricesOf(run), checkRequirements(run));
+}
+
+RunDigest digestOf(const Summary& summary) {
+    RunDigest digest{summary.result, headlineOf(summary)};
+    if (!summary.figures) return digest;
+    if (const auto& latency = summary.figures->latency) {
+        digest.latency = latency->typical.value;
+        digest.fewSamples |= latency->typical.fewSamples.has_value();
+    }
+    if (const auto& bandwidth = summary.figures->bandwidth) {
+        digest.bandwidth = bandwidth->rate.value;
+        digest.fewSamples |= bandwidth->rate.fewSamples.has_value();
+    }
+    if (const auto& incast = summary.figures->incast) digest.bandwidth = incast->total.rate;
+    return digest;
+}
+
+} // namespace rdmascope
