@@ -61,8 +61,8 @@ TEST(FewSamples, AreMarkedInComparisonsReportsJsonAndCsv) {
     EXPECT_THAT(comparison.notes, Contains(HasSubstr("fewer than 30 samples")));
     EXPECT_THAT(markdownReportOf(few), HasSubstr("few samples"));
     EXPECT_EQ(Json::parse(resultsJson(few))["series"][0]["points"][0]["few_samples"], true);
-    EXPECT_THAT(resultsCsv(few), HasSubstr(",measure,true,1,0,,,\n"));
-    EXPECT_THAT(resultsCsv(many), HasSubstr(",measure,false,1,0,,,\n"));
+    EXPECT_THAT(resultsCsv(few), HasSubstr(",measure,true,1,0,,,,2026-03-01T09:30:00Z\n"));
+    EXPECT_THAT(resultsCsv(many), HasSubstr(",measure,false,1,0,,,,2026-03-01T09:30:00Z\n"));
 }
 
 TEST(EarlierAttempts, AreExportedButNeverCompared) {
@@ -85,7 +85,7 @@ TEST(OsuFigures, OfACollectiveAreShownAndComparedWithTheMeanOfTheRanks) {
     point.osuTime = Nanoseconds(2000) * point.samples;
     EXPECT_EQ(Json::parse(resultsJson(ours))["series"][0]["points"][0]["osu"],
               Json({{"program", "osu_bcast"}, {"latency_ns", 2000}}));
-    EXPECT_THAT(resultsCsv(ours), HasSubstr(",osu_bcast,2000,\n"));
+    EXPECT_THAT(resultsCsv(ours), HasSubstr(",osu_bcast,2000,,"));
 
     auto older = simulate(ours.plan, always(2000));
     older.series[0].step.definition = Definition::WholeOperation;

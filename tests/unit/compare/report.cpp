@@ -54,9 +54,9 @@ TEST(Report, HasItsSectionsInOrder) {
     for (const auto& any : report.blocks)
         if (const auto* heading = std::get_if<block::Heading>(&any); heading && !heading->minor)
             headings.push_back(heading->text);
-    EXPECT_THAT(headings,
-                testing::ElementsAre("Headline figures", "Pass or fail", "Charts", "Topology", "Findings",
-                                     "Differences", "Tables", "Definitions", "To reproduce"));
+    EXPECT_THAT(headings, testing::ElementsAre("Findings", "Headline figures", "Pass marks", "Charts",
+                                               "Topology", "Tables", "Definitions", "To reproduce"));
+    EXPECT_LT(markdownOf(report).find("| sl |"), markdownOf(report).find("## "));
     EXPECT_THAT(std::get<block::Callout>(report.blocks.front()).lead.at(0), HasSubstr("B is 50% slower"));
     EXPECT_THAT(markdownOf(report), HasSubstr(commandLine(a.plan)));
 }
@@ -72,8 +72,8 @@ TEST(Report, OfAMatrixHasTheHeatMapAndNamesThePairsThatFail) {
     run.plan = planWith({"sizes=8", "require=median<2us"}, nodes);
     run.status = Status::Complete;
     const auto text = markdownOf(reportOf({run}));
-    EXPECT_THAT(text, HasSubstr("Fail: 3 of 6"));
-    EXPECT_THAT(text, HasSubstr("| n04 | 3 of 3 |"));
+    EXPECT_THAT(text, HasSubstr("3 of 4 nodes pass. n04 misses"));
+    EXPECT_THAT(text, HasSubstr("| n04 | slow |"));
     EXPECT_THAT(text, HasSubstr("| to n04 |"));
 }
 
