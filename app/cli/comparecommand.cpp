@@ -49,12 +49,14 @@ std::string ratiosText(const Comparison& comparison) {
         comparison.sides.size() == 2 ? ratioMatricesOf(comparison, 1) : std::vector<Matrix>();
     std::string text;
     for (const auto& matrix : matrices) text += "\n" + matrixText(matrix, RateUnit::Bits);
-    if (!matrices.empty()) return text;
     if (const auto table = sideTable(comparison, RateUnit::Bits);
         comparison.sides.size() > 2 && !table.rows.empty())
         return "\n" + formatTable(table);
 
-    const auto order = pairingsByChange(comparison);
+    auto order = pairingsByChange(comparison);
+    std::erase_if(order, [&](std::size_t index) {
+        return isInAMatrix(comparison.seriesOf(comparison.pairings[index]).step, matrices);
+    });
     for (const auto index : std::span(order).first(std::min(order.size(), mostTables))) {
         const auto& pairing = comparison.pairings[index];
         if (pairing.ratio.points.empty()) continue;
@@ -125,10 +127,7 @@ std::function<Exit()> compareCommand(CLI::App& app) {
                    "Runs, other tools' output, or last. One run alone is held against its plan's baseline, "
                    "unless it has variants")
         ->required();
-    app.add_flag("--baseline", options->withBaseline, "Compare with the baseline of the run's plan");
-    app.add_option("--tolerance", options->tolerance,
-                   "The least change that counts, such as 10%. Default: 3%")
-        ->type_name("PERCENT");
+    addComparingOptions(app, options->withBaseline, options->tolerance);
     app.add_flag("--json", options->json, "Print JSON");
     app.add_flag("--fail-on-worse", options->failOnWorse,
                  "Exit with 3 if any size is worse, or B is partial");

@@ -1,9 +1,19 @@
 #include "app/cli/comparing.h"
 
 #include "app/cli/runfiles.h"
+#include "core/analysis/wording.h"
 #include "core/import/open.h"
 
+#include <CLI/CLI.hpp>
+
 namespace rdmascope {
+
+void addComparingOptions(CLI::App& app, bool& withBaseline, std::string& tolerance) {
+    app.add_flag("--baseline", withBaseline, "Compare with the baseline of the run's plan");
+    app.add_option("--tolerance", tolerance,
+                   "The least change that counts, such as 10%. Default: " + formatShare(usualTolerance))
+        ->type_name("PERCENT");
+}
 
 NamedRuns openToCompare(const std::vector<std::string>& names, bool withBaseline) {
     NamedRuns named{filesNamed(names)};

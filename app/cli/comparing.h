@@ -1,10 +1,17 @@
-// What compare and bisect share. These throw Error.
+// What compare, bisect and report share. These throw Error.
 #pragma once
 
 #include "core/compare/comparison.h"
 #include "core/store/approval.h"
 
+namespace CLI { // NOLINT(readability-identifier-naming): the library's name
+class App;
+}
+
 namespace rdmascope {
+
+// --baseline and --tolerance.
+void addComparingOptions(CLI::App& app, bool& withBaseline, std::string& tolerance);
 
 struct NamedRuns {
     std::vector<std::string> files;

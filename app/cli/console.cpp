@@ -110,8 +110,8 @@ Run Console::measure(const RunRequest& request) {
 }
 
 void keepInLibrary(const Run& run, const std::filesystem::path& file) {
-    if (run.series.empty()) return;
     static_cast<void>(rememberFile(file)); // without which the run is still whole
+    if (run.series.empty()) return;
     const auto* verb =
         run.status == Status::Complete || run.status == Status::Partial ? "stored" : "is stored";
     tell(fmt::format("{}, and {} in {}", describeStatus(run.status), verb, file.string()));

@@ -1,5 +1,6 @@
 #include "app/cli/reportcommand.h"
 
+#include "app/cli/comparing.h"
 #include "app/cli/runfiles.h"
 #include "core/base/text.h"
 #include "core/import/open.h"
@@ -44,9 +45,9 @@ struct ReportArguments {
 Exit runReport(ReportArguments arguments) {
     const auto ending = lowerCase(arguments.output.extension().string());
     const auto isOneOf = [&](std::string_view endings) {
-        return std::ranges::count(split(endings), ending) != 0;
+        return std::ranges::count(split(endings, ", "), ending) != 0;
     };
-    if (!isOneOf(".html .htm .pdf .svg .png .md .markdown .csv .json .prom .xml"))
+    if (!isOneOf(reportEndings) && !isOneOf(".htm .markdown"))
         throw Error(FailureKind::Usage,
                     fmt::format("The name {} does not tell a format.", arguments.output.string()),
                     fmt::format("End it in {}.", reportEndings));
@@ -67,7 +68,7 @@ Exit runReport(ReportArguments arguments) {
     if (isOneOf(".html .htm .pdf .svg .png")) haveWindowDraw(arguments);
     if (arguments.bytes) arguments.options.unit = RateUnit::Bytes;
     const auto report = makeReport(openRuns(arguments.files), arguments.options);
-    valueOrThrow(writeFile(arguments.output, textOf(report, ending).value_or(""), report.readers));
+    valueOrThrow(writeFile(arguments.output, textOf(report, ending).value_or(""), readersOf(report, ending)));
     return Exit::Done;
 }
 
@@ -82,10 +83,7 @@ std::function<Exit()> reportCommand(CLI::App& app) {
     app.add_option("-o,--output", arguments->output, fmt::format("A {} file", reportEndings))
         ->type_name("FILE")
         ->required();
-    app.add_flag("--baseline", arguments->withBaseline, "Compare with the baseline of the run's plan");
-    app.add_option("--tolerance", arguments->tolerance,
-                   "The least change that counts, such as 10%. Default: 3%")
-        ->type_name("PERCENT");
+    addComparingOptions(app, arguments->withBaseline, arguments->tolerance);
     app.add_option("--text", arguments->options.text, "Your own words, to follow the answer on page 1");
     app.add_option("--sections", arguments->sections,
                    fmt::format("What follows page 1: none, or some of {}. Default: all",

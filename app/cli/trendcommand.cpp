@@ -25,11 +25,8 @@ struct TrendOptions {
     bool bytes = false;
 };
 
-// One run stands for its plan's history.
 std::vector<std::filesystem::path> trendFilesOf(const std::vector<std::string>& names) {
     const auto files = filesNamed(names.empty() ? std::vector<std::string>{"last"} : names);
-    if (const auto run = summarizeRun(files.front()); run && files.size() == 1)
-        return historyOf(*run, listLibrary());
     return {files.begin(), files.end()};
 }
 

@@ -22,6 +22,10 @@ void applyRule(const Rule& rule, const SeriesView& view, FindingSink& sink) {
         sink.unchecked(rule.id, "This is known only once it is measured.");
 }
 
+bool blamesPairs(const Finding& finding) {
+    return finding.id == RuleId::SlowNode || finding.id == RuleId::SlowLink;
+}
+
 // From 0 to 1: how well its series match the slow ones. What holds for healthy pairs too explains little.
 double matchWith(const std::set<SeriesId>& slow, const Finding& finding) {
     const std::set own(finding.series.begin(), finding.series.end());
@@ -32,9 +36,6 @@ double matchWith(const std::set<SeriesId>& slow, const Finding& finding) {
 
 // Among equals the order of the rules stays, which has causes before their symptoms.
 void rankFindings(std::vector<Finding>& findings) {
-    const auto blamesPairs = [](const Finding& finding) {
-        return finding.id == RuleId::SlowNode || finding.id == RuleId::SlowLink;
-    };
     std::set<SeriesId> slow;
     for (const auto& finding : findings)
         if (blamesPairs(finding)) slow.insert(finding.series.begin(), finding.series.end());
@@ -62,18 +63,20 @@ std::string patternOfMessage(const Finding& finding) {
 } // namespace
 
 std::vector<FindingGroup> groupsOf(const std::vector<Finding>& findings) {
+    using Kind = std::tuple<RuleId, Severity, std::string>;
     std::vector<FindingGroup> groups;
+    std::map<Kind, std::size_t> groupOfKind;
+    std::set<std::pair<Kind, std::vector<std::string>>> grouped;
     for (std::size_t index = 0; index < findings.size(); ++index) {
         const auto& finding = findings[index];
-        const auto group = std::ranges::find_if(groups, [&](const FindingGroup& candidate) {
-            const auto& first = findings[candidate.first];
-            return first.id == finding.id && first.severity == finding.severity &&
-                   first.nodes != finding.nodes && patternOfMessage(first) == patternOfMessage(finding);
-        });
-        if (group == groups.end())
+        const Kind kind(finding.id, finding.severity, patternOfMessage(finding));
+        const bool hasNewNodes = grouped.emplace(kind, finding.nodes).second;
+        const auto [group, isFirst] = groupOfKind.emplace(kind, groups.size());
+        // Each slow node or link has a figure of its own to tell.
+        if (isFirst || !hasNewNodes || blamesPairs(finding))
             groups.push_back({index});
         else
-            group->others.push_back(index);
+            groups[group->second].others.push_back(index);
     }
     return groups;
 }

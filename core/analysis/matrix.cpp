@@ -146,6 +146,13 @@ private:
 
 } // namespace
 
+bool isInAMatrix(const Step& step, const std::vector<Matrix>& matrices) {
+    const auto holdsIt = [&](const Matrix& matrix) {
+        return matrix.test == step.test && matrix.variant == step.variant;
+    };
+    return !involvesLoad(step.purpose) && std::ranges::any_of(matrices, holdsIt);
+}
+
 std::vector<Matrix> matricesOf(const Run& run) {
     std::vector<MatrixBuilder> builders;
     const auto builderOf = [&](std::string_view test, const VariantLabel& variant, bool latency) -> auto& {

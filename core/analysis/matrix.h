@@ -55,6 +55,8 @@ MatrixSummary summaryOf(const Matrix& matrix);
 // The same latency matrix with another statistic in its cells. Which pairs are slow stays as it is.
 Matrix withStatistic(Matrix matrix, const Run& run, Statistic statistic);
 
+bool isInAMatrix(const Step& step, const std::vector<Matrix>& matrices);
+
 // One for each test and variant that has more than two pairs.
 std::vector<Matrix> matricesOf(const Run& run);
 

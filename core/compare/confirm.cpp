@@ -121,6 +121,15 @@ void dropIneffective(std::vector<Variant>& variants) {
     }
 }
 
+bool haveTheSameLargestChange(const Comparison& one, const Comparison& other) {
+    const auto changeOf = [](const Comparison& comparison) {
+        const auto& pairing = comparison.pairings[comparison.largestChange->pairing];
+        return std::tuple(comparison.sides[pairing.side].name, comparison.seriesOf(pairing).step.test,
+                          comparison.largestChange->point.verdict);
+    };
+    return one.largestChange && other.largestChange && changeOf(one) == changeOf(other);
+}
+
 } // namespace
 
 void holdToRail(Variant& variant, const std::vector<const Step*>& steps) {
@@ -206,7 +215,7 @@ Result<Comparison> readConfirmation(const Comparison& stored, const Run& rerun) 
             side.title = same->title;
     auto comparison = compare(std::move(sides), stored.tolerance);
     comparison.differences = stored.differences;
-    comparison.likelyCause = comparison.largestChange && stored.largestChange ? stored.likelyCause : "";
+    comparison.likelyCause = haveTheSameLargestChange(comparison, stored) ? stored.likelyCause : "";
     const auto& variants = rerun.plan.variants;
     const bool equal = std::ranges::all_of(variants, [&](const Variant& variant) {
         const auto& first = variants.front();

@@ -11,7 +11,9 @@
 namespace rdmascope {
 namespace {
 
-using Importance = std::pair<int, double>;
+// From the least important.
+enum class KindOfChange { None, NotMeasured, Change, Loss };
+using Importance = std::pair<KindOfChange, double>;
 
 bool isOfOneRun(const Comparison& comparison) {
     return comparison.sides.front().run == comparison.sides.back().run;
@@ -29,10 +31,10 @@ bool wasNotMeasured(const Comparison& comparison, const Pairing& pairing, const 
 }
 
 Importance importanceOf(const Comparison& comparison, const Pairing& pairing, const PointRatio& point) {
-    if (wasNotMeasured(comparison, pairing, point)) return {1, 0};
-    if (!point.isChange()) return {0, point.sizeOfChange()};
+    if (wasNotMeasured(comparison, pairing, point)) return {KindOfChange::NotMeasured, 0};
+    if (!point.isChange()) return {KindOfChange::None, point.sizeOfChange()};
     const bool isLoss = point.verdict == Verdict::Worse && !isOfOneRun(comparison);
-    return {isLoss ? 3 : 2, point.sizeOfChange()};
+    return {isLoss ? KindOfChange::Loss : KindOfChange::Change, point.sizeOfChange()};
 }
 
 const PointRatio* mostImportantPoint(const Comparison& comparison, const Pairing& pairing) {

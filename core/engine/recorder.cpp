@@ -77,6 +77,7 @@ Task<> Recorder::finish(bool cancelled) {
     RunEnded end{cancelled ? Status::Cancelled : outcomeOf(m_run), now()};
     if (m_writer) {
         reduce(m_run, end);
+        // Every task of the run has ended, so nothing changes it while the other thread reads it.
         const std::function<RunDigest(const std::stop_token&)> digest = [this](const std::stop_token&) {
             return digestOf(summaryOf(m_run));
         };

@@ -88,10 +88,11 @@ std::optional<Run> earlierBaselineOf(const Run& run) {
 BaselineVerdict holdAgainst(const Run& baseline, const Run& run) {
     const auto comparison = compare(sidesOf({&baseline, &run}));
     const auto name = fmt::format("its baseline of {} UTC", formatDate(baseline.startedAt));
-    auto sentence =
-        comparison.largestChange
-            ? fmt::format("This run {}. {}", describeLargestChange(comparison, name), comparison.likelyCause)
-            : fmt::format("This run does not differ clearly from {}.", name);
+    auto sentence = fmt::format("This run does not differ clearly from {}.", name);
+    if (comparison.empty()) sentence = fmt::format("This run has no figure to hold against {}.", name);
+    if (comparison.largestChange)
+        sentence = trim(
+            fmt::format("This run {}. {}", describeLargestChange(comparison, name), comparison.likelyCause));
     return {baseline.startedAt, comparison.worse(), std::move(sentence)};
 }
 

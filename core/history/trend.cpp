@@ -112,6 +112,27 @@ Result<void> addDifferences(Trend& trend) {
     return {};
 }
 
+// The files of the library's runs of that run's plan, with its own, the oldest first.
+std::vector<std::filesystem::path> historyOf(const StoredRun& run, const std::vector<StoredRun>& library) {
+    const auto identity = identityOf(run.plan);
+    std::vector<const StoredRun*> runs;
+    for (const auto& other : library) {
+        const bool isOfPlan = other.isOurs && other.nodes == run.nodes && identityOf(other.plan) == identity;
+        const auto isTheSameRun = [&](const StoredRun* listed) { return isCopyOf(*listed, other); };
+        if (isOfPlan && hasEnded(other.status) && std::ranges::none_of(runs, isTheSameRun))
+            runs.push_back(&other);
+    }
+    runs.resize(std::min(runs.size(), mostRunsInATrend - 1));
+    std::ranges::reverse(runs);
+    if (std::ranges::none_of(runs, [&](const StoredRun* listed) { return isCopyOf(*listed, run); }))
+        runs.push_back(&run);
+
+    std::vector<std::filesystem::path> files;
+    files.reserve(runs.size());
+    for (const auto* listed : runs) files.push_back(listed->file);
+    return files;
+}
+
 } // namespace
 
 std::string TrendLine::heading() const {
@@ -163,36 +184,18 @@ std::string Trend::headline(RateUnit unit) const {
                        runs.front().startedAt.substr(0, 10), runs.back().startedAt.substr(0, 10));
 }
 
-std::vector<std::filesystem::path> historyOf(const StoredRun& run, const std::vector<StoredRun>& library) {
-    const auto identity = identityOf(run.plan);
-    std::vector<const StoredRun*> runs;
-    for (const auto& other : library) {
-        const bool isOfPlan = other.isOurs && other.nodes == run.nodes && identityOf(other.plan) == identity;
-        const auto isTheSameRun = [&](const StoredRun* listed) { return isCopyOf(*listed, other); };
-        if (isOfPlan && hasEnded(other.status) && std::ranges::none_of(runs, isTheSameRun))
-            runs.push_back(&other);
-    }
-    runs.resize(std::min(runs.size(), mostRunsInATrend - 1));
-    std::ranges::reverse(runs);
-    if (std::ranges::none_of(runs, [&](const StoredRun* listed) { return isCopyOf(*listed, run); }))
-        runs.push_back(&run);
-
-    std::vector<std::filesystem::path> files;
-    files.reserve(runs.size());
-    for (const auto* listed : runs) files.push_back(listed->file);
-    return files;
-}
-
 Result<Trend> readTrend(const std::vector<std::filesystem::path>& files) {
     if (files.size() > mostRunsInATrend)
         return fail(FailureKind::Usage,
                     fmt::format("{} files are more than the limit of {}.", formatCount(files.size()),
                                 formatCount(mostRunsInATrend)));
     std::vector<RunFigures> runs;
-    for (const auto& file : files) {
+    const auto first = summarizeRun(files.at(0));
+    for (const auto& file : first&& files.size() == 1 ? historyOf(*first, listLibrary()) : files) {
         const auto run = openRun(file);
-        if (!run) return tl::unexpected(run.error());
-        runs.push_back(figuresIn(*run, file));
+        const bool wasNamed = std::ranges::count(files, file) != 0;
+        if (run) runs.push_back(figuresIn(*run, file));
+        if (!run && wasNamed) return tl::unexpected(run.error());
     }
     std::ranges::stable_sort(runs, {}, [](const RunFigures& read) { return read.run.startedAt; });
 

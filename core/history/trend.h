@@ -53,10 +53,8 @@ struct Trend {
     std::string headline(RateUnit unit) const;
 };
 
-// The files of the library's runs of that run's plan, with its own, the oldest first.
-std::vector<std::filesystem::path> historyOf(const StoredRun& run, const std::vector<StoredRun>& library);
-
-// Holds two runs in memory at most. Runs of the same second keep the order of the files.
+// One run stands for all of its plan's in the library. It holds two runs in memory at most. Runs of the same
+// second keep the order of the files.
 Result<Trend> readTrend(const std::vector<std::filesystem::path>& files);
 
 } // namespace rdmascope

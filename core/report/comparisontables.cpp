@@ -36,15 +36,15 @@ std::string otherFigure(const Pairing& pairing, const PointRatio& point, RateUni
                             : figureText(pairing, point.other, point.otherHasFewSamples, unit);
 }
 
-// The size of the largest clear change among these pairings; without one, the size that marks judge.
-Bytes tellingSizeOf(const std::vector<const Pairing*>& pairings) {
+// Where no change is clear, it is the size that marks judge.
+Bytes sizeOfLargestChange(const std::vector<const Pairing*>& pairings) {
     const auto& first = pairings.front()->ratio;
-    const auto* telling = first.isLatency ? &first.points.front() : &first.points.back();
+    const auto* largest = first.isLatency ? &first.points.front() : &first.points.back();
     for (const auto* pairing : pairings)
         for (const auto& point : pairing->ratio.points)
-            if (point.isChange() && (!telling->isChange() || point.sizeOfChange() > telling->sizeOfChange()))
-                telling = &point;
-    return telling->bytes;
+            if (point.isChange() && (!largest->isChange() || point.sizeOfChange() > largest->sizeOfChange()))
+                largest = &point;
+    return largest->bytes;
 }
 
 void addRatioRow(block::Table& table, std::vector<std::string> cells, const Pairing& pairing,
@@ -162,7 +162,7 @@ block::Table sideTable(const Comparison& comparison, RateUnit unit) {
     block::Table table{.header = {""}, .textColumns = 1};
     for (const auto& side : comparison.sides) table.add({side.name});
     for (const auto& [test, pairings] : byTest) {
-        const auto size = tellingSizeOf(pairings);
+        const auto size = sizeOfLargestChange(pairings);
         const auto column = table.header.size();
         table.header.push_back(fmt::format("{} at {}", test.second, formatBytes(size)));
         table.header.push_back(ratioHeading(comparison.confirmed()));

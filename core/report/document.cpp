@@ -111,6 +111,12 @@ void addCapped(Report& report, block::Table table, std::size_t most) {
                              block::Mark::Muted});
 }
 
+Readers readersOf(const Report& report, std::string_view ending) {
+    const auto variesSecrets = [](const auto& run) { return mayHoldSecrets({.vary = run->plan.vary}); };
+    return ending == ".prom" && std::ranges::none_of(report.runs, variesSecrets) ? Readers::AsUmaskSays
+                                                                                 : report.readers;
+}
+
 Report makeReport(std::vector<std::shared_ptr<const Run>> runs, const ReportOptions& options) {
     Report report{
         .title = options.title, .sendersText = options.text, .unit = options.unit, .runs = std::move(runs)};

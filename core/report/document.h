@@ -108,7 +108,7 @@ struct Report {
     std::optional<Comparison> comparison;
     std::vector<Block> blocks;
     std::vector<block::Figure> otherCharts; // than those that show the answer
-    Readers readers = Readers::AsUmaskSays; // of its file, which shows commands and variables
+    Readers readers = Readers::AsUmaskSays; // of a file that shows commands and variables
 };
 
 // Of one run or more. The first run, or a lone run's first variant, is the baseline.
@@ -123,6 +123,10 @@ std::string htmlOf(const Report& report, const std::function<std::string(const b
 // For monitoring, and for continuous integration.
 std::string prometheusOf(const Report& report);
 std::string junitOf(const Report& report);
+
+// Prometheus text is read by another user's program, and has commands and variables only where they were
+// varied.
+Readers readersOf(const Report& report, std::string_view ending);
 
 inline constexpr std::string_view reportEndings = ".html, .pdf, .svg, .png, .md, .csv, .json, .prom or .xml";
 

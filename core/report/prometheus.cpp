@@ -136,8 +136,9 @@ void addRunGauges(Exposition& out, const Report& report, const Run& run) {
     for (const auto& matrix : matrices) addNodeMedians(out, labels, matrix);
     for (const auto index : seriesToJudge(run)) {
         const auto& series = run.series[index];
-        if (std::ranges::count(matrices, series.step.test, &Matrix::test) == 0)
-            addPoints(out, labels, series);
+        const bool lostSome =
+            std::ranges::any_of(series.points, [](const Point& point) { return point.lost != 0; });
+        if (lostSome || !isInAMatrix(series.step, matrices)) addPoints(out, labels, series);
     }
 }
 

@@ -77,8 +77,11 @@ std::vector<JudgedSeries> judgeSeries(const Run& run, const std::vector<Matrix>&
         for (const auto& cell : matrix.cells)
             if (cell.isConfirmedSlow(run)) slow.insert(*cell.retest);
     std::map<SeriesId, const RequirementCheck*> marks; // a missed one, where there is one
-    for (const auto& check : checks)
-        if (check.series && (!check.met || !marks.contains(*check.series))) marks[*check.series] = &check;
+    for (const auto& check : checks) {
+        const bool saysNothingOfSpeed = check.met && check.countsLosses;
+        if (check.series && !saysNothingOfSpeed && (!check.met || !marks.contains(*check.series)))
+            marks[*check.series] = &check;
+    }
 
     auto ids = seriesToJudge(run);
     for (const auto& [id, check] : marks)

@@ -43,9 +43,9 @@ struct NodeMedians {
 };
 std::vector<NodeMedians> nodeMediansOf(const Matrix& matrix);
 
-// In the plan's order. A series is judged by its pass marks if it has any, and else against the other pairs.
-// A bad series counts against the node that most of them have in common; where there is none, against both
-// ends.
+// In the plan's order. A series is judged by the pass marks on its figure if it has any, and else against the
+// other pairs. A bad series counts against the node that most of them have in common; where there is none,
+// against both ends.
 std::vector<NodeHealth> healthOfNodes(const Run& run, const Diagnosis& diagnosis,
                                       const std::vector<Matrix>& matrices,
                                       const std::vector<RequirementCheck>& checks);

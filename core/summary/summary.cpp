@@ -17,8 +17,7 @@ RunResult resultOf(const Summary& summary, const Run& run) {
     return summary.isCluster || !summary.marks.empty() ? RunResult::Pass : RunResult::None;
 }
 
-// The one that shows what is wrong, if anything is.
-std::optional<SeriesId> tellingSeriesOf(const Summary& summary) {
+std::optional<SeriesId> seriesShowingFault(const Summary& summary) {
     for (const auto state : {Health::Slow, Health::Failed})
         for (const auto& node : summary.nodes)
             if (summary.isCluster && node.state == state && node.fault->series) return node.fault->series;
@@ -30,7 +29,7 @@ std::optional<SeriesId> tellingSeriesOf(const Summary& summary) {
 }
 
 Focus focusOf(const Summary& summary, const Run& run, const std::vector<Matrix>& matrices, bool compares) {
-    Focus focus{.series = tellingSeriesOf(summary)};
+    Focus focus{.series = seriesShowingFault(summary)};
     if (matrices.empty()) {
         if (compares && !focus.series) focus.view = Focus::View::Comparison;
         return focus;

@@ -114,6 +114,7 @@ void tellCluster(const Summary& summary, RateUnit unit, SummaryText& text) {
         text.headline.insert(text.headline.begin(), sentenceOn(*summary.missedMark));
     if (summary.figures->load) text.add(allPass, describe(*summary.figures->load, unit));
     text.add(allPass && !summary.figures->load, describe(*summary.figures, unit));
+    if (allPass && finding && !hasError) text.details.push_back(finding->message);
     for (const auto& tally : summary.marks) text.details.push_back(describe(tally));
 }
 

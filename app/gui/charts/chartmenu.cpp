@@ -42,6 +42,7 @@ void ChartPane::addScaleActions(QMenu& menu, const std::vector<Plot>& plots) {
 }
 
 void ChartPane::fillMenu(QMenu& menu, std::optional<std::size_t> plot) {
+    qDeleteAll(menu.findChildren<QMenu*>()); // which clear() would leave
     menu.clear();
     if (m_plots.empty()) return;
     auto chosen = plot ? std::vector{m_plots.at(*plot)} : m_plots;
@@ -61,7 +62,6 @@ void ChartPane::fillMenu(QMenu& menu, std::optional<std::size_t> plot) {
     })->setEnabled(std::ranges::any_of(m_given, hasRepeats));
 
     auto* curves = menu.addMenu("Show or &hide curves");
-    connect(&menu, &QMenu::aboutToShow, curves, &QObject::deleteLater);
     std::set<QString> listed;
     for (const auto& shown : m_plots)
         for (const auto& curve : shown.curves)

@@ -107,6 +107,8 @@ void ComparePages::setPairings(std::shared_ptr<const Compared> compared, std::ve
         for (const auto& point : m_compared->comparison.pairings.at(m_pairings.front()).ratio.points)
             m_size->addItem(qt(formatBytes(point.bytes)), static_cast<qulonglong>(point.bytes.count));
     m_size->setCurrentIndex(std::max(m_size->findData(chosen), 0));
+    m_curves->resetZoom();
+    m_distributions->resetZoom();
     listMatrices();
     setTabVisible(indexOf(m_matrix), !m_compared->ratioMatrices.empty());
     showPage();

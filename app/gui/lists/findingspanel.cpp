@@ -157,16 +157,17 @@ void FindingsPanel::rebuild(const RunSnapshot& snapshot) {
 void FindingsPanel::addMarks(const RunSnapshot& snapshot) {
     constexpr qsizetype mostLines = 20;
     if (snapshot.marks.empty() || snapshot.summary.isCluster) return;
+    const bool allAreMet = !snapshot.summary.missedMark;
     QStringList lines;
     for (const auto& mark : snapshot.marks)
-        if (lines.size() < mostLines && mark.met == !snapshot.summary.missedMark)
+        if (lines.size() < mostLines && (allAreMet || !mark.met))
             lines << qt(mark.requirement + (mark.met ? " is met: " : " is not met: ") + mark.measured +
                         (mark.test.empty() ? "" : " in " + describeSubject(mark)));
     auto* banner = new Banner(this);
     banner->setClosable(false);
     banner->setAccessibleName("Results of the pass marks");
     m_column->addWidget(banner);
-    banner->say(snapshot.summary.missedMark ? Tone::Error : Tone::Good, lines.join('\n'));
+    banner->say(allAreMet ? Tone::Good : Tone::Error, lines.join('\n'));
 }
 
 void FindingsPanel::addCard(const FindingGroup& group, const std::vector<Finding>& findings) {

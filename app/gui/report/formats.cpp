@@ -100,7 +100,7 @@ Result<Picture> chartsOf(const Report& report, std::optional<block::Figure::Kind
 Result<void> saveReport(const Report& report, const QString& file, std::optional<block::Figure::Kind> chart) {
     const auto ending = "." + QFileInfo(file).suffix().toLower().toStdString();
     const auto write = [&](const std::string& content) {
-        return writeFile(file.toStdString(), content, report.readers);
+        return writeFile(file.toStdString(), content, readersOf(report, ending));
     };
     if (const auto text = textOf(report, ending)) return write(*text);
     if (ending == ".pdf") return write(pdfOf(report).toStdString());

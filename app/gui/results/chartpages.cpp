@@ -61,7 +61,8 @@ std::optional<double> ChartPage::restingX(const std::vector<Plot>& plots) const 
 void ChartPage::refresh() {
     const auto* current = view().currentRun();
     const std::pair subject(current ? current->id : RunId::None, view().size());
-    if (std::exchange(m_subject, subject) != subject && m_kind != Kind::Curves) {
+    const auto earlier = std::exchange(m_subject, subject);
+    if (m_kind == Kind::Curves ? earlier.first != subject.first : earlier != subject) {
         m_pickedX.reset();
         m_pane->resetZoom();
     }

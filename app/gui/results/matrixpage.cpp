@@ -12,6 +12,12 @@
 namespace rdmascope {
 namespace {
 
+struct MatrixToShow {
+    std::shared_ptr<const HeatMap> map;
+    QString summary;
+    std::vector<NodeMedians> medians;
+};
+
 QString summaryOfMatrix(const Matrix& matrix) {
     const auto summary = summaryOf(matrix);
     auto text =
@@ -87,8 +93,6 @@ void MatrixPage::refresh() {
     const std::pair opened(current->id, hasEnded(summary.status));
     if (std::exchange(m_opened, opened) != opened)
         m_matrix->setCurrentIndex(static_cast<int>(summary.focus.matrix));
-    m_nodes->setSummary(summary, current->snapshot->matrices[m_matrix->currentIndex()].isLatency,
-                        view().unit());
     const bool hasFabric = m_fabric.fabric() || !current->snapshot->run.fabric.empty();
     qobject_cast<QStandardItemModel*>(m_order->model())->item(1)->setEnabled(hasFabric);
     const auto order = static_cast<NodeOrder>(m_order->currentIndex());
@@ -105,12 +109,13 @@ void MatrixPage::refresh() {
                                       fabric ? *fabric : readFabric(snapshot->run.fabric).value_or(Fabric()));
             auto nodes = orderNodes(matrix, order, switches);
             const auto map = std::make_shared<const HeatMap>(std::move(matrix), std::move(nodes), unit);
-            return std::pair(map, summaryOfMatrix(map->matrix()));
+            return MatrixToShow{map, summaryOfMatrix(map->matrix()), nodeMediansOf(map->matrix())};
         },
-        [this, id = current->id](const std::pair<std::shared_ptr<const HeatMap>, QString>& made) {
+        [this, id = current->id, snapshot = current->snapshot](const MatrixToShow& made) {
             m_mapped = id;
-            m_heatMap->setMap(made.first);
-            m_summary->setText(made.second);
+            m_heatMap->setMap(made.map);
+            m_summary->setText(made.summary);
+            m_nodes->setNodes(snapshot->summary, made.map->matrix(), made.medians, view().unit());
         });
 }
 

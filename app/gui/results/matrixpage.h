@@ -34,7 +34,7 @@ private:
     QLabel* m_empty;
     HeatMapView* m_heatMap;
     NodesPanel* m_nodes;
-    std::pair<RunId, bool> m_opened; // the run whose telling matrix was chosen, and whether it had ended
+    std::pair<RunId, bool> m_opened; // the run that the picker was set for, and whether it had ended
     RunId m_mapped = RunId::None;
     BackgroundJobs m_jobs;
 };

@@ -3,6 +3,7 @@
 #include "app/gui/compare/blocktable.h"
 #include "app/gui/theme/advice.h"
 #include "app/gui/theme/plaintext.h"
+#include "core/analysis/wording.h"
 #include "core/report/nodetable.h"
 
 #include <QBoxLayout>
@@ -32,7 +33,8 @@ QPushButton* NodesPanel::makeCopyButton(const QString& caption, const QString& l
     return button;
 }
 
-void NodesPanel::setSummary(const Summary& summary, bool ofLatency, RateUnit unit) {
+void NodesPanel::setNodes(const Summary& summary, const Matrix& matrix,
+                          const std::vector<NodeMedians>& medians, RateUnit unit) {
     constexpr std::size_t mostRows = 64;
     m_goodNodes = qt(nodeListOf(summary.nodesThat(true)));
     m_badNodes = qt(nodeListOf(summary.nodesThat(false)));
@@ -42,25 +44,32 @@ void NodesPanel::setSummary(const Summary& summary, bool ofLatency, RateUnit uni
         button->setToolTip(plainToolTip(list));
     }
 
-    // There is room for the figures of the matrix that is shown. What is wrong is in the tool tips.
-    auto table = nodeTable(summary, unit);
-    for (auto column = table.header.size(); column-- > 2;) {
-        const auto& heading = table.header[column];
-        if (heading == "What is wrong" || (heading == "Latency") != ofLatency) table.dropColumn(column);
+    std::vector<const NodeHealth*> nodes;
+    nodes.reserve(summary.nodes.size());
+    for (const auto& node : summary.nodes) nodes.push_back(&node);
+    std::ranges::stable_sort(nodes, std::greater(), &NodeHealth::state);
+    nodes.resize(std::min(nodes.size(), mostRows));
+    const auto text = [&](std::optional<double> value) {
+        return value ? formatMatrixValue(matrix, *value, unit) : "";
+    };
+    block::Table table{.header = {"Node", "State", matrix.isLatency ? "Latency" : "Sends", "Receives"}};
+    for (const auto* node : nodes) {
+        const auto place = std::ranges::find(matrix.nodes, node->name);
+        const auto own =
+            place == matrix.nodes.end() ? NodeMedians() : medians.at(place - matrix.nodes.begin());
+        table.rows.push_back({{node->name},
+                              {std::string(nameOf(node->state)), markOf(node->state)},
+                              {text(own.from)},
+                              {text(own.to)}});
     }
-    if (table.rows.size() > mostRows) {
-        const auto others = "+ " + formatCount(table.rows.size() - mostRows);
-        table.rows.resize(mostRows);
-        table.rows.emplace_back(table.header.size()).front() = {others, block::Mark::Muted};
-    }
+    if (const auto others = summary.nodes.size() - nodes.size(); others != 0)
+        table.add({"+ " + formatCount(others), "", "", ""});
+    if (matrix.isLatency) table.dropColumn(3);
     m_table->setTable(std::move(table));
-    for (int row = 0; row < m_table->rowCount(); ++row) {
-        const auto node =
-            std::ranges::find(summary.nodes, m_table->item(row, 0)->text().toStdString(), &NodeHealth::name);
-        if (node == summary.nodes.end() || !node->fault) continue;
-        for (int column = 0; column < m_table->columnCount(); ++column)
-            m_table->item(row, column)->setToolTip(plainToolTip(inWindowWords(describe(*node->fault, unit))));
-    }
+    for (int row = 0; row < std::ssize(nodes); ++row)
+        for (int column = 0; nodes[row]->fault && column < m_table->columnCount(); ++column)
+            m_table->item(row, column)
+                ->setToolTip(plainToolTip(inWindowWords(describe(*nodes[row]->fault, unit))));
 }
 
 } // namespace rdmascope

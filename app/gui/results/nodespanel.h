@@ -16,7 +16,9 @@ class NodesPanel : public QWidget {
 public:
     NodesPanel();
 
-    void setSummary(const Summary& summary, bool ofLatency, RateUnit unit);
+    // The medians are those of the matrix.
+    void setNodes(const Summary& summary, const Matrix& matrix, const std::vector<NodeMedians>& medians,
+                  RateUnit unit);
 
 private:
     QPushButton* makeCopyButton(const QString& caption, const QString& list);

@@ -51,11 +51,8 @@ ResultTabs::ResultTabs(Workbench& bench, PathPanel& path)
 
     connect(&bench.draft, &PlanDraft::changed, m_welcome,
             [this] { m_welcome->setNodeCount(m_bench.draft.plan().nodes.size()); });
-    connect(matrix, &MatrixPage::pairOpened, this, [this] {
-        m_userChoseTab = true;
-        setCurrentIndex(Curves);
-    });
-    connect(this, &QTabWidget::tabBarClicked, this, [this] { m_userChoseTab = true; });
+    connect(matrix, &MatrixPage::pairOpened, this, [this] { chooseTab(Curves); });
+    connect(this, &QTabWidget::tabBarClicked, this, &ResultTabs::chooseTab);
     connect(this, &QTabWidget::currentChanged, this, &ResultTabs::headlineChanged);
     connect(m_compare, &CompareView::compared, this, &ResultTabs::headlineChanged);
     connect(m_trend, &TrendPage::drawn, this, &ResultTabs::headlineChanged);
@@ -163,6 +160,11 @@ ResultTabs::Tab ResultTabs::tabOfAnswer() const {
     const auto view = runs.empty() ? Focus::View::Curves : runs.front().snapshot->summary.focus.view;
     if (view == Focus::View::Comparison) return Compare;
     return view == Focus::View::Matrix ? Matrix : Curves;
+}
+
+void ResultTabs::chooseTab(int tab) {
+    m_userChoseTab = true;
+    setCurrentIndex(tab);
 }
 
 void ResultTabs::showAnswer() {

@@ -35,6 +35,7 @@ public:
 
     // Goes to the view that answers for the runs that have just been opened.
     void showAnswer();
+    void chooseTab(int tab); // as the user, whose choice then stands
 
 signals:
     void headlineChanged();

@@ -14,12 +14,6 @@ namespace {
 constexpr std::size_t fewestTickedRuns = 3;
 constexpr auto chooseARun = "Choose a run, to see every run of its plan against the date.";
 
-// One run stands for its plan's history.
-Result<Trend> trendOf(const std::vector<std::filesystem::path>& files) {
-    const auto run = summarizeRun(files.front());
-    return readTrend(run && files.size() == 1 ? historyOf(*run, listLibrary()) : files);
-}
-
 } // namespace
 
 TrendPage::TrendPage(ViewState& view, const RunsModel& runs)
@@ -31,6 +25,7 @@ TrendPage::TrendPage(ViewState& view, const RunsModel& runs)
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->addWidget(m_pane);
+    connect(m_figure, &QComboBox::activated, m_pane, &ChartPane::resetZoom);
     connect(m_figure, &QComboBox::activated, this, &TrendPage::draw);
     connect(&runs, &RunsModel::rowsInserted, this, &ViewPage::invalidate, Qt::QueuedConnection);
 }
@@ -53,7 +48,7 @@ void TrendPage::refresh() {
     m_whyNone = subject.shownFiles.empty() ? chooseARun : "Reading the runs…";
     draw();
     if (subject.shownFiles.empty()) return;
-    m_jobs.replace([files = subject.shownFiles] { return trendOf(files); },
+    m_jobs.replace([files = subject.shownFiles] { return readTrend(files); },
                    [this, subject](Result<Trend> trend) {
                        if (subject == m_subject) take(std::move(trend));
                    });

@@ -37,27 +37,24 @@ QString inPlaceOfFlag(const QRegularExpressionMatch& flag) {
     return inQuotes(labelWithoutUnit(*spec)) + rest;
 }
 
-QString withControlsNamed(const QString& text) {
-    static const QRegularExpression flags(R"((?<![^\s(])(?:rdmascope run )?--(?<name>[a-z][a-z-]*))"
-                                          R"((?:(?<gap>=| (?!--))(?<word>'[^']*'|\S*[^\s.,;:)]))?)");
-    QString result;
-    qsizetype done = 0;
-    for (const auto& flag : flags.globalMatch(text)) {
-        result += text.mid(done, flag.capturedStart() - done) + inPlaceOfFlag(flag);
-        done = flag.capturedEnd();
-    }
-    return result + text.mid(done);
-}
-
 } // namespace
 
 QString inWindowWords(const QString& message) {
-    const auto parts = message.split('`');
-    if (parts.size() % 2 == 0) return withControlsNamed(message);
+    static const QRegularExpression parts(
+        R"(`(?<command>[^`]*)`|"[^"]*"|)" // other programs' commands and messages
+        R"((?<![^\s(])(?:rdmascope run )?--(?<name>[a-z][a-z-]*))"
+        R"((?:(?<gap>=| (?!--))(?<word>'[^']*'|[^\s`"]*[^\s.,;:)`"]))?)");
     QString result;
-    for (qsizetype index = 0; index < parts.size(); ++index)
-        result += index % 2 == 0 ? withControlsNamed(parts[index]) : inQuotes(parts[index]);
-    return result;
+    qsizetype done = 0;
+    for (const auto& part : parts.globalMatch(message)) {
+        result += message.mid(done, part.capturedStart() - done);
+        if (part.hasCaptured("name"))
+            result += inPlaceOfFlag(part);
+        else
+            result += part.hasCaptured("command") ? inQuotes(part.captured("command")) : part.captured();
+        done = part.capturedEnd();
+    }
+    return result + message.mid(done);
 }
 
 QString inWindowWords(const std::string& message) {

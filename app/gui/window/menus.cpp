@@ -131,7 +131,7 @@ void MainWindow::fillFileMenu(QMenu& menu, QToolBar& bar) {
     menu.addSeparator();
     // Under X11, text fields keep Ctrl+D and Ctrl+E for themselves.
     auto* compare = menu.addAction("&Compare", Qt::CTRL | Qt::SHIFT | Qt::Key_D,
-                                   [this] { m_results->setCurrentIndex(ResultTabs::Compare); });
+                                   [this] { m_results->chooseTab(ResultTabs::Compare); });
     auto* report = menu.addAction("&Export…", Qt::CTRL | Qt::SHIFT | Qt::Key_E, [this] {
         std::vector<std::shared_ptr<const Run>> runs;
         for (const auto& shown : m_bench.view.runs()) runs.push_back(runOf(shown.snapshot));
@@ -172,7 +172,7 @@ void MainWindow::fillViewMenu(QMenu& menu, QToolBar& bar) {
     menu.addSeparator();
     for (int tab = 0; tab < m_results->count(); ++tab)
         menu.addAction(m_results->tabText(tab), QKeySequence(QString("Ctrl+%1").arg(tab + 1)),
-                       [this, tab] { m_results->setCurrentIndex(tab); });
+                       [this, tab] { m_results->chooseTab(tab); });
     menu.addSeparator();
     for (int tab = 0; tab < m_lists->count(); ++tab)
         menu.addAction(m_lists->tabText(tab), QKeySequence(QString("Alt+%1").arg(tab + 1)), [=, this] {

@@ -46,6 +46,14 @@ TEST(History, AHalvedLinkFailsAgainstItsBaselineAndIsAStepAtTheRightRun) {
     EXPECT_EQ(workstation.json({"list"}).json.size(), 7);
 }
 
+TEST(History, ARunThatReachedNoNodeIsTheLastOneToo) {
+    REQUIRE_LAB();
+    const Workstation workstation(Lab::shared());
+    EXPECT_EQ(
+        workstation.run({"run", "host1,absent7", "-o", workstation.scratch.file("night.rdmarun")}).status, 1);
+    EXPECT_EQ(workstation.json({"show", "last"}).json.at("summary").at("result"), "fail");
+}
+
 TEST(History, AnEmptyLibraryHasNoLastRun) {
     const Workstation workstation;
     EXPECT_EQ(workstation.run({"list"}).status, 0);
@@ -64,9 +72,9 @@ for suite in junitparser.JUnitXml.fromfile(sys.argv[1]):
 TEST(Automation, PromtoolAndAJunitParserReadAClusterWithADeadNodeAndAHostileName) {
     REQUIRE_LAB();
     const Workstation workstation(Lab::shared());
-    const auto run =
-        workstation.json({"run", "host1,host2,host3,absent7", "--test", "tcp.lat", "--iters", "50",
-                          "--require", "tcp.lat:median<1s@8", "--name", "a \"b\" <c> \\ &\nd"});
+    const auto run = workstation.json({"run", "host1,host2,host3,absent7", "--test", "tcp.lat", "--iters",
+                                       "50", "--require", "tcp.lat:median<1s@8", "--env", "X=1", "--name",
+                                       "a \"b\" <c> \\ &\nd"});
     const auto& summary = run.json.at("summary");
     EXPECT_EQ(summary.at("result"), "fail");
     EXPECT_EQ(summary.at("headline"), "3 of 4 nodes pass. absent7 is unreachable.");
@@ -77,6 +85,8 @@ TEST(Automation, PromtoolAndAJunitParserReadAClusterWithADeadNodeAndAHostileName
                cases = workstation.scratch.file("night.xml");
     for (const auto& file : {metrics, cases})
         ASSERT_EQ(workstation.run({"report", "last", "-o", file}).status, 0);
+    EXPECT_EQ(std::filesystem::status(metrics).permissions(),
+              std::filesystem::status(workstation.scratch.write("plain", "")).permissions());
     const auto checked = execute({"sh", "-c", R"(promtool check metrics <"$0")", metrics});
     EXPECT_EQ(checked.status, 0) << checked;
     EXPECT_THAT(textOf(metrics), HasSubstr(R"(node="absent7",state="unreachable"} 1)"));

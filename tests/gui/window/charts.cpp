@@ -109,7 +109,6 @@ TEST(Charts, ACurveIsHiddenAnAxisSwitchedAndTheDataCopiedFromTheMenu) {
     auto& menu = *named<QToolButton>(pane, "Chart options ▾").menu();
     const auto choose = [&](const QString& caption) {
         emit menu.aboutToShow();
-        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
         for (auto* action : menu.findChildren<QAction*>())
             if (action->text() == caption) return action->trigger();
         FAIL() << caption.toStdString();

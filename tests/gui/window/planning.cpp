@@ -58,6 +58,7 @@ TEST(Planning, AdvancedHasOnlyTheTransportsRowsAndTypingMovesNone) {
 
 TEST(Advice, NamesControlsInPlaceOfFlagsAndLeavesOtherProgramsCommandsAlone) {
     for (const auto& [message, shown] : std::map<QString, QString>{
+             {"It said: \"Invalid --time\"", "It said: \"Invalid --time\""},
              {"Use --qp rc.", "Use “Queue pair type: rc”."},
              {"Try --test tcp.lat,tcp.bw.", "Try “Tests: tcp.lat,tcp.bw”."},
              {"Some sites need --jump or --launcher slurm.",

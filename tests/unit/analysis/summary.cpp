@@ -69,6 +69,12 @@ TEST(Summary, AMissedMarkCountsAgainstTheNodeThatTheMissesHaveInCommon) {
     EXPECT_THAT(headlineOf(summary), StartsWith("5 of 6 nodes pass. n2 "));
 }
 
+TEST(Summary, AMarkOnLossesAloneDoesNotExcuseASlowNode) {
+    auto run = withRetests(cluster("tcp.bw", 6, [](int, int to) { return to == 3 ? 1 : 95; }));
+    set(run.plan.settings, "require", "lost=0");
+    EXPECT_THAT(summaryOf(run).nodesThat(false), ElementsAre("n3"));
+}
+
 TEST(Summary, OneBadPathIsToldOnceAndCountsAgainstBothEnds) {
     const auto summary = summaryOf(
         withRetests(cluster("tcp.bw", 6, [](int from, int to) { return from == 2 && to == 5 ? 10 : 95; })));
