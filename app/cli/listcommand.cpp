@@ -29,6 +29,11 @@ std::vector<ListedRun> runsMatching(const std::string& query) {
         if (matches(run, query))
             listed.push_back({run, shortName, std::ranges::any_of(baselines, isItsCopy)});
     }
+    for (const auto& baseline : baselines) { // whose own file may be gone
+        const auto isIt = [&](const ListedRun& one) { return isCopyOf(baseline, one.run); };
+        if (matches(baseline, query) && std::ranges::none_of(listed, isIt))
+            listed.push_back({baseline, "", true});
+    }
     return listed;
 }
 

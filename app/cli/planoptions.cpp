@@ -89,6 +89,10 @@ Plan PlanOptions::onTopOf(Plan plan) const {
         // Repeating these adds to them, as their commas do.
         if (!values.empty() && (name == key::test || name == key::sizes))
             valueOrThrow(plan.settings.set(name, join(values, ",")));
+        else if (name == key::require)
+            for (const auto& value : values)
+                for (const auto& mark : value.empty() ? std::vector{value} : split(value, ",;"))
+                    valueOrThrow(plan.settings.set(name, mark));
         else
             for (const auto& value : values) valueOrThrow(plan.settings.set(name, value));
     }

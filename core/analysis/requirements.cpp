@@ -31,8 +31,9 @@ struct RequirementJudge {
     Judgement operator()(const LatencyLimit& limit) const {
         if (const auto figure = point.latency(limit.statistic))
             return {formatTime(*figure) + where, *figure < limit.most};
-        return {fmt::format("{} {}{}", point.reported ? "the tool's output has no" : "too few samples for",
-                            nameOf(limit.statistic), where)};
+        if (point.reported)
+            return {fmt::format("the tool's output has no {}{}", nameOf(limit.statistic), where)};
+        return {fmt::format("too few samples for {}{}; measure for longer", nameOf(limit.statistic), where)};
     }
     Judgement operator()(const Rate& least) const {
         const auto rate = point.rate();

@@ -198,8 +198,8 @@ std::vector<std::string> summaryOf(const Comparison& comparison) {
                                          [&](const Pairing& one) { return has(one, verdict); });
         };
         sentences.push_back(fmt::format(
-            "Of {} series, {} are worse at some size, and {} better. These {} changed most:", told.size(),
-            count(Verdict::Worse), count(Verdict::Better), mostSentences));
+            "Of {} series, {} are worse at some size, and {} better. These changed most:", told.size(),
+            count(Verdict::Worse), count(Verdict::Better)));
         told.resize(mostSentences);
     }
     for (const auto index : told) {
@@ -237,6 +237,12 @@ std::string describePartial(const ComparedSide& side) {
         reasons.push_back(fmt::format("{} of {} series {} not complete", formatCount(cut),
                                       formatCount(side.series.size() + missing), cut == 1 ? "is" : "are"));
     return fmt::format("{} is partial{}{}", side.name, reasons.empty() ? "" : ": ", join(reasons, ", and "));
+}
+
+std::string sentenceOn(const Comparison& comparison, const PointOfPairing& change) {
+    const auto& side = comparison.sides[comparison.pairings[change.pairing].side];
+    return fmt::format("{} {}.", side.isUnderLoad() ? "Latency under load" : side.caption(),
+                       describeChange(comparison, change, comparison.sides.front().caption()));
 }
 
 bool neverStarted(const Series& series) {
@@ -291,10 +297,9 @@ std::string Comparison::headline() const {
     const auto partial = std::ranges::upper_bound(partialSides, 0);
     if (partial != partialSides.end()) sentences.push_back(describePartial(sides[*partial]) + ".");
     if (largestChange && !largestChange->point.notReached) {
-        const auto& side = sides[pairings[largestChange->pairing].side];
-        sentences.push_back(
-            fmt::format("{} {}.", side.caption(), describeLargestChange(*this, sides.front().caption())));
+        sentences.push_back(sentenceOn(*this, *largestChange));
         if (!likelyCause.empty()) sentences.push_back(likelyCause);
+        if (const auto gain = greaterGainOf(*this)) sentences.push_back("But " + sentenceOn(*this, *gain));
     }
     if (!sentences.empty()) return join(sentences, " ");
 

@@ -15,6 +15,9 @@ namespace {
 
 using FactName = std::pair<Aspect, std::string>;
 
+constexpr auto observedTransport = "observed transport";
+constexpr auto observedDevice = "observed device";
+
 // Each fact's values, over all the ends and series of a side.
 class Facts {
 public:
@@ -67,8 +70,8 @@ private:
     void addSeries(const Run& run, const Series& series) {
         const auto path = observedPath(run, series);
         if (path.protocol != Protocol::Unknown)
-            add(Aspect::Path, "observed transport", std::string(nameOf(path.protocol)));
-        add(Aspect::Path, "observed device", path.device);
+            add(Aspect::Path, observedTransport, std::string(nameOf(path.protocol)));
+        add(Aspect::Path, observedDevice, path.device);
         const bool striped = path.protocol == Protocol::Tcp && path.isStriped();
         add(Aspect::Path, "observed netdev", striped ? join(path.carriers(), " + ") : path.netdev);
         add(Aspect::Software, "tool", series.tool);
@@ -162,6 +165,10 @@ std::optional<Difference> clockDifference(const std::vector<Facts>& all) {
 }
 
 } // namespace
+
+bool Difference::isOfTheWire() const {
+    return name == observedTransport || name == observedDevice;
+}
 
 std::string SettingPart::text() const {
     return entry.empty() ? std::string(setting) : fmt::format("{} {}", setting, entry);

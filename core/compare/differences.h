@@ -15,6 +15,8 @@ struct Difference {
     Aspect aspect = Aspect::Setting;
     std::string name;                // "sl", "mca btl", "observed transport", "kernel"
     std::vector<std::string> values; // one for each side
+
+    bool isOfTheWire() const; // the observed transport or device
 };
 
 // What another tool's file does not say is unknown, and so no difference.

@@ -12,7 +12,7 @@ namespace rdmascope {
 namespace {
 
 // From the least important.
-enum class KindOfChange { None, NotMeasured, Change, Loss };
+enum class KindOfChange { None, NotMeasured, Clear, ClearLoss };
 using Importance = std::pair<KindOfChange, double>;
 
 bool isOfOneRun(const Comparison& comparison) {
@@ -34,7 +34,7 @@ Importance importanceOf(const Comparison& comparison, const Pairing& pairing, co
     if (wasNotMeasured(comparison, pairing, point)) return {KindOfChange::NotMeasured, 0};
     if (!point.isChange()) return {KindOfChange::None, point.sizeOfChange()};
     const bool isLoss = point.verdict == Verdict::Worse && !isOfOneRun(comparison);
-    return {isLoss ? KindOfChange::Loss : KindOfChange::Change, point.sizeOfChange()};
+    return {isLoss ? KindOfChange::ClearLoss : KindOfChange::Clear, point.sizeOfChange()};
 }
 
 const PointRatio* mostImportantPoint(const Comparison& comparison, const Pairing& pairing) {
@@ -44,12 +44,21 @@ const PointRatio* mostImportantPoint(const Comparison& comparison, const Pairing
     return found == points.end() ? nullptr : &*found;
 }
 
-// These say what to measure and for how long, and move no figure.
-bool onlyChoosesWhatToMeasure(const Difference& difference) {
+// These say what to measure, for how long and how much to log.
+bool movesNoFigure(const Difference& difference) {
+    if (contains(difference.name, "verbose")) return true;
     const SettingNames names{key::test,   key::sizes,   key::time,     key::iters,
                              key::rounds, key::timeout, key::diagnose, key::require};
     return difference.aspect == Aspect::Setting &&
            std::ranges::any_of(names, [&](SettingName name) { return name == difference.name; });
+}
+
+// What differs elsewhere in a cluster did not move this pair.
+std::vector<Difference> differencesWithin(const Comparison& comparison, const Pairing& pairing) {
+    std::vector sides{comparison.sides.front(), comparison.sides[pairing.side]};
+    sides.front().series = {pairing.baselineSeries};
+    sides.back().series = {pairing.series};
+    return differencesOf(sides);
 }
 
 // The gravest that is about the changed series, and that the baseline does not have.
@@ -94,8 +103,20 @@ std::optional<PointOfPairing> largestChangeOf(const Comparison& comparison) {
     return change;
 }
 
-std::string describeLargestChange(const Comparison& comparison, std::string_view baseline) {
-    const auto& [index, point] = *comparison.largestChange;
+std::optional<PointOfPairing> greaterGainOf(const Comparison& comparison) {
+    if (!comparison.largestChange || !comparison.largestChange->point.ratio) return std::nullopt;
+    std::optional<PointOfPairing> gain;
+    for (std::size_t index = 0; index < comparison.pairings.size(); ++index)
+        for (const auto& point : comparison.pairings[index].ratio.points)
+            if (point.verdict == Verdict::Better && point.ratio &&
+                point.sizeOfChange() > gain.value_or(*comparison.largestChange).point.sizeOfChange())
+                gain = {index, point};
+    return gain;
+}
+
+std::string describeChange(const Comparison& comparison, const PointOfPairing& change,
+                           std::string_view baseline) {
+    const auto& [index, point] = change;
     const auto& pairing = comparison.pairings[index];
     auto place = pairing.heading;
     if (point.sizeKnown) place += " at " + formatBytes(point.bytes);
@@ -111,7 +132,7 @@ std::vector<std::string> suspectsOf(const std::vector<Difference>& differences, 
     std::vector<std::string> suspects;
     for (const auto& difference : differences) {
         const auto &before = difference.values.front(), &after = difference.values.at(side);
-        if (before != after && !onlyChoosesWhatToMeasure(difference))
+        if (before != after && !movesNoFigure(difference))
             suspects.push_back(fmt::format("{} ({} → {})", difference.name, before, after));
     }
     return suspects;
@@ -123,21 +144,19 @@ std::string likelyCauseOf(const Comparison& comparison) {
     if (const auto& failure = comparison.seriesOf(pairing).failure;
         failure && !comparison.largestChange->point.ratio)
         return failure->cause;
-    auto differences = comparison.differences;
+    auto differences = differencesWithin(comparison, pairing);
     if (isOfOneRun(comparison)) {
         // A variant's name says which setting differs. What that did to the path is news.
-        std::erase_if(differences, [](const Difference& difference) {
-            return difference.name != "observed transport" && difference.name != "observed device";
-        });
-        const auto moved = suspectsOf(differences, pairing.side);
+        std::erase_if(differences, [](const Difference& difference) { return !difference.isOfTheWire(); });
+        const auto moved = suspectsOf(differences, 1);
         return moved.empty() ? "" : fmt::format("The path changed too: {}.", listInWords(moved));
     }
-    const auto suspects = suspectsOf(differences, pairing.side);
-    if (suspects.size() == 1) return fmt::format("Likely cause: {}.", suspects.front());
-    if (suspects.size() == 2) return fmt::format("Likely cause: {}, or {}.", suspects[0], suspects[1]);
-    if (!suspects.empty())
-        return fmt::format("Likely cause: {}, or one of {} other differences.", suspects.front(),
-                           suspects.size() - 1);
+    constexpr std::size_t mostNamed = 3;
+    const auto suspects = suspectsOf(differences, 1);
+    if (suspects.size() > mostNamed)
+        return fmt::format("Likely cause: one of {} differences, such as {} or {}.", suspects.size(),
+                           suspects[0], suspects[1]);
+    if (!suspects.empty()) return fmt::format("Likely cause: {}.", join(suspects, ", or "));
     if (comparison.largestChange->point.verdict == Verdict::Worse)
         if (const auto finding = newFindingOf(comparison, pairing); !finding.empty())
             return "Likely cause: " + finding;

@@ -12,8 +12,11 @@ std::optional<PointOfPairing> largestChangeOf(const Comparison& comparison);
 
 // These need the comparison's largest change.
 std::string likelyCauseOf(const Comparison& comparison);
+std::optional<PointOfPairing> greaterGainOf(const Comparison& comparison); // than the loss that leads
+
 // "is 14 times slower than BASELINE in mpi.lat at 128 KiB"
-std::string describeLargestChange(const Comparison& comparison, std::string_view baseline);
+std::string describeChange(const Comparison& comparison, const PointOfPairing& change,
+                           std::string_view baseline);
 
 // "sl (0 → 3)", for each difference between the baseline and that side that could move a figure, the
 // likeliest first.

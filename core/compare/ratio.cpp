@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace rdmascope {
@@ -54,7 +55,9 @@ std::vector<double> unitsOf(const Point& point, const SeriesRatio& ratio) {
 
 Verdict verdictOf(const Estimate& estimate, const SeriesRatio& ratio, double sameMargin) {
     const bool isCertain = estimate.low > 0 || estimate.high < 0;
-    if (isCertain && std::abs(std::expm1(estimate.value)) >= ratio.tolerance)
+    // As in words, a fall to less than half counts as a factor, or no loss could exceed a tolerance of 100%.
+    const double change = std::expm1(estimate.value < -std::numbers::ln2 ? -estimate.value : estimate.value);
+    if (isCertain && std::abs(change) >= ratio.tolerance)
         return (estimate.value > 0) == ratio.isLatency ? Verdict::Worse : Verdict::Better;
     const double margin = std::max(sameMargin, std::log1p(ratio.tolerance));
     return estimate.low >= -margin && estimate.high <= margin ? Verdict::Same : Verdict::Unclear;

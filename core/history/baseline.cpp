@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace rdmascope {
 namespace {
 
@@ -19,6 +21,23 @@ std::filesystem::path baselineFileOf(const Plan& plan) {
     return baselinesFolder() / (identityOf(plan) + ".rdmarun");
 }
 
+// The same sizes and tests can be typed in many ways, and a default can be typed too.
+void respell(Settings& settings) {
+    for (const auto& spec : settingTable())
+        if (settings.text(spec.name) == spec.fallback) settings.erase(spec.name);
+    if (settings.has(key::sizes)) {
+        std::vector<std::string> sizes;
+        for (const auto size : valueOrThrow(parseSizes(settings[key::sizes])))
+            sizes.push_back(std::to_string(size.count));
+        valueOrThrow(settings.set(key::sizes, join(sizes, ",")));
+    }
+    if (settings.has(key::test)) {
+        auto tests = split(settings[key::test], ",");
+        std::ranges::sort(tests);
+        valueOrThrow(settings.set(key::test, join(tests, ",")));
+    }
+}
+
 } // namespace
 
 std::string identityOf(const Plan& plan) {
@@ -26,6 +45,7 @@ std::string identityOf(const Plan& plan) {
     for (const auto name : SettingNames{key::require, key::diagnose, key::timeout, key::launcher, key::jump,
                                         key::slurmJob, key::slurmOptions})
         measured.settings.erase(name);
+    respell(measured.settings);
     if (measured.nodes == std::vector<std::string>{"local"}) measured.nodes.clear();
     return sha256Hex(encodePlan(measured, false));
 }
@@ -91,8 +111,9 @@ BaselineVerdict holdAgainst(const Run& baseline, const Run& run) {
     auto sentence = fmt::format("This run does not differ clearly from {}.", name);
     if (comparison.empty()) sentence = fmt::format("This run has no figure to hold against {}.", name);
     if (comparison.largestChange)
-        sentence = trim(
-            fmt::format("This run {}. {}", describeLargestChange(comparison, name), comparison.likelyCause));
+        sentence =
+            trim(fmt::format("This run {}. {}", describeChange(comparison, *comparison.largestChange, name),
+                             comparison.likelyCause));
     return {baseline.startedAt, comparison.worse(), std::move(sentence)};
 }
 

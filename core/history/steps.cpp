@@ -12,7 +12,6 @@ namespace {
 // Logarithms of the figures, on a scale where more is slower.
 using Slowness = std::span<const double>;
 
-constexpr double largeStep = 1.7;
 constexpr std::size_t runsForALargeStep = fewestRunsForAStep / 2;
 constexpr double smallStep = 1.1;
 constexpr std::size_t runsForASmallStep = 12;
@@ -54,6 +53,18 @@ bool isSmallStep(Slowness before, Slowness after) {
            levelOf(slower) - levelOf(faster) >= std::log(smallStep);
 }
 
+// A step with too few runs before it to be seen there is seen a run or two late.
+std::size_t earliestStart(Slowness runs, std::size_t first) {
+    const double next = levelOf(runs.subspan(first, runsForALargeStep));
+    const auto isAtNewLevel = [&](double run) {
+        const double fromOld = std::abs(run - runs.front());
+        return fromOld >= std::log(largeStep) && std::abs(run - next) < fromOld;
+    };
+    if (first == runsForALargeStep)
+        while (isAtNewLevel(runs[first - 1])) --first;
+    return first;
+}
+
 // Adds to `starts`, which are the first runs of the known levels, those that `isStep` finds between them.
 void addSteps(Slowness runs, std::vector<std::size_t>& starts, bool (*isStep)(Slowness, Slowness)) {
     for (std::size_t level = 0; level < starts.size(); ++level) {
@@ -75,6 +86,7 @@ std::vector<LevelStep> findSteps(const std::vector<double>& figures, bool isLate
     for (const double figure : figures) slowness.push_back(isLatency ? std::log(figure) : -std::log(figure));
     std::vector<std::size_t> starts{0};
     addSteps(slowness, starts, isLargeStep);
+    if (starts.size() > 1) starts[1] = earliestStart(slowness, starts[1]);
     addSteps(slowness, starts, isSmallStep);
 
     starts.push_back(figures.size());

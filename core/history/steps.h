@@ -6,6 +6,7 @@
 
 namespace rdmascope {
 
+inline constexpr double largeStep = 1.7; // a factor
 inline constexpr std::size_t fewestRunsForAStep = 6;
 
 struct LevelStep {

@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 namespace rdmascope {
 namespace {
@@ -112,6 +113,23 @@ Result<void> addDifferences(Trend& trend) {
     return {};
 }
 
+// A large change in the latest run, which is too new to be a step.
+std::string sentenceOnLatest(const Trend& trend) {
+    for (const auto index : trend.mainLines()) {
+        const auto& line = trend.lines[index];
+        std::vector<double> earlier;
+        for (const auto& value : std::span(line.values).first(line.values.size() - 1))
+            if (value) earlier.push_back(*value);
+        if (earlier.empty() || !line.values.back()) continue;
+        const double ratio = *line.values.back() / medianOf(earlier);
+        if (std::max(ratio, 1 / ratio) >= largeStep)
+            return fmt::format("The latest run is {} than the earlier ones in {} at {}. ",
+                               describeChange(ratio, line.isLatency), line.heading(),
+                               formatBytes(line.bytes));
+    }
+    return "";
+}
+
 // The files of the library's runs of that run's plan, with its own, the oldest first.
 std::vector<std::filesystem::path> historyOf(const StoredRun& run, const std::vector<StoredRun>& library) {
     const auto identity = identityOf(run.plan);
@@ -156,8 +174,15 @@ std::vector<std::size_t> Trend::mainLines() const {
     std::set<std::string> shown;
     for (const auto& change : changes)
         if (shown.insert(lines[change.line].heading()).second) main.push_back(change.line);
+    std::vector<std::size_t> leading;
     for (std::size_t index = 0; index < lines.size(); ++index)
-        if (lines[index].leads && shown.insert(lines[index].heading()).second) main.push_back(index);
+        if (lines[index].leads) leading.push_back(index);
+    // Runs of different sizes lead with different ones.
+    std::ranges::stable_sort(leading, {}, [&](std::size_t index) {
+        return std::ranges::count(lines[index].values, std::optional<double>());
+    });
+    for (const auto index : leading)
+        if (shown.insert(lines[index].heading()).second) main.push_back(index);
     return main;
 }
 
@@ -177,10 +202,13 @@ std::string Trend::describe(const TrendChange& change, RateUnit unit) const {
 std::string Trend::headline(RateUnit unit) const {
     if (!changes.empty()) return describe(changes.front(), unit);
     if (runs.size() < fewestRunsForAStep)
-        return fmt::format(
-            "There {} only {} so far, and it takes {} to show a step.", runs.size() == 1 ? "is" : "are",
-            runs.size() == 1 ? "one run" : fmt::format("{} runs", runs.size()), fewestRunsForAStep);
-    return fmt::format("No step in {} runs, from {} to {}.", formatCount(runs.size()),
+        return sentenceOnLatest(*this) +
+               fmt::format("There {} only {} so far, and it takes {} to show a step.",
+                           runs.size() == 1 ? "is" : "are",
+                           runs.size() == 1 ? "one run" : fmt::format("{} runs", runs.size()),
+                           fewestRunsForAStep);
+    return sentenceOnLatest(*this) +
+           fmt::format("No step in {} runs, from {} to {}.", formatCount(runs.size()),
                        runs.front().startedAt.substr(0, 10), runs.back().startedAt.substr(0, 10));
 }
 

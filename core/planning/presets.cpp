@@ -15,10 +15,10 @@ namespace {
 using Assignments = std::vector<std::pair<SettingName, std::string>>;
 using Inventories = std::vector<Inventory>;
 
-bool namesOnlyMpiTests(const Settings& settings) {
+bool namesOnlyTestsOf(TransportId transport, const Settings& settings) {
     const auto tests = namedTests(settings);
-    const auto isMpi = [](const TestSpec* test) { return test->transport == TransportId::Mpi; };
-    return !tests.empty() && std::ranges::all_of(tests, isMpi);
+    const auto isOfIt = [&](const TestSpec* test) { return test->transport == transport; };
+    return !tests.empty() && std::ranges::all_of(tests, isOfIt);
 }
 
 // Drops what an earlier choice of tests may have left, keeping where and how the nodes are reached.
@@ -33,7 +33,7 @@ Plan measuring(Plan plan, const Assignments& assignments) {
         valueOrThrow(plan.settings.set(name, value));
     }
     // How our own queue pairs are connected means nothing to MPI, which makes its own.
-    if (namesOnlyMpiTests(plan.settings))
+    if (namesOnlyTestsOf(TransportId::Mpi, plan.settings))
         for (const auto& spec : settingTable())
             if (spec.isOnlyFor(TransportId::Verbs)) plan.settings.erase(spec.name);
     return plan;
@@ -181,6 +181,13 @@ Result<Plan> crosscheck(Plan plan, const Inventories& nodes) {
 }
 
 } // namespace
+
+const Inventory* nodeWithoutNeededRdma(const Plan& plan, const std::vector<Inventory>& nodes) {
+    if (!namesOnlyTestsOf(TransportId::Verbs, plan.settings)) return nullptr;
+    const auto found =
+        std::ranges::find_if(nodes, [](const Inventory& node) { return node.rdma != RdmaSupport::Present; });
+    return found == nodes.end() ? nullptr : &*found;
+}
 
 std::span<const Preset> presetTable() {
     static constexpr auto presets = std::to_array<Preset>({

@@ -17,4 +17,7 @@ struct Preset {
 
 std::span<const Preset> presetTable();
 
+// Nothing unless the plan has only verbs tests.
+const Inventory* nodeWithoutNeededRdma(const Plan& plan, const std::vector<Inventory>& nodes);
+
 } // namespace rdmascope

@@ -27,7 +27,7 @@ void addComparisonAnswer(Report& report) {
     block::Callout callout{markOf(comparison)};
     if (report.runs.size() > 1) callout.lead = {comparison.headline()};
     const auto shown = std::min(comparison.summary.size(), mostSentences);
-    if (comparison.pairings.size() <= mostSeriesInFull)
+    if (comparison.pairings.size() <= mostSeriesInFull && report.runs.size() <= 2)
         callout.lines.assign(comparison.summary.begin(),
                              comparison.summary.begin() + static_cast<std::ptrdiff_t>(shown));
     callout.lines.push_back(comparison.standing());
@@ -63,7 +63,8 @@ void addAnswer(Report& report) {
     if (alone) report.blocks.emplace_back(answerFor(report, *report.runs.front()));
     if (report.comparison) addComparisonAnswer(report);
     for (const auto& run : report.runs)
-        if (!alone && report.summaries.at(run.get()).result != RunResult::None)
+        if (const bool hasRoom = report.runs.size() == 2 || (!alone && run == report.runs.back());
+            hasRoom && report.summaries.at(run.get()).result != RunResult::None)
             report.blocks.emplace_back(answerFor(report, *run));
     for (const auto& line : split(report.sendersText, "\n"))
         report.blocks.emplace_back(block::Paragraph{line});

@@ -2,6 +2,7 @@
 #include "core/report/sections.h"
 
 #include "core/base/text.h"
+#include "core/transport/mpi/openmpi/mca.h"
 #include "core/transport/transport.h"
 
 #include <fmt/format.h>
@@ -15,24 +16,24 @@ void addLead(Report& report, std::string text) {
     report.blocks.emplace_back(block::Paragraph{std::move(text), block::Mark::Muted});
 }
 
-NamedTexts siteParametersOf(const Run& run) {
+const Inventory* mpiNodeOf(const Run& run) {
     const auto usesMpi = [](const Series& series) { return series.step.isOf(TransportId::Mpi); };
     const auto mpi = std::ranges::find_if(run.series, usesMpi);
     const auto* node = mpi == run.series.end() ? nullptr : run.inventory(mpi->step.from());
-    return node && node->mpi ? node->mpi->siteParameters : NamedTexts();
+    return node && node->mpi ? node : nullptr;
 }
 
-// With those of the site's MCA parameters that another run of the report did not have, so that the commands
-// differ as the runs did.
+// Where the site's MCA parameters differed between the report's runs, each command brings its own, and
+// ignores the files of the day.
 Settings withOwnSiteParameters(const Report& report, const Run& run, const Settings& settings) {
+    const auto* node = mpiNodeOf(run);
+    const auto hadOthers = [&](const auto& other) {
+        const auto* theirs = mpiNodeOf(*other);
+        return theirs && theirs->mpi->siteParameters != node->mpi->siteParameters;
+    };
+    if (!node || std::ranges::none_of(report.runs, hadOthers)) return settings;
     Settings site;
-    for (const auto& other : report.runs) {
-        const auto theirs = siteParametersOf(*other);
-        if (other->isImported()) continue;
-        for (const auto& [name, value] : siteParametersOf(run))
-            if (const auto found = theirs.find(name); found == theirs.end() || found->second != value)
-                static_cast<void>(site.set(key::mca, fmt::format("{}={}", name, value)));
-    }
+    for (const auto& entry : openmpi::siteAsItWas(*node)) static_cast<void>(site.set(key::mca, entry));
     return site.with(settings);
 }
 

@@ -3,6 +3,7 @@
 #include "core/analysis/coverage.h"
 #include "core/analysis/figures.h"
 #include "core/compare/statistics.h"
+#include "core/model/event.h"
 
 #include <fmt/format.h>
 
@@ -35,6 +36,10 @@ struct PairsOfNode {
     std::size_t received = 0;
     std::vector<const JudgedSeries*> bad;
 };
+
+bool isUnfinished(const Series& series) {
+    return series.status != Status::Complete && (!series.failure || series.failure == runStoppedFailure());
+}
 
 NodeFault faultOf(const JudgedSeries& judged, FaultKind ofBandwidth = FaultKind::Bandwidth) {
     const auto& series = *judged.series;
@@ -86,6 +91,7 @@ std::vector<JudgedSeries> judgeSeries(const Run& run, const std::vector<Matrix>&
     auto ids = seriesToJudge(run);
     for (const auto& [id, check] : marks)
         if (run.series[id].step.purpose == Purpose::MoreQps) ids.push_back(id);
+    if (wasCutOff(run)) std::erase_if(ids, [&](SeriesId id) { return isUnfinished(run.series[id]); });
     std::vector<JudgedSeries> all;
     for (const auto id : ids) {
         JudgedSeries judged{id, &run.series[id]};
@@ -123,6 +129,10 @@ public:
             if (failure.isOfNodeAccess())
                 blame(failure.node, Health::Unreachable,
                       {.kind = FaultKind::Unreachable, .text = failure.cause});
+        for (const auto id : seriesToJudge(run))
+            if (const auto& failure = run.series[id].failure; failure && failure->isOfNodeAccess())
+                blame(failure->node, Health::Unreachable,
+                      {.kind = FaultKind::Unreachable, .text = failure->cause});
         for (const auto& finding : diagnosis.findings)
             if (finding.id == RuleId::Unreachable && finding.isRootCause && finding.nodes.size() == 1)
                 blame(finding.nodes.front(), Health::Unreachable,
@@ -273,6 +283,12 @@ private:
 };
 
 } // namespace
+
+bool wasCutOff(const Run& run) {
+    const auto hasFailed = [](const Series& series) { return series.failure && !isUnfinished(series); };
+    return run.status == Status::Cancelled || (run.status == Status::Partial && run.failures.empty() &&
+                                               std::ranges::none_of(run.series, hasFailed));
+}
 
 std::vector<NodeMedians> nodeMediansOf(const Matrix& matrix) {
     std::vector<std::vector<double>> from(matrix.nodes.size()), to(matrix.nodes.size());

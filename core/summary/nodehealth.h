@@ -43,6 +43,9 @@ struct NodeMedians {
 };
 std::vector<NodeMedians> nodeMediansOf(const Matrix& matrix);
 
+// It was stopped or killed. What it had not yet measured says nothing of any node.
+bool wasCutOff(const Run& run);
+
 // In the plan's order. A series is judged by the pass marks on its figure if it has any, and else against the
 // other pairs. A bad series counts against the node that most of them have in common; where there is none,
 // against both ends.

@@ -73,6 +73,11 @@ Summary summaryOf(const Run& run, const Diagnosis& diagnosis, const std::vector<
                         std::ranges::any_of(run.series, [&](const Series& series) {
                             return series.step.ends.size() < summary.nodes.size();
                         });
+    summary.wasCutOff = wasCutOff(run);
+    if (summary.wasCutOff)
+        std::erase_if(summary.nodes, [](const NodeHealth& node) {
+            return !node.fault || node.fault->kind == NodeFault::Kind::NotMeasured;
+        });
     auto missed = std::ranges::find(checks, true, &RequirementCheck::fallsShort);
     if (missed == checks.end() || missed->met)
         missed = std::ranges::find(checks, false, &RequirementCheck::met);

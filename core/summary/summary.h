@@ -18,7 +18,8 @@ struct Summary {
     RunResult result = RunResult::None;
     Status status = Status::Running;
     bool isCluster = false;        // it measured many pairs, or was to
-    std::vector<NodeHealth> nodes; // none while it runs
+    std::vector<NodeHealth> nodes; // none while it runs, and only those with a fault if it was cut off
+    bool wasCutOff = false;
     std::vector<MarkTally> marks;
     std::optional<RequirementCheck> missedMark; // the first
     std::optional<Finding> mainFinding;         // the first warning or error

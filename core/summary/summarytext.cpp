@@ -76,6 +76,7 @@ Sentences clausesOn(const Nodes& nodes, RateUnit unit) {
 Sentences clusterSentences(const Summary& summary, RateUnit unit) {
     const auto good = summary.nodesThat(true).size();
     const auto all = formatCount(summary.nodes.size());
+    if (summary.nodes.empty()) return {};
     if (good == summary.nodes.size()) return {fmt::format("All {} nodes pass.", all)};
     Sentences clauses;
     for (const auto state : {Health::Slow, Health::Failed, Health::Unreachable}) {
@@ -84,6 +85,7 @@ Sentences clusterSentences(const Summary& summary, RateUnit unit) {
             if (node.state == state) nodes.push_back(&node);
         if (!nodes.empty()) std::ranges::move(clausesOn(nodes, unit), std::back_inserter(clauses));
     }
+    if (summary.wasCutOff) return {join(clauses, "; ") + "."};
     return {fmt::format("{} of {} nodes {}.", formatCount(good), all, good == 1 ? "passes" : "pass"),
             join(clauses, "; ") + "."};
 }
@@ -131,7 +133,8 @@ void tellPair(const Summary& summary, RateUnit unit, SummaryText& text) {
     const bool compares = !summary.changeAmongVariants.empty() || (figures && figures->load);
     if (!summary.changeAmongVariants.empty()) text.add(!hasTrouble, summary.changeAmongVariants);
     if (figures && figures->load) text.add(!hasTrouble, describe(*figures->load, unit));
-    if (figures) text.add(!hasTrouble && !compares, describe(*figures, unit));
+    if (figures && summary.changeAmongVariants.empty()) // or they would be one variant's, unnamed
+        text.add(!hasTrouble && !compares, describe(*figures, unit));
     if (finding && !hasError) text.add(!compares && !hasTrouble, finding->message);
     if (!finding && !hasTrouble && !compares && summary.hasPassedChecks && summary.status == Status::Complete)
         text.headline.emplace_back("No fault was found.");
@@ -147,8 +150,8 @@ SummaryText textOf(const Summary& summary, RateUnit unit) {
         tellCluster(summary, unit, text);
     else
         tellPair(summary, unit, text);
-    const bool failureIsTold =
-        summary.isCluster || (summary.mainFinding && summary.mainFinding->severity == Severity::Error);
+    const bool failureIsTold = (summary.isCluster && !summary.wasCutOff) ||
+                               (summary.mainFinding && summary.mainFinding->severity == Severity::Error);
     if (summary.status == Status::Partial && !failureIsTold)
         text.headline.insert(text.headline.begin(), "The run did not finish.");
     if (text.headline.empty())

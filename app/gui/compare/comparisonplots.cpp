@@ -36,10 +36,11 @@ std::vector<Trace> sideTraces(const std::vector<ComparedSide>& sides,
         runs.push_back({side.run, qt(side.name), static_cast<int>(place), series.at(place)});
     }
     auto traces = tracesOf(runs);
-    for (auto& trace : traces) // a variant's name is in its label already
-        if (const auto name = qt(describe(trace.series->step.variant));
-            trace.label.startsWith(name + " · ") && trace.label.endsWith(" · " + name))
-            trace.label.chop(name.size() + 3);
+    for (auto& trace : traces) // a variant's name, or "under load", is in its label already
+        for (const auto& side : sides)
+            if (const auto name = qt(side.name);
+                trace.label.startsWith(name + " · ") && trace.label.endsWith(" · " + name))
+                trace.label.chop(name.size() + 3);
     return traces;
 }
 

@@ -50,7 +50,8 @@ public:
         auto* words = new QVBoxLayout;
         words->setSpacing(2);
         words->addWidget(message);
-        if (!finding.evidence.empty()) words->addWidget(paragraph(qt(finding.evidence), TextRole::Muted));
+        if (!contains(finding.message, finding.evidence))
+            words->addWidget(paragraph(qt(finding.evidence), TextRole::Muted));
         if (!finding.remedy.empty()) words->addWidget(paragraph(inWindowWords(finding.remedy)));
         m_buttons->setSpacing(3);
         m_buttons->addWidget(plainLabel(qt(nameOf(finding.id)), TextRole::Muted), 0, Qt::AlignRight);

@@ -205,21 +205,24 @@ void RunsPanel::tickSelected() {
 
 void RunsPanel::askToDiscard() {
     std::vector<RunId> ids;
-    QStringList stored;
+    QStringList names; // of those that would be missed
+    bool trashes = false;
     for (const auto& index : m_table->selectionModel()->selectedRows()) {
         const auto& entry = m_filter->entryAt(index);
         if (entry.live) continue;
         ids.push_back(entry.id);
-        if (isKeptByLibrary(entry.stored.file)) stored << entry.name();
+        trashes |= isKeptByLibrary(entry.stored.file);
+        if (entry.stored.isOurs || isKeptByLibrary(entry.stored.file)) names << entry.name();
     }
-    if (stored.isEmpty()) return discard(ids);
-    const auto what =
-        stored.size() == 1 ? "“" + stored.front() + "”" : QString::number(stored.size()) + " runs";
-    auto* question = new QMessageBox(QMessageBox::NoIcon, "Move to the trash", {}, QMessageBox::Cancel, this);
+    if (names.isEmpty()) return discard(ids);
+    const auto what = names.size() == 1 ? "“" + names.front() + "”" : QString::number(names.size()) + " runs";
+    const QString verb = trashes ? "Move to the trash" : "Take out of the history";
+    auto* question = new QMessageBox(QMessageBox::NoIcon, verb, {}, QMessageBox::Cancel, this);
     question->setTextFormat(Qt::PlainText);
-    question->setText("Move " + what + " to the trash?");
+    question->setText(trashes ? "Move " + what + " to the trash?"
+                              : "Take " + what + " off the list and out of its trend? No file is deleted.");
     question->setAttribute(Qt::WA_DeleteOnClose);
-    auto* yes = question->addButton("Move to the trash", QMessageBox::AcceptRole);
+    auto* yes = question->addButton(verb, QMessageBox::AcceptRole);
     question->setDefaultButton(yes);
     connect(yes, &QPushButton::clicked, this, [this, ids] { discard(ids); });
     question->open();

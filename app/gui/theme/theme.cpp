@@ -58,7 +58,7 @@ QLabel[role="heading"] { color: @muted; font-weight: bold; }
 QLabel[role="title"] { font-size: 17px; font-weight: bold; }
 QLabel[role="set"] { color: @accent; }
 QLabel[role="error"] { color: @error; }
-QLineEdit[role="error"] { border: 1px solid @error; border-radius: 2px; }
+QLineEdit[role="error"] { color: @error; }
 )";
 
 const Colours*& coloursInUse() {

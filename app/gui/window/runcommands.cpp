@@ -156,6 +156,9 @@ void RunCommands::continuePreset() {
     if (known.size() < 2 && m_bench.nodes.count(NodeState::Failed) != 0) return; // the banner says why
     const auto plan = preset.apply(m_bench.draft.plan(), known);
     if (!plan) return m_banner.say(plan.error());
+    if (const auto* node = nodeWithoutNeededRdma(*plan, known))
+        return m_banner.say(Tone::Warning,
+                            "“" + qt(preset.title) + "” needs RDMA, and " + qt(node->node) + " has none.");
     // Another plan may have been loaded during the probe, and a preset may bring other nodes into use.
     m_bench.draft.rememberIfApproved();
     const bool staysApproved = m_bench.draft.approved() && nodesOf(*plan) == nodesOf(m_bench.draft.plan());

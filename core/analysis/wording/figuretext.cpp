@@ -59,7 +59,7 @@ std::string fewSamplesNote(std::optional<std::uint64_t> count) {
 
 std::string formatRatio(double ratio) {
     if (ratio < 0.1) return fmt::format("{:.4f}", ratio);
-    return fmt::format("{:.{}f}", ratio, ratio < 100 ? 2 : 0);
+    return fmt::format("{:.{}f}", ratio, ratio < 10 ? 2 : 0);
 }
 
 std::string formatMatrixValue(const Matrix& matrix, double value, RateUnit unit) {

@@ -97,10 +97,11 @@ std::string_view describeStatus(Status status) {
 }
 
 std::string describe(const LoadSummary& load, RateUnit unit) {
+    const double ratio = load.loaded.value / load.idle;
     return fmt::format(
-        "Under {}, {} takes {}{}, {:.1f}× the idle {}.{}",
+        "Under {}, {} takes {}{}, {:.{}f}× the idle {}.{}",
         load.load ? "a load of " + formatRate(*load.load, unit) : "load", describeSource(load.source),
-        formatTime(load.loaded.value), fewSamplesNote(load.loaded.fewSamples), load.loaded.value / load.idle,
+        formatTime(load.loaded.value), fewSamplesNote(load.loaded.fewSamples), ratio, ratio < 10 ? 1 : 0,
         formatTime(load.idle), load.loadedP99 ? " Its p99 is " + formatTime(*load.loadedP99) + "." : "");
 }
 
@@ -112,7 +113,8 @@ std::vector<std::string> notesOn(const LeadingFigures& figures, RateUnit unit) {
     if (const auto more = figures.bandwidth ? figures.bandwidth->withMoreQps : std::nullopt)
         notes.push_back(fmt::format("With {} queue pairs, bandwidth is {}.", more->queuePairs,
                                     formatRate(more->rate, unit)));
-    notes.push_back(sentenceOn(figures.path));
+    if (figures.bandwidth || figures.incast || figures.path != PathKind::VirtualInterface)
+        notes.push_back(sentenceOn(figures.path));
     return notes;
 }
 

@@ -100,6 +100,27 @@ TEST(Summary, AStoppedRunIsNotJudgedAndSaysSoFirst) {
     EXPECT_THAT(headlineOf(summaryOf(run)), StartsWith("The run was stopped."));
 }
 
+TEST(Summary, AStoppedOrKilledClusterRunCondemnsOnlyNodesThatShowedAFault) {
+    for (const auto status : {Status::Cancelled, Status::Partial}) {
+        auto run = withRetests(cluster("tcp.bw", 6, [](int, int to) { return to == 3 ? 1 : 95; }));
+        set(run.plan.settings, "require", "bw>90Gb/s");
+        run.status = status;
+        for (auto& one : run.series)
+            if (one.step.from() == "n6") one = {.step = one.step, .status = status};
+        const auto summary = summaryOf(run);
+        EXPECT_THAT(summary.nodesThat(false), ElementsAre("n3"));
+        EXPECT_THAT(summary.nodesThat(true), ElementsAre());
+        EXPECT_THAT(headlineOf(summary), testing::EndsWith(". n3 receives at 1.00 Gb/s."));
+    }
+}
+
+TEST(Summary, ANodeThatIsLostInMidRunIsUnreachable) {
+    auto run = cluster("tcp.bw", 4, [](int, int) { return 95; });
+    run.status = run.series.back().status = Status::Partial;
+    run.series.back().failure = Failure{FailureKind::NodeLost, "n4", "It fell silent."};
+    EXPECT_EQ(headlineOf(summaryOf(run)), "3 of 4 nodes pass. n4 is unreachable.");
+}
+
 TEST(Summary, ALongNodeListIsFoldedIntoRanges) {
     std::vector<std::string> names;
     for (int number = 1; number <= 42; ++number)

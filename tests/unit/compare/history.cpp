@@ -1,6 +1,9 @@
 // Steps in a series of runs.
 #include "core/history/steps.h"
 
+#include "core/history/baseline.h"
+#include "tests/unit/compare/simulation.h"
+
 #include <gtest/gtest.h>
 
 #include <random>
@@ -58,6 +61,15 @@ TEST(Steps, ASmallOneMustLastAndASpikeIsNone) {
     ASSERT_EQ(steps.size(), 1U);
     EXPECT_EQ(steps[0].first, 12U);
     EXPECT_DOUBLE_EQ(steps[0].after / steps[0].before, 0.85);
+}
+
+TEST(Steps, OneAfterOnlyTwoRunsIsPlacedWhereItHappened) {
+    EXPECT_EQ(findSteps({11.6, 11.2, 498, 904, 500, 907}, true).at(0).first, 2U);
+}
+
+TEST(Plans, ThatAreOnlySpeltDifferentlyAreTheSame) {
+    EXPECT_EQ(identityOf(planWith({"sizes=8,64K", "time=0.1s", "test=tcp.lat,tcp.bw"})),
+              identityOf(planWith({"sizes=65536,8", "time=100ms", "test=tcp.bw,tcp.lat", "cpu=near"})));
 }
 
 TEST(Steps, OneThatIsUndoneIsTwo) {

@@ -24,7 +24,8 @@ TEST(LargestChange, BetweenRunsALossComesBeforeALargerGainAndNamesItsLikelyCause
         return size.count == 8 ? 100 : size.count == 256 ? 1000 : 2000;
     });
     EXPECT_EQ(compare(sidesOf({&a, &b})).headline(),
-              "B is 2.0 times slower than A in tcp.lat at 4 KiB. Likely cause: cpu (near → far).");
+              "B is 2.0 times slower than A in tcp.lat at 4 KiB. Likely cause: cpu (near → far). "
+              "But B is 10 times faster than A in tcp.lat at 8 B.");
 }
 
 TEST(LargestChange, ALostNodeDoesNotHideALossThatWasMeasured) {
@@ -38,6 +39,19 @@ TEST(LargestChange, ALostNodeDoesNotHideALossThatWasMeasured) {
     EXPECT_THAT(compare(sidesOf({&a, &b})).headline(),
                 testing::AllOf(testing::StartsWith("B is partial"),
                                testing::HasSubstr("4.0 times slower than A in mpi.lat")));
+}
+
+TEST(LargestChange, IsNotBlamedOnLogging) {
+    const auto a = simulate(planWith({"test=mpi.lat"}), always(1000));
+    const auto b = simulate(
+        planWith({"test=mpi.lat", "mca=btl_base_verbose=1", "mca=btl_tcp_eager_limit=1024"}), always(3000));
+    EXPECT_EQ(compare(sidesOf({&a, &b})).likelyCause,
+              "Likely cause: mca btl_tcp_eager_limit (default → 1024).");
+}
+
+TEST(Tolerance, OfAHundredPercentStillCountsAManifoldFall) {
+    const auto a = simulate(planWith({}), always(40000)), b = simulate(planWith({}), always(1000));
+    EXPECT_TRUE(compare(sidesOf({&a, &b}), 1).any(Verdict::Better));
 }
 
 TEST(Tolerance, IsTheLeastChangeThatCounts) {
