@@ -188,7 +188,7 @@ std::string runText(const Run& run, const RunTextOptions& options) {
         parts.front().insert(leads ? 0 : parts.front().size(), wrapped(baseline->sentence));
     }
     if (!details.empty()) parts.front() += wrapped(details);
-    if (summary.isCluster) parts.push_back(nodesText(summary, options));
+    if (summary.isCluster && !summary.nodes.empty()) parts.push_back(nodesText(summary, options));
     parts.push_back(marksText(checks, summary, options.everySeries));
     parts.push_back(findingsText(diagnosis.findings, headline + details));
     std::ranges::move(figuresTexts(run, matrices, options), std::back_inserter(parts));
