@@ -1,1 +1,1 @@
-rdmascope_library(measure wire Threads::Threads)
+rdmascope_library(measure probe wire Threads::Threads)

@@ -16,6 +16,7 @@ public:
     Tick now() const { return m_counter ? readCounter() : readKernel(); }
 
     Nanoseconds time(Tick ticks) const { return m_tick * static_cast<double>(ticks); }
+    Tick ticks(Nanoseconds span) const { return static_cast<Tick>(span / m_tick); }
     Nanoseconds since(Tick start) const { return time(now() - start); }
     bool usesCounter() const { return m_counter; }
     Nanoseconds readCost() const;

@@ -18,9 +18,9 @@ using CpuMask = std::array<cpu_set_t, 8>; // the kernel refuses a mask shorter t
 
 } // namespace
 
-std::vector<int> affinity() {
+std::vector<int> affinity(int process) {
     CpuMask mask{};
-    sched_getaffinity(0, sizeof mask, mask.data());
+    sched_getaffinity(process, sizeof mask, mask.data());
     std::vector<int> cpus;
     for (int cpu = 0; cpu < static_cast<int>(sizeof mask) * 8; ++cpu)
         if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);

@@ -10,7 +10,7 @@
 namespace rdmascope {
 
 // Of the calling thread.
-std::vector<int> affinity();
+std::vector<int> affinity(int process = 0); // or of that process
 bool setAffinity(const std::vector<int>& cpus);
 void pinTo(int cpu);
 

@@ -1,6 +1,5 @@
 #include "agents/measure/sweep.h"
 
-#include "agents/measure/frequency.h"
 #include "agents/measure/placement.h"
 #include "agents/measure/stalltimer.h"
 #include "agents/measure/stopwatch.h"
@@ -9,7 +8,6 @@
 
 #include <algorithm>
 #include <random>
-#include <thread>
 #include <utility>
 
 namespace rdmascope {
@@ -23,9 +21,6 @@ constexpr Seconds longestCountedVisit{2}; // with --iters, so that results keep 
 constexpr Seconds countedWarmUp{0.002};
 constexpr Seconds mostInFlight{0.25};
 constexpr Seconds shortestLossWait{0.25};
-constexpr Seconds reportInterval{0.2};
-constexpr Seconds shortestSoak{5};
-constexpr Seconds stopInterval{0.05};
 
 struct SizeState {
     Bytes bytes;
@@ -69,8 +64,12 @@ public:
     // Adds to the visit batch by batch, so that it keeps what came before a failure.
     void measure(Visit& visit, SizeState& size, Seconds slice) {
         if (m_roundSpec.incast) m_listener.incastStarts();
-        if (m_workload.isLatency())
+        if (m_workload.probeInterval)
+            visitWithProbes(visit, size, slice);
+        else if (m_workload.isLatency())
             visitLatency(visit, size, slice);
+        else if (m_roundSpec.pace)
+            sendPaced(visit, size, slice);
         else if (m_roundSpec.incast)
             sendAsIncast(visit, size);
         else
@@ -118,6 +117,7 @@ private:
             const auto left = std::max(warmUpTime * 1.1 - discarded.elapsed, Seconds(0));
             count = std::min(count * 2, countIn(left, size.pace, 4, mostTripsInBatch));
         }
+        if (auto* stopwatch = m_exchange.stopwatch()) stopwatch->slowest().take();
         return discarded.lost;
     }
 
@@ -146,6 +146,50 @@ private:
             const auto count = batchOf(slice - visit.elapsed - size.pace * static_cast<double>(warmUp));
             addTrips(visit, size, std::exchange(warmUp, 0), count);
         } while (visit.elapsed < slice * 0.9 && !m_listener.stopWanted());
+    }
+
+    Batch sendProbes(const SizeState& size, const Schedule& schedule) {
+        return m_exchange.probe(requestFor(size, schedule.count), schedule);
+    }
+
+    // Queues drain between batches, so these are long.
+    void visitWithProbes(Visit& visit, SizeState& size, Seconds slice) {
+        constexpr Seconds longestBatch{1};
+        const auto interval = *m_workload.probeInterval;
+        while (size.pace == Seconds(0)) {
+            constexpr std::uint64_t warmUp = 4;
+            const auto batch = sendProbes(size, {std::min(interval, Seconds(1e-3)), warmUp, warmUp});
+            if (!batch.samples.empty()) size.pace = Nanoseconds(std::ranges::min(batch.samples)) / 1000;
+            m_exchange.stopwatch()->slowest().take();
+        }
+        auto wanted =
+            m_roundSpec.iterations ? std::min(size.left, share()) : countIn(slice, interval, 1, UINT32_MAX);
+        while (wanted > 0 && !m_listener.stopWanted()) {
+            const auto count = std::min(wanted, countIn(longestBatch, interval, 1, mostTripsInBatch / 2));
+            const auto batch =
+                sendProbes(size, {interval, count, m_roundSpec.iterations ? size.left : mostTripsInBatch});
+            const auto answers = batch.samples.size();
+            visit.latency.merge(Histogram::of(batch.samples));
+            visit.messages += answers;
+            visit.lost += batch.lost;
+            visit.elapsed += batch.elapsed;
+            if (m_roundSpec.iterations) size.left -= answers;
+            wanted -= std::min(wanted, m_roundSpec.iterations ? answers : std::max(count, answers));
+            if (visit.elapsed >= (m_roundSpec.iterations ? longestCountedVisit : slice)) break;
+        }
+    }
+
+    // All of the time counts, since the pacer makes up for the gaps between batches.
+    void sendPaced(Visit& visit, SizeState& size, Seconds slice) {
+        constexpr Seconds firstBatch{0.1}, shortestBatch{0.5};
+        const auto interval =
+            Seconds(static_cast<double>(size.bytes.count) / m_roundSpec.pace->bytesPerSecond);
+        const auto time = m_lastPaced ? std::clamp(slice, shortestBatch, 2 * shortestBatch) : firstBatch;
+        const auto start = m_lastPaced.value_or(m_clock.now());
+        if (!m_lastPaced) size.pace = interval;
+        addStream(visit, stream(size, countIn(time, std::max(interval, size.pace), 2, 1U << 30U)));
+        m_lastPaced = m_clock.now();
+        visit.elapsed = m_clock.time(*m_lastPaced - start);
     }
 
     // Smaller than the workload's where the path is so slow that a whole one would take too long.
@@ -234,6 +278,7 @@ private:
     Window m_window;
     Seconds m_roundTrip = Seconds::max();
     std::optional<SizeState> m_previous;
+    std::optional<Tick> m_lastPaced;
 };
 
 std::vector<SizeState> sizesToMeasure(const Measure& task) {
@@ -248,32 +293,24 @@ std::vector<SizeState> sizesToMeasure(const Measure& task) {
     return sizes;
 }
 
-Finished lead(const Measure& task, Exchange& exchange, const Clock& clock, Channel& channel) {
-    // On a machine with no CPU to spare, a pause lets the report travel on this one between two visits.
-    // A soak test must have no gaps, and a single visit has no next one to disturb.
-    const bool pauses =
-        task.workload.sizes.size() > 1 || (task.roundSpec.passes > 1 && task.roundSpec.budget < shortestSoak);
-    std::optional<Tick> lastReport;
-    FrequencyWatch frequency(exchange.spins());
-    const auto visited = [&](Visit visit) {
-        frequency.visited(visit.at);
-        channel.queue(Measured{std::move(visit)});
-        if (lastReport && clock.since(*lastReport) < reportInterval) return;
-        channel.flush();
-        if (pauses) std::this_thread::sleep_for(std::chrono::milliseconds(2));
-        lastReport = clock.now();
-    };
-    bool stopped = false;
-    auto lastAsked = clock.now();
-    const auto stopWanted = [&] {
-        if (stopped || clock.since(lastAsked) < stopInterval) return stopped;
-        lastAsked = clock.now();
-        stopped = channel.hasMessage();
-        if (stopped) channel.expect<Stop>();
-        return stopped;
-    };
-    sweep(task, exchange, clock, {visited, stopWanted, [&] { channel.send(Started{}); }});
-    return {frequency.early(), frequency.now()};
+// The slowest few, and any others that are stalls.
+std::vector<SlowTrip> takeSlowest(Exchange& exchange, const Visit& visit, const Clock& clock, Tick start) {
+    constexpr std::size_t alwaysKept = 3;
+    auto* stopwatch = exchange.stopwatch();
+    if (!stopwatch || visit.latency.count == 0) return {};
+    const Nanoseconds stall = std::max<Nanoseconds>(visit.latency.quantile(0.5) * stallFactor, shortestStall);
+    std::vector<SlowTrip> kept;
+    for (const auto& trip : stopwatch->slowest().take()) {
+        if (kept.size() >= alwaysKept && stopwatch->latencyOf(trip.silence) < stall) break;
+        Outlier outlier{.at = clock.time(trip.start - start),
+                        .bytes = visit.bytes,
+                        .latency = stopwatch->latencyOf(trip.took),
+                        .blocked = stopwatch->idleMeter().waiting() == Waiting::Blocks};
+        if (trip.heldUp) outlier.firstHeldUp = clock.time(*trip.heldUp);
+        kept.push_back({trip.number, outlier});
+    }
+    std::ranges::sort(kept, {}, [](const SlowTrip& trip) { return trip.outlier.at; });
+    return kept;
 }
 
 } // namespace
@@ -308,7 +345,10 @@ void sweep(const Measure& task, Exchange& exchange, const Clock& clock, const Sw
     std::optional<Visit> visit; // in progress, or the last one
     const auto report = [&] {
         visit->at = clock.since(start);
-        if (visit->messages != 0) listener.visited(std::exchange(*visit, {.bytes = visit->bytes}));
+        visit->clockTime = std::chrono::system_clock::now().time_since_epoch();
+        if (visit->messages == 0) return;
+        auto slowest = takeSlowest(exchange, *visit, clock, start);
+        listener.visited({std::exchange(*visit, {.bytes = visit->bytes}), std::move(slowest)});
     };
     try {
         Sweeper sweeper(task, exchange, clock, listener);
@@ -338,18 +378,6 @@ void sweep(const Measure& task, Exchange& exchange, const Clock& clock, const Sw
         report();
         throw Error(withSizeInProgress(error.failure(), task.workload, visit->bytes));
     }
-}
-
-void leadOrFollow(const Measure& task, bool leads, Exchange& exchange, const Clock& clock, Channel& channel,
-                  Granted granted) {
-    granted.others["clock"] = clock.usesCounter() ? "cycle counter" : "clock_gettime";
-    std::erase_if(granted.others, [](const auto& entry) { return entry.second.empty(); });
-    channel.send(Connected{.pid = getpid(), .process = processFacts(), .granted = std::move(granted)});
-    channel.expect<Go>();
-    if (leads) return channel.send(lead(task, exchange, clock, channel));
-    channel.send(Started{});
-    exchange.follow();
-    channel.send(Finished{});
 }
 
 } // namespace rdmascope

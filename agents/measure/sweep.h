@@ -10,7 +10,7 @@
 namespace rdmascope {
 
 struct SweepListener {
-    std::function<void(Visit)> visited;
+    std::function<void(Measured)> visited;
     std::function<bool()> stopWanted = [] { return false; }; // asked between batches
     std::function<void()> incastStarts = [] {};
 };

@@ -6,7 +6,9 @@ MpiExchange::MpiExchange(const Rank& rank)
     : m_rank(rank),
       m_test(rank.task.workload.spec()),
       m_end(rank.task.ownEnd()),
-      m_stopwatch(rank.clock, rank.task.workload.definition) {}
+      m_idle(rank.clock, Waiting::Blocks),
+      m_stopwatch(rank.clock, rank.task.workload.definition, m_idle),
+      m_pauses(rank.clock, m_idle) {}
 
 // Every rank has answered before rank 0 goes on. A barrier would let it go first.
 void MpiExchange::share(BatchRequest& request) const {
@@ -26,11 +28,15 @@ void MpiExchange::ping() {
     share(nothing);
 }
 
-Batch MpiExchange::lead(const BatchRequest& request) {
+void MpiExchange::announce(const BatchRequest& request) {
     watch(request);
     auto shared = request;
     m_requestedAt = m_rank.clock.now();
     share(shared);
+}
+
+Batch MpiExchange::lead(const BatchRequest& request) {
+    announce(request);
     return play(request);
 }
 

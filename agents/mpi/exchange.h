@@ -1,6 +1,7 @@
 // What all MPI tests share: rank 0 broadcasts each request, and every rank then plays its part in it.
 #pragma once
 
+#include "agents/measure/pauselog.h"
 #include "agents/measure/placement.h"
 #include "agents/measure/stopwatch.h"
 #include "agents/mpi/watchdog.h"
@@ -28,6 +29,9 @@ public:
     Batch lead(const BatchRequest& request) override;
     void dismiss() override;
     void follow() override;
+    Stopwatch* stopwatch() override { return isPingPong() && m_rank.number == 0 ? &m_stopwatch : nullptr; }
+    PauseLog* pauseLog() override { return isPingPong() && isWatched() ? &m_pauses : nullptr; }
+    bool isWatched() const override { return !m_test.isCollective() && m_rank.peer() == 0; }
 
     virtual void addGranted(Granted&) const {}
 
@@ -47,7 +51,11 @@ protected:
                 watchdog.progressed();
                 return true;
             }));
-        for (auto left = request.warmUp + request.count; left > 0; --left) trip();
+        m_pauses.startBatch();
+        for (auto left = request.warmUp + request.count; left > 0; --left) {
+            trip();
+            m_pauses.answered();
+        }
         return gatherSamples(request, {});
     }
 
@@ -62,12 +70,17 @@ protected:
         return gatherTimes(request, m_rank.clock.since(start));
     }
 
+    void announce(const BatchRequest& request); // rank 0's
+
     Rank m_rank;
     const TestSpec& m_test;
     const WorkloadEnd& m_end;
+    IdleMeter m_idle;
     Stopwatch m_stopwatch;
+    PauseLog m_pauses;
 
 private:
+    bool isPingPong() const { return m_test.metric == Metric::Latency && !m_test.isCollective(); }
     Batch gatherSamples(const BatchRequest& request, std::span<const std::uint64_t> own);
     Batch gatherTimes(const BatchRequest& request, Seconds own);
     void share(BatchRequest& request) const;

@@ -3,6 +3,7 @@
 #include "agents/probe/probe.h"
 
 #include "core/base/text.h"
+#include "core/model/counternames.h"
 
 #include <array>
 
@@ -40,6 +41,23 @@ std::vector<sysfs::Path> counterFiles(const sysfs::Path& port) {
         for (const auto& name : sysfs::names(port / kind))
             if (name != "lifespan") files.push_back(port / kind / name); // how long values are cached
     return files;
+}
+
+CounterValues readLossAndPauseCounters(const PortId& port, const std::string& interface) {
+    CounterValues values;
+    if (!port.device.empty())
+        for (const auto& file :
+             counterFiles("/sys/class/infiniband/" + port.device + "/ports/" + std::to_string(port.number)))
+            if (countsLoss(file.filename().string()))
+                storeCounter(values, file.filename(), sysfs::text(file));
+    if (interface.empty()) return values;
+    const auto folder = sysfs::Path("/sys/class/net") / interface;
+    if (mayCarryRoce(folder)) values.merge(pauseCountsOf(interface));
+    for (const auto& entry : sysfs::names(folder))
+        if (constexpr std::string_view lower = "lower_"; entry.starts_with(lower))
+            for (const auto& [name, count] : readLossAndPauseCounters({}, entry.substr(lower.size())))
+                values[name] += count;
+    return values;
 }
 
 Counters readCounters(const std::filesystem::path& root) {

@@ -19,4 +19,8 @@ std::map<std::string, std::string> findReferencePrograms(std::string_view search
 // The present value of every RDMA port's and network interface's counters.
 Counters readCounters(const std::filesystem::path& root = "/");
 
+// Only those that count lost packets on the RDMA port, and pauses on the interface or the links under it.
+// Either may be empty.
+CounterValues readLossAndPauseCounters(const PortId& port, const std::string& interface);
+
 } // namespace rdmascope

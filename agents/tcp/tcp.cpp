@@ -1,5 +1,7 @@
 #include "agents/tcp/tcp.h"
 
+#include "agents/measure/pacer.h"
+#include "agents/measure/pauselog.h"
 #include "agents/measure/payload.h"
 #include "agents/measure/placement.h"
 #include "agents/measure/stalltimer.h"
@@ -11,6 +13,7 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace rdmascope {
 namespace {
@@ -25,10 +28,15 @@ public:
           m_clock(clock),
           m_metric(task.workload.spec().metric),
           m_verifies(parameters.verifies),
+          m_leads(task.end == 0),
           // A stream is faster when its reader sleeps: polling takes the socket's lock from the kernel.
           m_sleeps(task.ownEnd().wait == WaitMode::Events || m_metric != Metric::Latency),
           m_stallTimer(clock, task.end == 0 ? task.workload.timeout : endless, m_sleeps),
-          m_stopwatch(clock, task.workload.definition),
+          m_hasProbes(task.workload.probeInterval.has_value()),
+          m_idle(clock, m_sleeps ? Waiting::Sleeps : Waiting::Polls),
+          m_stopwatch(clock, task.workload.definition, m_idle),
+          m_pauses(clock, m_idle),
+          m_pacer(clock, task),
           m_outgoing(task.workload.sizes.back().count, task.ownEnd().buffers),
           m_incoming(
               std::max(task.workload.sizes.back().count, m_metric == Metric::Latency ? 0 : leastReadSize),
@@ -59,6 +67,23 @@ public:
         return {.elapsed = m_clock.since(start), .arrived = request.count * (twoWay ? 2 : 1)};
     }
 
+    // A message that begins with a zero ends the batch, and is not answered.
+    Batch probe(const BatchRequest& request, const Schedule& schedule) override {
+        tell(request);
+        const auto outgoing = m_outgoing.bytes().first(request.bytes.count);
+        outgoing.front() = std::byte{1};
+        const auto batch = m_stopwatch.timeProbes(
+            schedule, ProbeLink{*this, outgoing, m_incoming.bytes().first(outgoing.size())});
+        outgoing.front() = std::byte{0};
+        sendAll(outgoing);
+        return batch;
+    }
+
+    Stopwatch* stopwatch() override {
+        return m_metric == Metric::Latency && m_leads ? &m_stopwatch : nullptr;
+    }
+    PauseLog* pauseLog() override { return m_metric == Metric::Latency && !m_leads ? &m_pauses : nullptr; }
+
     void dismiss() override { tell(BatchRequest{}); }
     bool spins() const override { return !m_sleeps; }
 
@@ -77,15 +102,43 @@ public:
     }
 
 private:
+    struct ProbeLink {
+        TcpExchange& exchange;
+        std::span<const std::byte> outgoing;
+        std::span<std::byte> incoming;
+        // The kernel takes probes long after the peer has gone, so only answers are progress.
+        StallTimer stallTimer = exchange.m_stallTimer;
+        std::size_t sent = 0; // of the probe that is leaving
+        std::size_t received = 0;
+
+        bool trySend() {
+            sent += exchange.trySend(outgoing.subspan(sent));
+            return sent == outgoing.size() && std::exchange(sent, 0) != 0;
+        }
+        std::uint32_t tryReceive() {
+            const auto count = exchange.tryReceive(incoming.subspan(received));
+            if (count != 0) stallTimer.progressed();
+            received += count;
+            return received == incoming.size() && std::exchange(received, 0) != 0 ? 1 : 0;
+        }
+        bool givesUp(bool awaits) {
+            if (awaits && stallTimer.due()) stallTimer.check();
+            return false;
+        }
+    };
+
     void tell(const BatchRequest& request) { sendAll(std::as_bytes(std::span(&request, 1))); }
     void awaitAcknowledgement() { receiveAll(m_incoming.bytes().first(1)); }
 
     void echo(const BatchRequest& request) {
         const auto outgoing = m_outgoing.bytes().first(request.bytes.count);
         const auto incoming = m_incoming.bytes().first(request.bytes.count);
-        for (auto left = request.warmUp + request.count; left > 0; --left) {
+        m_pauses.startBatch();
+        for (auto left = m_hasProbes ? UINT64_MAX : request.warmUp + request.count; left > 0; --left) {
             receiveMessage(incoming);
+            if (m_hasProbes && incoming.front() == std::byte{0}) return;
             sendMessage(outgoing);
+            m_pauses.answered();
         }
     }
 
@@ -100,6 +153,7 @@ private:
             std::size_t sent = 0, received = 0;
             if (toSend > 0) {
                 if (unsent.empty()) {
+                    m_pacer.await(1);
                     if (m_verifies) fillPayload(outgoing, m_sent++);
                     unsent = outgoing;
                 }
@@ -175,6 +229,7 @@ private:
     void idle(short events) {
         pollfd waiting{m_socket.get(), events, 0};
         if (m_sleeps && poll(&waiting, 1, 50) > 0) return;
+        m_idle.polled();
         if (m_stallTimer.due()) m_stallTimer.check();
     }
 
@@ -182,9 +237,14 @@ private:
     const Clock& m_clock;
     Metric m_metric;
     bool m_verifies;
+    bool m_leads;
     bool m_sleeps;
     StallTimer m_stallTimer;
+    bool m_hasProbes;
+    IdleMeter m_idle;
     Stopwatch m_stopwatch;
+    PauseLog m_pauses;
+    Pacer m_pacer;
     Buffer m_outgoing;
     Buffer m_incoming;
     std::uint32_t m_sent = 0;

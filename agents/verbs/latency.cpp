@@ -23,7 +23,9 @@ LatencyLoop::LatencyLoop(Endpoint& endpoint, Control& control, const Clock& cloc
     : m_endpoint(endpoint),
       m_options(endpoint.options),
       m_control(control),
-      m_stopwatch(clock, definition),
+      m_idle(clock, m_options.sleeps ? Waiting::Sleeps : Waiting::Polls),
+      m_stopwatch(clock, definition, m_idle),
+      m_pauses(clock, m_idle),
       m_arrival(arrivalOf(m_options)),
       m_sender(endpoint.dataSenders.front()) {}
 
@@ -60,8 +62,11 @@ inline void LatencyLoop::catchUp() {
     for (; m_receivesOwed > 0; --m_receivesOwed) m_endpoint.postReceive(0);
     if (m_posted - m_completed < 2 * signalEvery) return;
     reapSends();
-    for (auto stallTimer = m_control.stallTimer(); m_posted - m_completed == m_options.sendDepth; reapSends())
+    for (auto stallTimer = m_control.stallTimer(); m_posted - m_completed == m_options.sendDepth;
+         reapSends()) {
+        m_idle.polled();
         if (stallTimer.due()) stallTimer.check();
+    }
 }
 
 template <LatencyLoop::Arrival By>
@@ -90,6 +95,7 @@ Batch LatencyLoop::pingPong(const BatchRequest& request) {
         // The answer to a trip that was given up is passed over.
         for (std::optional<Seconds> sent; !arrived<By>() || (By == Arrival::Number && m_heard != m_number);) {
             if (m_options.sleeps) m_endpoint.sleep();
+            m_idle.polled();
             if (!stallTimer.due()) continue;
             reapSends();
             const auto waited = stallTimer.check();
@@ -110,9 +116,11 @@ Batch LatencyLoop::pingPong(const BatchRequest& request) {
 template <LatencyLoop::Arrival By>
 BatchRequest LatencyLoop::echo() {
     auto stallTimer = m_control.stallTimer();
+    m_pauses.startBatch();
     for (++m_number;; ++m_number) {
         while (!arrived<By>()) {
             if (m_options.sleeps) m_endpoint.sleep();
+            m_idle.polled();
             if (!stallTimer.due()) continue;
             reapSends();
             if (const auto message = m_control.poll()) {
@@ -127,6 +135,7 @@ BatchRequest LatencyLoop::echo() {
             checkPayload(m_incoming, m_number);
         send();
         catchUp();
+        m_pauses.answered(m_number);
     }
 }
 
@@ -155,6 +164,7 @@ Batch LatencyLoop::fetch(const BatchRequest& request) {
         m_endpoint.post(m_sender, m_workRequest);
         for (ibv_wc completion; m_endpoint.poll(m_endpoint.sendQueue, {&completion, 1}).empty();) {
             if (m_options.sleeps) m_endpoint.sleep();
+            m_idle.polled();
             if (stallTimer.due()) stallTimer.check();
         }
         stallTimer.progressed();
@@ -165,12 +175,65 @@ Batch LatencyLoop::fetch(const BatchRequest& request) {
     })};
 }
 
-// The follower answers for as long as it is pinged, so only a change of size needs announcing.
-Batch LatencyLoop::lead(const BatchRequest& request) {
-    if (request.bytes.count != m_outgoing.size()) {
-        prepare(request.bytes);
-        m_control.announce(request);
+// No more probes are on their way than the follower has receives.
+template <LatencyLoop::Arrival By>
+struct LatencyLoop::ProbeLink {
+    LatencyLoop& loop;
+    Seconds lossAfter;
+    StallTimer stallTimer = loop.m_control.stallTimer();
+    std::uint32_t settled = loop.m_number;
+    std::optional<Seconds> quietSince{};
+
+    bool trySend() {
+        if (loop.m_posted - loop.m_completed >= 2 * signalEvery) loop.reapSends();
+        const auto room =
+            std::min(loop.m_endpoint.peer.receiveDepth, loop.m_options.sendDepth) - 2 * signalEvery;
+        if (loop.m_number - settled >= room || loop.m_posted - loop.m_completed == loop.m_options.sendDepth)
+            return false;
+        ++loop.m_number;
+        loop.send();
+        return true;
     }
+
+    std::uint32_t tryReceive() {
+        for (; loop.m_receivesOwed > 0; --loop.m_receivesOwed) loop.m_endpoint.postReceive(0);
+        if (!loop.arrived<By>()) return 0;
+        stallTimer.progressed();
+        quietSince.reset();
+        const std::uint32_t count = By == Arrival::Number ? loop.m_heard - settled : 1;
+        if (count > loop.m_number - settled) return 0; // the answer to one that was given up
+        settled += count;
+        return count;
+    }
+
+    bool givesUp(bool awaits) {
+        if (!awaits || !stallTimer.due()) return false;
+        loop.reapSends();
+        const auto waited = stallTimer.check();
+        quietSince = std::min(quietSince.value_or(waited), waited);
+        if (loop.m_options.type == IBV_QPT_RC || waited - *quietSince < lossAfter) return false;
+        settled = loop.m_number;
+        quietSince.reset();
+        return true;
+    }
+};
+
+// The follower answers for as long as it is pinged, so only a change of size needs announcing.
+void LatencyLoop::announceSize(const BatchRequest& request) {
+    if (request.bytes.count == m_outgoing.size()) return;
+    prepare(request.bytes);
+    m_control.announce(request);
+}
+
+Batch LatencyLoop::probe(const BatchRequest& request, const Schedule& schedule) {
+    announceSize(request);
+    if (m_arrival == Arrival::Number)
+        return m_stopwatch.timeProbes(schedule, ProbeLink<Arrival::Number>{*this, request.lossAfter});
+    return m_stopwatch.timeProbes(schedule, ProbeLink<Arrival::Completion>{*this, request.lossAfter});
+}
+
+Batch LatencyLoop::lead(const BatchRequest& request) {
+    announceSize(request);
     if (m_options.fetches) return fetch(request);
     if (m_arrival == Arrival::LastByte) return pingPong<Arrival::LastByte>(request);
     return m_arrival == Arrival::Number ? pingPong<Arrival::Number>(request)

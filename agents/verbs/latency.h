@@ -1,6 +1,7 @@
 // The latency loops: a ping-pong of sends or writes, or one read or atomic at a time.
 #pragma once
 
+#include "agents/measure/pauselog.h"
 #include "agents/measure/stopwatch.h"
 #include "agents/verbs/control.h"
 
@@ -8,18 +9,25 @@ namespace rdmascope {
 
 class LatencyLoop {
 public:
+    enum class Arrival { Completion, Number, LastByte };
+
     LatencyLoop(Endpoint& endpoint, Control& control, const Clock& clock, Definition definition);
 
     Batch lead(const BatchRequest& request);
+    Batch probe(const BatchRequest& request, const Schedule& schedule);
+    Stopwatch& stopwatch() { return m_stopwatch; }
+    PauseLog& pauseLog() { return m_pauses; }
 
     // Says that it is ready, plays its part, and returns the next request.
     BatchRequest follow(const BatchRequest& request);
 
 private:
-    enum class Arrival { Completion, Number, LastByte };
+    template <Arrival By>
+    struct ProbeLink;
 
     static Arrival arrivalOf(const VerbsOptions& options);
     void prepare(Bytes bytes);
+    void announceSize(const BatchRequest& request);
     void send();
     void reapSends();
     void catchUp();
@@ -34,7 +42,9 @@ private:
     Endpoint& m_endpoint;
     const VerbsOptions& m_options;
     Control& m_control;
+    IdleMeter m_idle;
     Stopwatch m_stopwatch;
+    PauseLog m_pauses;
     Arrival m_arrival;
     SendQueue m_sender;
     ibv_sge m_segment{};

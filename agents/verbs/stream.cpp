@@ -6,8 +6,8 @@
 
 namespace rdmascope {
 
-StreamSender::StreamSender(Endpoint& endpoint)
-    : m_endpoint(endpoint), m_options(endpoint.options), m_lanes(m_options.queuePairs) {}
+StreamSender::StreamSender(Endpoint& endpoint, const Pacer& pacer)
+    : m_endpoint(endpoint), m_options(endpoint.options), m_pacer(pacer), m_lanes(m_options.queuePairs) {}
 
 void StreamSender::start(const BatchRequest& request, std::uint32_t firstNumber) {
     m_bytes = request.bytes;
@@ -88,6 +88,7 @@ void StreamSender::post() {
             const auto count = std::min(m_postList, lane.left);
             if (count == 0 || lane.posted - lane.completed + count > m_window) continue;
             if (m_options.usesCredits && m_posted - m_settled + count > m_credits) return;
+            m_pacer.await(count);
             postTo(index, count);
             any = true;
         }
@@ -163,12 +164,12 @@ void StreamReceiver::flushCredits() {
     if (std::exchange(m_told, m_credit.arrived) != m_credit.arrived) m_control.send(m_credit);
 }
 
-StreamLoop::StreamLoop(Endpoint& endpoint, Control& control, const Clock& clock)
+StreamLoop::StreamLoop(Endpoint& endpoint, Control& control, const Clock& clock, const Pacer& pacer)
     : m_endpoint(endpoint),
       m_options(endpoint.options),
       m_control(control),
       m_clock(clock),
-      m_sender(endpoint),
+      m_sender(endpoint, pacer),
       m_receiver(endpoint, control) {}
 
 void StreamLoop::start(const BatchRequest& request) {

@@ -3,6 +3,7 @@
 // completions.
 #pragma once
 
+#include "agents/measure/pacer.h"
 #include "agents/verbs/control.h"
 
 namespace rdmascope {
@@ -10,7 +11,7 @@ namespace rdmascope {
 // Keeps each queue pair's window full.
 class StreamSender {
 public:
-    explicit StreamSender(Endpoint& endpoint);
+    StreamSender(Endpoint& endpoint, const Pacer& pacer);
 
     void start(const BatchRequest& request, std::uint32_t firstNumber);
     void post();
@@ -38,6 +39,7 @@ private:
 
     Endpoint& m_endpoint;
     const VerbsOptions& m_options;
+    Pacer m_pacer;
     std::vector<Lane> m_lanes;
     Bytes m_bytes;
     unsigned m_flags = 0;
@@ -76,7 +78,7 @@ private:
 
 class StreamLoop {
 public:
-    StreamLoop(Endpoint& endpoint, Control& control, const Clock& clock);
+    StreamLoop(Endpoint& endpoint, Control& control, const Clock& clock, const Pacer& pacer);
 
     Batch lead(const BatchRequest& request);
 

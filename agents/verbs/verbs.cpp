@@ -36,10 +36,29 @@ public:
         }
     }
 
-private:
+protected:
     Control& m_control;
     Loop& m_loop;
     bool m_sleeps;
+};
+
+class LatencyExchange : public VerbsExchange<LatencyLoop> {
+public:
+    LatencyExchange(Control& control, LatencyLoop& loop, const VerbsOptions& options, bool leads)
+        : VerbsExchange(control, loop, options.sleeps),
+          m_leads(leads),
+          m_answers(!leads && !options.fetches) {}
+
+    Batch probe(const BatchRequest& request, const Schedule& schedule) override {
+        m_control.expect(request);
+        return m_loop.probe(request, schedule);
+    }
+    Stopwatch* stopwatch() override { return m_leads ? &m_loop.stopwatch() : nullptr; }
+    PauseLog* pauseLog() override { return m_answers ? &m_loop.pauseLog() : nullptr; }
+
+private:
+    bool m_leads;
+    bool m_answers;
 };
 
 } // namespace
@@ -54,14 +73,16 @@ void measureEnd(const VerbsParameters& parameters, const Measure& task, Channel&
     endpoint.postFirstReceives(task.workload.sizes.front());
     Control control(endpoint, clock, task.end == 0 ? task.workload.timeout : endless);
 
-    const auto run = [&](auto&& loop) {
+    const bool leads = task.end == 0;
+    if (options.metric == Metric::Latency) {
+        LatencyLoop loop(endpoint, control, clock, task.workload.definition);
+        LatencyExchange exchange(control, loop, options, leads);
+        leadOrFollow(task, leads, exchange, clock, channel, grantedTo(connection));
+    } else {
+        StreamLoop loop(endpoint, control, clock, Pacer(clock, task));
         VerbsExchange exchange(control, loop, options.sleeps);
-        leadOrFollow(task, task.end == 0, exchange, clock, channel, grantedTo(connection));
-    };
-    if (options.metric == Metric::Latency)
-        run(LatencyLoop(endpoint, control, clock, task.workload.definition));
-    else
-        run(StreamLoop(endpoint, control, clock));
+        leadOrFollow(task, leads, exchange, clock, channel, grantedTo(connection));
+    }
     // The peer may still be waiting for an acknowledgement from these queue pairs.
     channel.receive();
 }

@@ -10,6 +10,7 @@
 #include "core/report/comparisontables.h"
 #include "core/report/nodetable.h"
 #include "core/report/pointrows.h"
+#include "core/report/traffictable.h"
 #include "core/transport/transport.h"
 
 #include <fmt/format.h>
@@ -61,6 +62,8 @@ std::string seriesText(const Run& run, const Series& series, RateUnit unit) {
                     isUnidentified(series) ? "definition not known" : series.definitionText(),
                     series.status == Status::Complete ? "" : fmt::format("; {}", nameOf(series.status))));
     if (!series.points.empty()) text += labelledLine("result", headlineText(run, series, unit));
+    for (const auto& reading : readingsOf(run, series, unit))
+        text += labelledLine(lowerCase(reading.title), reading.text);
     if (!step.ends.empty() && !step.sizes.empty())
         text += labelledLine("asked", fmt::format("{} · CPU {}", describeAsked(series), join(cpus, " / ")));
     if (!series.facts.empty()) text += labelledLine("observed", describeObserved(run, series));
@@ -119,8 +122,20 @@ std::string variantsText(const Comparison& comparison, RateUnit unit) {
     return text + notesText(comparison);
 }
 
+// Against the load or the probes, where a ratio to the first would say little.
+std::string trafficText(const Run& run, RateUnit unit) {
+    const auto settings = suitedSettingsOf(run);
+    std::string text;
+    for (const auto& curve :
+         settings.size() == 1 ? settingCurvesOf(run, settings.front()) : std::vector<SettingCurve>())
+        if (curve.scale == SettingScale::Load || curve.scale == SettingScale::Probes)
+            text += (text.empty() ? "" : "\n") + formatTable(trafficTable(run, curve, unit));
+    return text;
+}
+
 // A crosscheck, or many variants, as one table. Empty for any other run.
 std::string comparedText(const Run& run, RateUnit unit) {
+    if (auto text = trafficText(run, unit); !text.empty()) return text;
     auto sides = run.isImported() ? std::vector<ComparedSide>() : sidesOf({&run});
     if (isCrosscheck(sides)) return crosscheckText(compare(std::move(sides)), unit);
     return sides.size() > 2 ? variantsText(compare(std::move(sides)), unit) : "";

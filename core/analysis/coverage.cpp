@@ -15,12 +15,13 @@ bool mayLackSeries(const Run& run) {
     return !run.isImported() && (isCutShort(run.status) || !run.damagedLines.empty());
 }
 
-// Each rail of --device all adds its port to the variant's label.
+// Each rail of --device all adds its port to the variant's label, and each core of --cpu all its number.
 bool labelIsOf(VariantLabel label, const Variant& variant) {
-    if (!choosesEveryRail(variant.settings)) return label == variant.label;
     auto own = variant.label;
-    own.erase("device");
-    label.erase("device");
+    for (auto* each : {&own, &label}) {
+        if (choosesEveryRail(variant.settings)) each->erase("device");
+        if (nodeOfEveryCore(variant)) each->erase("cpu");
+    }
     return label == own;
 }
 
@@ -59,7 +60,7 @@ void addMissingOfLabel(const Variant& variant, const VariantLabel& label, StepsB
     for (const auto* test : plannedTests(variant, present)) {
         const std::string name(test->name);
         addMissing(variant, {test, label, Purpose::Measure}, present[{name, Purpose::Measure}], missing);
-        if (variant.settings[key::load] && variant.settings.hasEffect(key::load, *test))
+        if (hasLoad(variant.settings) && variant.settings.hasEffect(key::load, *test))
             addMissing(variant, {test, label, Purpose::UnderLoad}, present[{name, Purpose::UnderLoad}],
                        missing);
     }

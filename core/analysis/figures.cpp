@@ -69,6 +69,26 @@ const Series& Retests::latestOf(SeriesId index) const {
     return retest == m_retests.end() ? first : m_run.series[retest->second];
 }
 
+std::optional<Rate> loadBeside(const Run& run, const Series& series) {
+    const auto& step = series.step;
+    if (step.purpose != Purpose::UnderLoad) return std::nullopt;
+    // Each load is planned right after the series that it is for.
+    for (const auto& other : std::span(run.series).subspan(run.idOf(series)))
+        if (other.step.purpose == Purpose::Load && other.step.from() == step.from() &&
+            other.step.to() == step.to() && other.step.variant == step.variant)
+            return leadingPoint(other) ? leadingPoint(other)->rate() : std::nullopt;
+    return std::nullopt;
+}
+
+std::optional<Saturation> saturationOf(const Step& step, const Point& point) {
+    // The queue of a load rises and falls, so the last probe of a visit may be later than its first.
+    const double keepsUp = step.purpose == Purpose::UnderLoad ? 0.75 : 0.95;
+    if (step.definition != Definition::RoundTripFromDue || point.elapsed <= Seconds(0)) return std::nullopt;
+    const Saturation rates{step.settings[key::rate].value_or(0),
+                           static_cast<double>(point.samples) / point.elapsed.count()};
+    return rates.achieved < keepsUp * rates.offered ? std::optional(rates) : std::nullopt;
+}
+
 const Series* idleTwin(const Run& run, const Series& series) {
     if (series.step.purpose != Purpose::UnderLoad) return nullptr;
     const auto wanted = series.step.seriesKey();

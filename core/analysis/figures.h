@@ -36,5 +36,13 @@ private:
 
 // The same measurement without the load; null unless the series is under load.
 const Series* idleTwin(const Run& run, const Series& series);
+std::optional<Rate> loadBeside(const Run& run, const Series& series); // as it arrived
+
+// Probes a second. Where fewer get through than are offered, their latency grows with the length of the test.
+struct Saturation {
+    int offered = 0;
+    double achieved = 0;
+};
+std::optional<Saturation> saturationOf(const Step& step, const Point& point);
 
 } // namespace rdmascope

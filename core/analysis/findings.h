@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/analysis/leadingfigures.h"
+#include "core/analysis/outliers.h"
 #include "core/analysis/ruleid.h"
 
 namespace rdmascope {
@@ -27,6 +28,11 @@ struct Rerun {
     Plan plan;
 };
 
+struct StallPattern {
+    Where where = Where::Unknown;
+    std::optional<Seconds> period;
+};
+
 struct Finding {
     RuleId id;
     Severity severity = Severity::Warning;
@@ -38,6 +44,7 @@ struct Finding {
     std::vector<SeriesId> series;
     std::optional<Rerun> rerun;
     bool isRootCause = false; // of its series' failures, whose own messages can only guess at it
+    std::optional<StallPattern> stalls;
 };
 
 struct CheckNote {

@@ -1,12 +1,11 @@
 #include "core/analysis/headline.h"
 
-#include "core/analysis/figures.h"
-
 namespace rdmascope {
 namespace {
 
 void addComparisons(LatencyHeadline& figures, const Run& run, const Series& series, const Point& point) {
     figures.p99 = point.latency(Statistic::P99);
+    figures.saturation = saturationOf(series.step, point);
     figures.slowestRank = point.slowestRank();
     figures.osu = point.osuLatency();
     const auto* twin = idleTwin(run, series);

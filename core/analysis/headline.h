@@ -1,6 +1,7 @@
 // A series' leading figure, and what it is held against. wording.h puts it into words.
 #pragma once
 
+#include "core/analysis/figures.h"
 #include "core/analysis/path.h"
 
 #include <variant>
@@ -21,6 +22,7 @@ struct LatencyHeadline {
     std::optional<Nanoseconds> slowestRank;
     std::optional<Nanoseconds> osu;
     std::optional<Measurement<Nanoseconds>> idle; // of a series under load
+    std::optional<Saturation> saturation;
 };
 
 struct IncastTotal {

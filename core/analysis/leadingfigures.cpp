@@ -110,12 +110,7 @@ std::optional<LoadSummary> loadSummaryOf(const Run& run) {
                         {*typicalLatency(point), point.fewSamples()},
                         *typicalLatency(*leadingPoint(*twin)),
                         point.latency(Statistic::P99)};
-    const auto load = std::ranges::find_if(run.series, [&](const Series& series) {
-        const auto& step = series.step;
-        return step.purpose == Purpose::Load && step.from() == loaded->step.from() &&
-               step.to() == loaded->step.to() && step.variant == loaded->step.variant;
-    });
-    if (load != run.series.end() && leadingPoint(*load)) summary.load = leadingPoint(*load)->rate();
+    summary.load = loadBeside(run, *loaded);
     return summary;
 }
 
@@ -141,7 +136,8 @@ std::optional<LeadingFigures> leadingFiguresOf(const Run& run, const std::vector
     if (latency.series)
         figures.latency = {sourceOf(run, *latency.series, *latency.point),
                            {*typicalLatency(*latency.point), latency.point->fewSamples()},
-                           publishedLatencyOf(SeriesView(run, *latency.series), *latency.point)};
+                           publishedLatencyOf(SeriesView(run, *latency.series), *latency.point),
+                           saturationOf(latency.series->step, *latency.point)};
     if (bandwidth.series && isIncast(run, bandwidth.series->step))
         figures.incast = incastSummaryOf(run, *bandwidth.series);
     else if (bandwidth.series)

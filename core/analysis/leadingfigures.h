@@ -26,6 +26,7 @@ struct LatencySummary {
     FigureSource source;
     Measurement<Nanoseconds> typical;
     std::optional<PublishedLatency> published; // where such figures apply
+    std::optional<Saturation> saturation;
 };
 
 struct LoadSummary {

@@ -37,6 +37,7 @@ enum class RuleId {
     LinkErrors,
     SlowClock,
     NoisyCore,
+    Stalls,
     Cliff,
     BelowCeiling,
     SlowNode,
@@ -47,12 +48,12 @@ enum class RuleId {
 
 constexpr auto namesOf(RuleId) {
     return std::array{
-        "damaged-file",  "node-access",  "node-lost",   "unavailable", "failure",         "corruption",
-        "port-down",     "gid-mismatch", "unreachable", "memlock",     "mpi-environment", "mtu-black-hole",
-        "stall-at-size", "wrong-path",   "same-host",   "shared-core", "far-from-nic",    "mtu-mismatch",
-        "small-mtu",     "qos-mismatch", "no-pfc",      "pcie-limit",  "link-degraded",   "packet-loss",
-        "other-traffic", "congestion",   "link-errors", "slow-clock",  "noisy-core",      "cliff",
-        "below-ceiling", "slow-node",    "slow-link",   "resumed",     "software-rdma",
+        "damaged-file",  "node-access",   "node-lost",   "unavailable", "failure",         "corruption",
+        "port-down",     "gid-mismatch",  "unreachable", "memlock",     "mpi-environment", "mtu-black-hole",
+        "stall-at-size", "wrong-path",    "same-host",   "shared-core", "far-from-nic",    "mtu-mismatch",
+        "small-mtu",     "qos-mismatch",  "no-pfc",      "pcie-limit",  "link-degraded",   "packet-loss",
+        "other-traffic", "congestion",    "link-errors", "slow-clock",  "noisy-core",      "stalls",
+        "cliff",         "below-ceiling", "slow-node",   "slow-link",   "resumed",         "software-rdma",
     };
 }
 

@@ -1,8 +1,12 @@
 // The results of analysis in words. The window, the terminal, JSON and reports all take theirs from here.
 #pragma once
 
+#include "core/analysis/fit.h"
+#include "core/analysis/layers.h"
 #include "core/analysis/leadingfigures.h"
 #include "core/analysis/roce.h"
+#include "core/analysis/settingcurve.h"
+#include "core/analysis/stalls.h"
 
 namespace rdmascope {
 
@@ -33,6 +37,28 @@ std::string formatCell(const Matrix& matrix, const MatrixCell& cell, RateUnit un
 std::string formatMatrixValue(const Matrix& matrix, double value, RateUnit unit);
 std::string formatRatio(double ratio);    // "1.25"
 std::string formatShare(double fraction); // "97%"
+
+// Curves.
+
+// "1 B to 1 KiB: 1.02 µs to start; 2 KiB to 4 MiB (past the MTU): 2.10 µs to start, then 96.8 Gb/s."
+std::string describe(const Run& run, const Series& series, const SweepFit& fit, RateUnit unit);
+std::string describe(const Run& run, const SettingCurve& curve, RateUnit unit); // its best value and its knee
+std::string describe(const LayerLatencies& layers);
+std::string describe(const Saturation& saturation);
+
+// A series' fit and its worst stall, where it has them.
+struct Reading {
+    std::string title;
+    std::string text;
+};
+std::vector<Reading> readingsOf(const Run& run, const Series& series, RateUnit unit);
+
+// Slow samples.
+
+std::string describe(const Series& series, DelayPlace place); // "on n02", "in the network"
+// "14 stalls of about 60.1 ms, every 0.70 s, on n02, while `backup` ran on CPU 3"
+std::string describe(const Series& series, const Stalls& stalls);
+std::string storyOf(const Series& series, const Outlier& outlier); // when, where, and what coincided
 
 // A series' ends and path.
 

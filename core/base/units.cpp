@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -72,6 +73,14 @@ std::string formatCount(std::uint64_t count) {
 
 std::string formatPerSecond(double count) {
     return scaled(count, std::array{"/s", "k/s", "M/s", "G/s"});
+}
+
+std::string formatClockTime(Seconds since1970) {
+    constexpr Seconds year9999{253e9};
+    const auto time =
+        std::chrono::round<std::chrono::microseconds>(std::clamp(since1970, Seconds(0), year9999));
+    const auto whole = std::chrono::floor<std::chrono::seconds>(time);
+    return fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:06}Z", fmt::gmtime(whole.count()), (time - whole).count());
 }
 
 std::string formatDate(std::string_view isoTime) {

@@ -36,6 +36,7 @@ std::string formatRate(Rate rate, RateUnit unit = RateUnit::Bits); // "96.8 Gb/s
 std::string formatCount(std::uint64_t count);                      // "65,536"
 std::string formatPerSecond(double count);                         // "7.80 M/s"
 std::string formatDate(std::string_view isoTime);                  // "2026-03-01 09:30:00"
+std::string formatClockTime(Seconds since1970);                    // "2026-03-01T09:30:00.123456Z"
 
 // Since 1970, from "2026-03-01T09:30:00Z".
 std::optional<Seconds> parseDate(const std::string& isoTime);

@@ -50,7 +50,7 @@ Variant narrowed(Variant variant, const Series& series, const std::vector<PointR
     variant.label.clear();
     for (const auto name : SettingNames{key::time, key::iters, key::pairs, key::rounds, key::require})
         variant.settings.erase(name);
-    if (series.step.purpose != Purpose::UnderLoad) variant.settings.erase(key::load);
+    if (series.step.purpose != Purpose::UnderLoad) eraseLoad(variant.settings);
     valueOrThrow(variant.settings.set(key::test, series.step.test));
     valueOrThrow(variant.settings.set(key::diagnose, "off"));
     if (series.step.spec()->hasSizes()) valueOrThrow(variant.settings.set(key::sizes, sizes));

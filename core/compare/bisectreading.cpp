@@ -17,7 +17,9 @@ constexpr double shareThatExplains = 0.5;
 constexpr double leastEffect = 0.03;
 
 const Series* seriesOfVariant(const Run& run, const Variant& variant) {
-    const auto purpose = run.plan.settings[key::load] ? Purpose::UnderLoad : Purpose::Measure;
+    const auto purpose = std::ranges::any_of(variantsOf(run.plan), hasLoad, &Variant::settings)
+                             ? Purpose::UnderLoad
+                             : Purpose::Measure;
     const auto found = std::ranges::find_if(run.series, [&](const Series& series) {
         return series.step.purpose == purpose && std::ranges::includes(series.step.variant, variant.label);
     });

@@ -115,7 +115,8 @@ private:
         step.definition = Definition::HalfRoundTrip;
         step.ackTimeout = ackTimeoutFor(m_step, m_nodes);
         if (test.transport != TransportId::Mpi) step.mpiPath.reset();
-        for (const auto name : SettingNames{key::qp, key::qps, key::inlineSize, key::verify, key::immediate})
+        for (const auto name :
+             SettingNames{key::qp, key::qps, key::inlineSize, key::verify, key::immediate, key::rate})
             step.settings.erase(name);
         return step;
     }

@@ -2,7 +2,10 @@
 
 #include "core/engine/seriesrunner.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <bit>
 
 namespace rdmascope {
 namespace {
@@ -25,6 +28,51 @@ RoundSpec loadRoundSpec(const Step& probe, Round round) {
     constexpr int passes = 10'000'000;
     const auto visit = std::clamp(probe.budget / 1000, Seconds(0.05), longestVisit);
     return {.round = round.number, .passes = passes, .budget = visit * passes};
+}
+
+// Measured once in a run, so that all its shares are of the same rate. Nothing if the load fails.
+Task<std::optional<Rate>> rateOfPath(Session& session, SeriesRunner& loading, Step load) {
+    std::string path = load.test;
+    for (const auto& end : load.ends)
+        path += fmt::format(" {} {} {}", end.node, end.portId().text(), end.iface);
+    if (session.pathRates.contains(path)) co_return session.pathRates.at(path);
+    const RoundSpec roundSpec{.passes = 1, .budget = Seconds(1)};
+    Point point{.bytes = load.sizes.front()};
+    const std::function<void(Visit)> count = [&](const Visit& visit) {
+        point.samples += visit.messages;
+        point.elapsed += visit.elapsed;
+    };
+    co_await loading.connect(load, roundSpec);
+    co_await loading.measure(count);
+    if (!point.rate()) co_return std::nullopt;
+    session.recorder.log(load.from(), fmt::format("The path carries {}, of which the load takes a share.",
+                                                  formatRate(*point.rate())));
+    co_return session.pathRates[path] = *point.rate();
+}
+
+// A message leaves at the speed of the wire, whatever the pace, so a large one would be a burst.
+Bytes pacedSize(Rate pace, Bytes most) {
+    constexpr Seconds between{0.0005};
+    constexpr std::uint64_t smallest = 1U << 10U, largest = 64U << 10U;
+    const auto bytes = std::bit_floor(static_cast<std::uint64_t>(pace.bytesPerSecond * between.count()));
+    return std::min(Bytes{std::clamp(bytes, smallest, largest)}, most);
+}
+
+// False if the load has failed, or the run is stopping.
+Task<bool> connectLoad(Session& session, SeriesRunner& loading, Step load, RoundSpec roundSpec) {
+    if (load.settings.has(key::loadRate)) {
+        const auto wanted = valueOrThrow(parseLoadRate(load.settings[key::loadRate]));
+        if (const auto* share = std::get_if<ShareOfPath>(&wanted)) {
+            const auto whole = co_await rateOfPath(session, loading, load);
+            if (!whole) co_return false;
+            roundSpec.pace = Rate{whole->bytesPerSecond * share->fraction};
+        } else {
+            roundSpec.pace = std::get<Rate>(wanted);
+        }
+        load.sizes = {pacedSize(*roundSpec.pace, load.sizes.front())};
+    }
+    co_await loading.connect(load, roundSpec);
+    co_return !loading.failed();
 }
 
 } // namespace
@@ -67,7 +115,10 @@ Task<> measureUnderLoad(Session& session, SeriesId probe, Round round) {
     std::optional<ProcessGroup> loadProcesses, probeProcesses;
     SeriesRunner loading(session, load, loadProcesses), probing(session, probe, probeProcesses);
     const auto step = session.series(probe).step;
-    co_await loading.connect(session.series(load).step, loadRoundSpec(step, round));
+    const bool connected =
+        co_await connectLoad(session, loading, session.series(load).step, loadRoundSpec(step, round));
+    if (!connected && loading.failed()) session.end(probe, session.series(load).failure);
+    if (!connected) co_return;
 
     bool flowing = false, probed = false;
     loading.wanted = [&] { return !probed; };

@@ -67,7 +67,11 @@ std::string_view ProcessGroup::processName() const {
 void ProcessGroup::hear(Process& process, Message message) {
     const auto& node = process.job.agent().node;
     if (auto* measured = std::get_if<Measured>(&message)) {
+        m_trips.add(measured->slowest);
         if (m_visited) m_visited(std::move(measured->visit));
+    } else if (const auto* noticed = std::get_if<Noticed>(&message)) {
+        m_activity.emplace_back(noticed->activity).end = process.end;
+        if (process.end != 0) m_trips.add(*noticed);
     } else if (std::holds_alternative<Started>(message)) {
         process.started = true;
         if (&process == &m_processes.front()) m_leaderStart.heard = m_context.loop.now();
@@ -138,7 +142,8 @@ Failure ProcessGroup::notReadyFailure(Seconds timeLimit) const {
 Task<> ProcessGroup::connect(Step step, RoundSpec roundSpec) {
     m_step = std::move(step);
     m_visited = nullptr;
-
+    m_trips = {};
+    m_activity.clear();
     m_before.clear();
     m_after.clear();
     if (m_processes.empty()) co_await launch();
@@ -219,6 +224,10 @@ Task<std::vector<std::optional<Snapshot>>> ProcessGroup::takeSnapshots(bool with
         snapshots.push_back(snapshot ? std::optional(std::move(*snapshot)) : std::nullopt);
     }
     co_return snapshots;
+}
+
+Watched ProcessGroup::takeWatched(bool atEnd) {
+    return {.outliers = m_trips.takeReady(atEnd), .activity = std::exchange(m_activity, {})};
 }
 
 Task<> ProcessGroup::readCounters() {

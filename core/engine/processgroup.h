@@ -4,6 +4,7 @@
 
 #include "core/engine/fleet.h"
 #include "core/engine/runningmanager.h"
+#include "core/engine/tripmatcher.h"
 #include "core/model/event.h"
 
 #include <list>
@@ -38,6 +39,9 @@ public:
     // Returns at the end of the round. Once it is no longer wanted, the visit in progress is the last.
     Task<> measure(std::function<void(Visit)> visited, std::function<bool()> wanted);
     LeaderStart leaderStart() const { return m_leaderStart; } // of an incast
+
+    // The slow samples and the activity since the last call. Each `at` counts from the start of measure().
+    Watched takeWatched(bool atEnd);
 
     // What is known of the ends, with the change in their counters once measure() has been called.
     std::vector<EndFacts> facts() const;
@@ -84,6 +88,8 @@ private:
     std::list<Process> m_processes; // the leader first
     std::optional<RunningManager> m_manager;
     std::function<void(Visit)> m_visited;
+    TripMatcher m_trips;
+    std::vector<Activity> m_activity;
     LeaderStart m_leaderStart;
     Deadline m_lastMoving; // when a rank last said so
     std::vector<std::optional<Snapshot>> m_before;

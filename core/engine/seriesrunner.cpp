@@ -37,10 +37,11 @@ Task<> SeriesRunner::measure(std::function<void(Visit)> visited) {
     // A run that is stopping starts nothing more: this waits until it is cancelled.
     co_await m_session.context.loop.until([this] { return !m_session.context.stopping; });
     const VisitInProgress inProgress(m_session);
-    const auto start = m_session.recorder.now();
+    m_start = m_session.recorder.now();
     const std::function<void(Visit)> timed = [&](Visit visit) {
-        visit.at += start;
+        visit.at += m_start;
         visited(std::move(visit));
+        recordWatched(false);
     };
     // A load must outlast its probe, or the probe's last visit would hold idle samples.
     const bool isLoad = m_session.series(m_series).step.purpose == Purpose::Load;
@@ -51,12 +52,32 @@ Task<> SeriesRunner::measure(std::function<void(Visit)> visited) {
     try {
         co_await guard(m_processes->measure(timed, goesOn));
     } catch (const ConnectionLost& error) {
+        recordWatched(true);
         m_session.recorder.record(SeriesInterrupted{m_series, error.failure()});
         throw;
     }
     if (m_failed) co_return;
+    recordWatched(true);
     co_await m_processes->readCounters();
     m_session.recorder.record(Observed{m_series, m_processes->facts()});
+}
+
+void SeriesRunner::recordWatched(bool atEnd) const {
+    auto watched = m_processes->takeWatched(atEnd);
+    const auto& series = m_session.series(m_series);
+    // An outlier of a visit that was no longer wanted is no sample, and a load's troubles are its purpose.
+    std::erase_if(watched.outliers, [&](const Outlier& outlier) {
+        const auto* point = series.pointAt(outlier.bytes);
+        return !point || outlier.at + m_start > point->passes.back().at;
+    });
+    if (series.points.empty() || series.step.purpose == Purpose::Load ||
+        (watched.outliers.empty() && watched.activity.empty()))
+        return;
+    for (auto& outlier : watched.outliers) outlier.at += m_start;
+    for (auto& span : watched.activity) span.at += m_start;
+    watched.series = m_series;
+    watched.attempt = series.attempt;
+    m_session.recorder.record(std::move(watched));
 }
 
 void SeriesRunner::record(Visit visit) const {
@@ -120,6 +141,7 @@ Task<> SeriesRunner::guard(Task<> task) {
     }
     if (!failure) co_return;
     m_failed = true;
+    recordWatched(true);
     auto cause = co_await m_processes->rootCause(*failure);
     auto facts = m_processes->facts();
     if (!facts.front().processes.empty()) m_session.recorder.record(Observed{m_series, std::move(facts)});

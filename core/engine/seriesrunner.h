@@ -31,6 +31,7 @@ public:
 
 private:
     void recordStart() const;
+    void recordWatched(bool atEnd) const;
     void logChoices(const Step& step) const;
     Task<> guard(Task<> task);
 
@@ -38,6 +39,7 @@ private:
     SeriesId m_series;
     std::optional<ProcessGroup>& m_processes;
     bool m_failed = false;
+    Seconds m_start{}; // of the present connection, in the run
 };
 
 } // namespace rdmascope

@@ -15,6 +15,7 @@ struct Session {
     std::vector<NodeViews> nodesOfSeries;          // empty where a node was not reached
     std::set<SeriesId> pending;                    // the series that are still to be measured
     std::map<SeriesId, SeriesId> loadOf;           // by the series that is measured under it
+    std::map<std::string, Rate> pathRates;         // what each path carries, for loads that are a share of it
     int measuring = 0;                             // how many series have a visit in progress
 
     // Called with each visit and at the end of each round, with the share of that series which is done.

@@ -13,7 +13,8 @@ namespace {
 Seconds messageTime(const Step& step, Bytes size, const PathPace& pace) {
     const auto onTheWire = pace.perByte * static_cast<double>(size.count);
     if (!step.isLatency()) return onTheWire;
-    return pace.roundTrip + onTheWire * (step.definition == Definition::HalfRoundTrip ? 2 : 1);
+    if (step.definition == Definition::RoundTripFromDue) return Seconds(1.0 / *step.settings[key::rate]);
+    return pace.roundTrip + onTheWire * (step.isEchoed() ? 2 : 1);
 }
 
 // With its warm-up. Whatever the budget, it has three round trips, or two streams of two messages.

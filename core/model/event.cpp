@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace rdmascope {
@@ -10,14 +11,58 @@ namespace {
 
 constexpr std::string_view unknownTest = "unknown";
 
+std::vector<LatencyBand> bandsOf(const Histogram& histogram) {
+    std::vector<LatencyBand> bands;
+    double top = 0;
+    for (const auto& bin : histogram.bins) {
+        if (const double latency = std::max(bin.middle().count(), 1.0); latency >= top) {
+            const double index = std::floor(std::log2(latency) * LatencyBand::perOctave);
+            bands.push_back({static_cast<std::uint32_t>(index)});
+            top = std::exp2((index + 1) / LatencyBand::perOctave);
+        }
+        bands.back().samples += static_cast<std::uint32_t>(bin.count);
+    }
+    bands.shrink_to_fit();
+    return bands;
+}
+
+void keepSlowest(std::vector<Outlier>& outliers) {
+    constexpr std::size_t kept = mostOutliers * 3 / 4;
+    std::ranges::nth_element(outliers, outliers.begin() + kept, std::greater(), &Outlier::latency);
+    outliers.resize(kept);
+    std::ranges::sort(outliers, {}, &Outlier::at);
+}
+
+// The shortest spans are joined first, so that the early ones do not end up as one.
+void joinNeighbours(std::vector<Activity>& activity) {
+    auto byLength = activity;
+    const auto upperQuartile = byLength.begin() + std::ssize(byLength) * 3 / 4;
+    std::ranges::nth_element(byLength, upperQuartile, {}, &Activity::elapsed);
+    std::vector<Activity> joined;
+    std::map<std::size_t, std::size_t> waitsForNext; // by end
+    for (auto& span : activity) {
+        if (const auto earlier = waitsForNext.extract(span.end)) {
+            joined[earlier.mapped()].add(span);
+            continue;
+        }
+        if (span.elapsed <= upperQuartile->elapsed) waitsForNext[span.end] = joined.size();
+        joined.push_back(std::move(span));
+    }
+    activity = std::move(joined);
+}
+
 PassFigures figuresOf(const Visit& visit) {
-    PassFigures figures{
-        .round = visit.round, .at = visit.at, .elapsed = visit.elapsed, .samples = visit.messages};
+    PassFigures figures{.round = visit.round,
+                        .at = visit.at,
+                        .clockTime = visit.clockTime,
+                        .elapsed = visit.elapsed,
+                        .samples = visit.messages};
     if (const auto& latency = visit.latency; latency.count != 0) {
         figures.median = latency.quantile(0.5);
         figures.mean = latency.mean();
         if (latency.supports(0.99)) figures.p99 = latency.quantile(0.99);
         figures.max = latency.max;
+        figures.bands = bandsOf(latency);
     } else if (visit.elapsed > Seconds(0)) {
         figures.rate = {static_cast<double>(visit.messages * visit.bytes.count) / visit.elapsed.count()};
     }
@@ -148,6 +193,15 @@ struct Reducer {
         point.slowest.merge(visit.slowest);
         point.passes.push_back(figuresOf(visit));
         run.duration = std::max(run.duration, visit.at);
+    }
+    void operator()(Watched& event) const {
+        auto& series = attemptAt(event.series, event.attempt);
+        const auto isOfNoEnd = [&](const Activity& span) { return span.end >= series.step.ends.size(); };
+        std::erase_if(event.activity, isOfNoEnd);
+        std::ranges::move(event.outliers, std::back_inserter(series.outliers));
+        std::ranges::move(event.activity, std::back_inserter(series.activity));
+        if (series.outliers.size() > mostOutliers) keepSlowest(series.outliers);
+        if (series.activity.size() > mostActivitySpans) joinNeighbours(series.activity);
     }
     void operator()(Reported& event) const {
         auto& series = seriesAt(event.series);

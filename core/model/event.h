@@ -59,6 +59,15 @@ struct Visited {
     int attempt = 0;
 };
 
+// More of a series' slowest samples, and of what happened on its nodes.
+struct Watched {
+    static constexpr std::string_view tag = "watched";
+    SeriesId series;
+    std::vector<Outlier> outliers;
+    std::vector<Activity> activity;
+    int attempt = 0;
+};
+
 // What perftest or OSU printed for one size, in one round of a series that runs it.
 struct Reported {
     static constexpr std::string_view tag = "reported";
@@ -134,7 +143,7 @@ struct RunEnded {
     std::optional<RunDigest> digest;
 };
 
-using Event = std::variant<RunStarted, RunResumed, NodeProbed, SeriesPlanned, SeriesStarted, Visited,
+using Event = std::variant<RunStarted, RunResumed, NodeProbed, SeriesPlanned, SeriesStarted, Visited, Watched,
                            Reported, SeriesInterrupted, Observed, SeriesEnded, RunFailure, Tried, Logged,
                            FabricGathered, Annotated, LineDamaged, RunEnded>;
 

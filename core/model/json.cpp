@@ -109,7 +109,11 @@ RDMASCOPE_JSON(Inventory, node, hostname, bootId, user, architecture, kernel, sy
 RDMASCOPE_JSON(End, node, device, port, gid, pkeyIndex, iface, address, cpus, own, reasons)
 RDMASCOPE_JSON(Step, test, definition, purpose, variant, ends, settings, sizes, budget, mpiPath, mtu,
                ackTimeout, iwarp)
-RDMASCOPE_JSON(Visit, bytes, round, pass, at, elapsed, messages, lost, window, latency, slowest, osuTime)
+RDMASCOPE_JSON(Outlier, at, bytes, latency, firstHeldUp, lastHeldUp, blocked)
+RDMASCOPE_JSON(Activity, end, at, elapsed, cpu, waited, process, stolen, throttled, interrupts, pageFaults,
+               retransmissions, duplicates, tcpSegments, pauses)
+RDMASCOPE_JSON(Visit, bytes, round, pass, at, clockTime, elapsed, messages, lost, window, latency, slowest,
+               osuTime)
 RDMASCOPE_JSON(ProcessFacts, hostname, cpus, numa, runQueueShare, megahertzBefore, megahertzAfter)
 RDMASCOPE_JSON(EndFacts, processes, counters, countersRead, granted)
 RDMASCOPE_JSON(Trial, series, test, bytes, ends, arrived)
@@ -122,6 +126,7 @@ RDMASCOPE_JSON(NodeProbed, inventory, variant)
 RDMASCOPE_JSON(SeriesPlanned, step, replaces, number, attempt)
 RDMASCOPE_JSON(SeriesStarted, series, launchCommand, mpiParameters, attempt)
 RDMASCOPE_JSON(Visited, series, visit, attempt)
+RDMASCOPE_JSON(Watched, series, outliers, activity, attempt)
 RDMASCOPE_JSON(Reported, series, bytes, round, at, samples, min, median, mean, p99, max, rate)
 RDMASCOPE_JSON(SeriesInterrupted, series, failure)
 RDMASCOPE_JSON(Observed, series, facts)

@@ -3,6 +3,7 @@
 #include "core/base/printable.h"
 #include "core/base/text.h"
 #include "core/model/planfile.h"
+#include "core/model/ranges.h"
 
 #include <fmt/format.h>
 
@@ -53,6 +54,10 @@ Variant Variant::forTest(const TestSpec& test) const {
     return kept;
 }
 
+bool Plan::hasLoad() const {
+    return rdmascope::hasLoad(settings) || everyVariantSets(*this, key::loadRate);
+}
+
 Result<void> Plan::setOnNode(std::string_view assignment) {
     const auto [target, value] = splitAssignment(assignment);
     const auto colon = target.rfind(':');
@@ -72,16 +77,25 @@ Result<void> Plan::setOnNode(std::string_view assignment) {
 Result<void> Plan::addVaried(std::string_view assignment) {
     const auto [given, values] = splitAssignment(assignment);
     const auto name = lowerCase(trim(given));
+    const auto* spec = findSetting(name);
+    if (spec && spec->name == key::cpu && lowerCase(trim(values)) == "all")
+        return settings.set(key::cpu, "all");
     std::vector<std::string> spelled;
-    for (const auto& value : split(values, contains(values, "|") ? "|" : ",")) {
-        Settings checked;
-        if (auto stored = checked.setAsTyped(name, value); !stored) return stored;
-        spelled.push_back(checked.text(findSetting(name)->name));
+    for (const auto& entry : split(values, contains(values, "|") ? "|" : ",")) {
+        const auto expanded = spec ? expandRange(*spec, entry, mostVariants) : std::vector{entry};
+        if (!expanded) return tl::unexpected(expanded.error());
+        for (const auto& value : *expanded) {
+            Settings checked;
+            if (auto stored = checked.setAsTyped(name, value); !stored) return stored;
+            if (choosesEveryCore(checked))
+                return fail(FailureKind::Usage, "--vary: cpu=all cannot be one value among others.");
+            spelled.push_back(checked.text(spec->name));
+        }
     }
     if (spelled.size() < 2)
         return fail(FailureKind::Usage, fmt::format("--vary: \"{}\" is not NAME=A,B.", assignment),
                     "Give at least two values.");
-    Varied varied{findSetting(name)->name, std::move(spelled)};
+    Varied varied{spec->name, std::move(spelled)};
     if (specOf(varied.name).has(SettingSpec::WholeRun))
         return fail(FailureKind::Usage, fmt::format("--vary: {} holds for a whole run.", varied.name),
                     "Make one run for each value, and compare them.");
@@ -112,6 +126,13 @@ std::vector<Variant> variantsOf(const Plan& plan) {
     }
     for (auto& variant : variants) variant = onTopOf(plan, variant);
     return variants;
+}
+
+std::optional<std::string> nodeOfEveryCore(const Variant& variant) {
+    if (choosesEveryCore(variant.settings) && !variant.nodes.empty()) return variant.nodes.front();
+    for (const auto& [node, own] : variant.perNode)
+        if (choosesEveryCore(own)) return node;
+    return std::nullopt;
 }
 
 std::vector<std::string> nodesOf(const Plan& plan) {

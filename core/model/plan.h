@@ -43,16 +43,21 @@ struct Plan {
 
     // It names no nodes, and its launcher will.
     bool takesNodesFromJob() const { return nodes.empty() && allocatesNodes(settings[key::launcher]); }
+    bool hasLoad() const;
     bool isIncast() const { return settings[key::pairs] == Pattern::Incast; }
 
     Result<void> setOnNode(std::string_view assignment); // "NODE:NAME=VALUE"
-    Result<void> addVaried(std::string_view assignment); // "NAME=A,B", or "NAME=A|B" where values hold commas
+    Result<void> addVaried(
+        std::string_view assignment); // "NAME=A,B", a range, or "NAME=A|B" where values hold commas
 
     bool operator==(const Plan&) const = default;
 };
 
 // The set-ups to measure, each with all its nodes and settings. A plain plan has one, with no label.
 std::vector<Variant> variantsOf(const Plan& plan);
+
+// The node whose cores --cpu all goes through. Nothing without that.
+std::optional<std::string> nodeOfEveryCore(const Variant& variant);
 
 // Every node of any variant, once.
 std::vector<std::string> nodesOf(const Plan& plan);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/facts.h"
+#include "core/model/outlier.h"
 #include "core/model/seriesid.h"
 #include "core/model/step.h"
 #include "core/model/values.h"
@@ -24,17 +25,27 @@ constexpr bool isCutShort(Status status) {
     return hasEnded(status) && status != Status::Complete;
 }
 
+// The samples from one power of 2^(1/4) nanoseconds up to the next.
+struct LatencyBand {
+    static constexpr double perOctave = 4;
+
+    std::uint32_t index = 0;
+    std::uint32_t samples = 0;
+};
+
 // What is kept of a visit once its samples are merged: for error bars, comparisons and the timeline.
 struct PassFigures {
     int round = 0;
     Seconds at{};
+    Seconds clockTime{};
     Seconds elapsed{};
     std::uint64_t samples = 0;
     Nanoseconds median{};
     Nanoseconds mean{};
     std::optional<Nanoseconds> p99;
     Nanoseconds max{};
-    Rate rate; // of bandwidth tests
+    Rate rate;                      // of bandwidth tests
+    std::vector<LatencyBand> bands; // those that have samples, ascending
 };
 
 // Figures as another tool printed them.
@@ -79,8 +90,10 @@ struct Point {
 struct Series {
     Step step;
     Status status = Status::Planned;
-    std::vector<Point> points;   // ascending by size
-    std::vector<EndFacts> facts; // one for each of the step's ends, once it has connected
+    std::vector<Point> points;      // ascending by size
+    std::vector<EndFacts> facts;    // one for each of the step's ends, once it has connected
+    std::vector<Outlier> outliers;  // in the order of time
+    std::vector<Activity> activity; // of each end in the order of time
     std::optional<Failure> failure;
     std::vector<Failure> interruptions;  // earlier failures, after which it went on and kept its samples
     std::vector<Series> earlierAttempts; // what it had each time that resuming started it again, oldest first

@@ -36,6 +36,13 @@ bool canBeLoaded(const SettingContext& context) {
            usualTest(test.transport, Metric::Bandwidth, context.settings);
 }
 
+bool canSendProbes(const SettingContext& context) {
+    const auto& settings = context.settings;
+    return context.test.metric == Metric::Latency && context.test.operation == Operation::Send &&
+           settings[key::wait] == WaitMode::Poll && settings[key::ranks] == 1 && !settings[key::verify] &&
+           settings[key::tool] == Tool::Rdmascope;
+}
+
 // Pairs run at once only on different nodes.
 bool hasDisjointPairs(const SettingContext& context) {
     const auto pattern = context.settings[key::pairs].value_or(Pattern::All);
@@ -97,6 +104,13 @@ constexpr SettingCondition pairTest{
 
 constexpr SettingCondition pairLatencyTest{
     canBeLoaded, "a latency test other than a collective, of a transport with a bandwidth test"};
+constexpr SettingCondition load{
+    [](const SettingContext& context) { return canBeLoaded(context) && hasLoad(context.settings); },
+    "--load or --load-rate"};
+constexpr SettingCondition probes{
+    canSendProbes,
+    "verbs.send.lat, tcp.lat or mpi.lat, with polling and one rank a node, and without --verify or --tool"};
+
 constexpr SettingCondition disjointPairs{hasDisjointPairs, "all pairs or a ring, of four nodes or more"};
 
 constexpr SettingCondition remoteNode{hasRemoteNode, "a node other than local"};

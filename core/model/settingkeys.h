@@ -86,7 +86,12 @@ inline constexpr ListKey mca{"mca"};
 
 inline constexpr OptionalChoiceKey<Pattern> pairs{"pairs"};
 inline constexpr IntegerKey parallel{"parallel"};
+
 inline constexpr FlagKey load{"load"};
+inline constexpr TextKey loadRate{"load-rate"};
+inline constexpr OptionalIntegerKey loadSl{"load-sl"};
+inline constexpr OptionalIntegerKey loadTclass{"load-tclass"};
+inline constexpr OptionalIntegerKey rate{"rate"};
 
 inline constexpr ListKey env{"env"};
 inline constexpr TextKey setup{"setup"};

@@ -103,7 +103,7 @@ Result<void> Settings::setAsTyped(std::string_view name, std::string_view value)
 bool Settings::hasEffect(SettingName name, const TestSpec& test, std::span<const std::string> nodes) const {
     const auto& spec = specOf(name);
     if (spec.affects({test, *this, nodes})) return true;
-    const bool loaded = (*this)[key::load] && specOf(key::load).affects({test, *this, nodes});
+    const bool loaded = hasLoad(*this) && specOf(key::load).affects({test, *this, nodes});
     return loaded && spec.affects({*usualTest(test.transport, Metric::Bandwidth, *this), *this, nodes});
 }
 
@@ -158,6 +158,19 @@ const TestSpec* usualTest(TransportId transport, Metric metric, const Settings& 
 
 bool choosesPath(const Settings& settings) {
     return std::ranges::any_of(key::ofPath, [&](SettingName name) { return settings.has(name); });
+}
+
+bool hasLoad(const Settings& settings) {
+    return settings[key::load] || settings.has(key::loadRate);
+}
+
+void eraseLoad(Settings& settings) {
+    for (const auto name : SettingNames{key::load, key::loadRate, key::loadSl, key::loadTclass})
+        settings.erase(name);
+}
+
+bool choosesEveryCore(const Settings& settings) {
+    return settings[key::cpu] == "all";
 }
 
 bool choosesEveryRail(const Settings& settings) {

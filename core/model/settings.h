@@ -43,6 +43,7 @@ struct SettingSpec {
         RunsCode = 4, // makes a node or this machine run something that the plan names
         OfTests = 8,  // goes with the choice of tests, so a preset replaces it
         OfSite = 16,  // says how to reach the nodes or set them up, so a probe needs it too
+        Amount = 32,  // more of it is more of the same, unlike a CPU's number. Its ranges double
     };
 
     SettingName name;
@@ -134,6 +135,9 @@ std::vector<const TestSpec*> namedTests(const Settings& settings);
 // The test that stands for a transport's latency or bandwidth. --load runs the latter. Null if it has none.
 const TestSpec* usualTest(TransportId transport, Metric metric, const Settings& settings);
 
+bool hasLoad(const Settings& settings); // --load, or --load-rate
+void eraseLoad(Settings& settings);
+bool choosesEveryCore(const Settings& settings); // --cpu all
 bool choosesPath(const Settings& settings);      // a device, port, GID or interface
 bool choosesEveryRail(const Settings& settings); // --device all
 

@@ -32,7 +32,12 @@ Result<std::string> checkTests(std::string_view text) {
     return join(names, ",");
 }
 
+Result<std::string> checkLoadRate(std::string_view text) {
+    return parseLoadRate(text).map([&](const LoadRate&) { return join(split(text), ""); });
+}
+
 Result<std::string> checkCpu(std::string_view text) {
+    if (lowerCase(text) == "all") return "all";
     return parseCpuChoice(text).map([](const CpuChoice& choice) {
         const auto* number = std::get_if<int>(&choice);
         return number ? std::to_string(*number) : std::string(nameOf(std::get<Binding>(choice)));
@@ -120,7 +125,7 @@ std::vector<SettingSpec> makeSettingTable() {
     // A transport has to honour these itself, so one that is not listed refuses them.
     const std::vector networks{Verbs, Tcp, Mpi};
     const std::string_view sweep = "Sweep", path = "Path", verbs = "Verbs", mpi = "MPI", cluster = "Cluster",
-                           site = "Site";
+                           load = "Load", site = "Site";
 
     return {
         textSetting(key::test, "Tests", sweep, {all, OfTests}, "",
@@ -131,18 +136,19 @@ std::vector<SettingSpec> makeSettingTable() {
              textSetting(
                  key::sizes, "Sizes", sweep, {all}, "",
                  "Message sizes: 8,4K, or a range in powers of two. Default: 1..4M, or as far as the test "
-                 "allows; 1..1M for collectives; with many pairs, 8 for latency and 1M for bandwidth",
+                 "allows; 1..1M for collectives; with many pairs, --rate or --cpu all, 8 for latency and 1M "
+                 "for bandwidth",
                  parsesWith<parseSizes>)),
         with(needs::timeBudget,
              durationSetting(
-                 key::time, "Time (s)", sweep, {all}, "", 0.001, 604800,
+                 key::time, "Time (s)", sweep, {all, Amount}, "", 0.001, 604800,
                  "Seconds for each series, or a time such as 10m. Default: 2; with many pairs in turn, 0.2")),
-        integerSetting(key::iters, "Samples per size", sweep, {all}, "", 1, 2e9,
+        integerSetting(key::iters, "Samples per size", sweep, {all, Amount}, "", 1, 2e9,
                        "Exactly this many timed round trips or messages for each size"),
         durationSetting(key::timeout, "Give up after (s)", sweep, {all}, "5", 0.1, 3600,
                         "Seconds without progress before a size is given up"),
         with(needs::bandwidthTest,
-             integerSetting(key::window, "Messages in flight", sweep, {{Verbs, Mpi}}, "", 1, 8192,
+             integerSetting(key::window, "Messages in flight", sweep, {{Verbs, Mpi}, Amount}, "", 1, 8192,
                             "Messages in flight, for each queue pair. Default: 128 for verbs, 64 for MPI, "
                             "and fewer where the path needs over 0.25 s for them")),
         flagSetting(key::verify, "Check the data", sweep, {{Verbs, Tcp}}, "off",
@@ -176,7 +182,9 @@ std::vector<SettingSpec> makeSettingTable() {
             key::tclass, "Traffic class", path, {networks}, "", 0, 255,
             "Traffic class, or TCP's TOS: the whole byte, four times the DSCP. Default: the transport's own"),
         textSetting(key::cpu, "Binding", path, {all, PerNode}, "near",
-                    "Binding: near the NIC, far from it, none, or a CPU number", checkCpu),
+                    "Binding: near the NIC, far from it, none, a CPU number, or all for each core of the "
+                    "first node in turn",
+                    checkCpu),
         with(needs::polling, choiceSetting(key::wait, "Wait mode", path, {{Verbs, Tcp}}, WaitMode::Poll,
                                            "Busy polling, or sleeping until an event")),
         with(needs::payload, integerSetting(key::memoryNode, "Memory node", path, {all, PerNode}, "", 0, 1023,
@@ -187,25 +195,25 @@ std::vector<SettingSpec> makeSettingTable() {
         choiceSetting(key::qp, "Queue pair type", verbs, {{Verbs}, OfTests}, QpType::Rc, "Queue pair type"),
         choiceSetting(key::connect, "Connection", verbs, {{Verbs}},
                       "Connect by hand, or through librdmacm. Default: manual; cm on iWARP"),
-        listedChoiceSetting(key::mtu, "Path MTU (B)", verbs, {{Verbs}},
+        listedChoiceSetting(key::mtu, "Path MTU (B)", verbs, {{Verbs}, Amount},
                             {"256", "512", "1024", "2048", "4096"},
                             "Path MTU in bytes. Default: the smaller of the two ports'"),
         integerSetting(key::pkey, "Partition key", verbs, {{Verbs, Mpi}}, "", 1, 0xffff,
                        "Partition key, such as 0x8001. Default: that of the chosen IPoIB interface, else the "
                        "first that the ports can share"),
-        with(needs::bandwidthTest, integerSetting(key::qps, "Queue pairs", verbs, {{Verbs}, OfTests}, "1", 1,
-                                                  256, "Queue pairs that share a bandwidth test")),
-        with(needs::sendOrWrite,
-             integerSetting(key::inlineSize, "Inline limit (B)", verbs, {{Verbs}, OfTests}, "", 0, 4096,
-                            "Largest message sent inline. Default: perftest's for "
-                            "latency, as the device allows; 0 for bandwidth")),
+        with(needs::bandwidthTest, integerSetting(key::qps, "Queue pairs", verbs, {{Verbs}, OfTests | Amount},
+                                                  "1", 1, 256, "Queue pairs that share a bandwidth test")),
+        with(needs::sendOrWrite, integerSetting(key::inlineSize, "Inline limit (B)", verbs,
+                                                {{Verbs}, OfTests | Amount}, "", 0, 4096,
+                                                "Largest message sent inline. Default: perftest's for "
+                                                "latency, as the device allows; 0 for bandwidth")),
+        with(needs::bandwidthTest, integerSetting(key::cqMod, "Completion interval", verbs,
+                                                  {{Verbs}, OfTests | Amount}, "", 1, 1024,
+                                                  "Ask for a completion every this many messages. Default: "
+                                                  "half the window, and at most 1 MiB apart")),
         with(needs::bandwidthTest,
-             integerSetting(key::cqMod, "Completion interval", verbs, {{Verbs}, OfTests}, "", 1, 1024,
-                            "Ask for a completion every this many messages. Default: "
-                            "half the window, and at most 1 MiB apart")),
-        with(needs::bandwidthTest,
-             integerSetting(key::postList, "Post list length", verbs, {{Verbs}, OfTests}, "1", 1, 1024,
-                            "Work requests handed over in one call")),
+             integerSetting(key::postList, "Post list length", verbs, {{Verbs}, OfTests | Amount}, "1", 1,
+                            1024, "Work requests handed over in one call")),
         choiceSetting(
             key::postApi, "Posting API", verbs, {{Verbs}, OfTests},
             "Post through ibv_wr_*, or through ibv_post_send. Default: wr where the provider has it"),
@@ -231,7 +239,7 @@ std::vector<SettingSpec> makeSettingTable() {
             "MPI's transport. With no port, GID or interface chosen, auto leaves the site's defaults alone"),
         with(needs::oneSidedTest, choiceSetting(key::sync, "Synchronisation", mpi, {{Mpi}, OfTests},
                                                 SyncMode::Flush, "Synchronisation of put and get")),
-        integerSetting(key::ranks, "Ranks per node", mpi, {{Mpi}}, "1", 1, 1024,
+        integerSetting(key::ranks, "Ranks per node", mpi, {{Mpi}, Amount}, "1", 1, 1024,
                        "Ranks on each node: several pairs at once, or a larger collective"),
         textSetting(key::mpiPrefix, "Open MPI folder", mpi, {{Mpi}, OfSite | PerNode | RunsCode}, "",
                     "Folder of the Open MPI installation. Default: that of mpirun on PATH"),
@@ -243,9 +251,24 @@ std::vector<SettingSpec> makeSettingTable() {
                            "Which nodes talk. Default: first with two nodes, all with more")),
         with(needs::disjointPairs, integerSetting(key::parallel, "Pairs at once", cluster, {all, WholeRun},
                                                   "8", 1, 2048, "Most pairs that run at once")),
+
         with(needs::pairLatencyTest,
-             flagSetting(key::load, "Also under load", cluster, {all, WholeRun}, "off",
+             flagSetting(key::load, "Also under load", load, {all, WholeRun}, "off",
                          "Measure each latency again beside bulk traffic between the same ports")),
+        with(needs::pairLatencyTest,
+             textSetting(key::loadRate, "Load rate", load, {all, OfTests | Amount}, "",
+                         "Pace that traffic: 30Mb/s, or 50% of what the path carries. It implies --load. "
+                         "Default: as fast as it goes",
+                         checkLoadRate)),
+        with(needs::load, integerSetting(key::loadSl, "Load's service level", load, {{Verbs, Mpi}}, "", 0, 15,
+                                         "Service level of that traffic. Default: that of the test")),
+        with(needs::load, integerSetting(key::loadTclass, "Load's traffic class", load, {networks}, "", 0,
+                                         255, "Traffic class of that traffic. Default: that of the test")),
+        with(needs::probes,
+             integerSetting(key::rate, "Probe rate (1/s)", load, {networks, OfTests | Amount}, "", 1, 1e7,
+                            "Send this many probes a second, answered or not, and time each whole round trip "
+                            "from when it was due. "
+                            "Default: each after the last one's answer")),
 
         listSetting(key::env, "Variables", site, {all, OfSite | PerNode | RunsCode},
                     "A variable for every measuring process and rank, as NAME=VALUE", checkAssignment),

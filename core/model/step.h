@@ -79,6 +79,9 @@ struct Step {
     bool iwarp = false;             // verbs: its ports are iWARP's
 
     bool isLatency() const { return definition != Definition::OneWay && definition != Definition::BothWays; }
+    bool isEchoed() const {
+        return definition == Definition::HalfRoundTrip || definition == Definition::RoundTripFromDue;
+    }
     const TestSpec* spec() const { return findTest(test); } // null for a test that we do not have
     bool isOf(TransportId transport) const { return spec() && spec()->transport == transport; }
     bool runsReference() const { return settings[key::tool] == Tool::Reference; } // perftest or OSU

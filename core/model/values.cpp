@@ -41,6 +41,16 @@ Result<GidChoice> parseGidChoice(std::string_view text) {
                 "Give an index up to 255, a subnet such as 10.1.0.0/16, or vlan:100.");
 }
 
+Result<LoadRate> parseLoadRate(std::string_view text) {
+    constexpr Rate slowest{12'500};
+    if (const auto share = parsePercentage(text); share >= 0.01 && share <= 2) return ShareOfPath{*share};
+    if (const auto rate = parseRate(text); rate >= slowest) return *rate;
+    return fail(FailureKind::Usage,
+                fmt::format("\"{}\" is not a rate of {} or more, or a share from 1% to 200%.", text,
+                            formatRate(slowest)),
+                "The idle figure is measured too, so no rate of 0 is needed.");
+}
+
 Result<CpuChoice> parseCpuChoice(std::string_view text) {
     if (const auto binding = enumNamed<Binding>(lowerCase(text))) return *binding;
     if (const auto cpu = parseInteger(text); cpu && *cpu >= 0 && *cpu < 65536) return static_cast<int>(*cpu);

@@ -35,6 +35,14 @@ using CpuChoice = std::variant<Binding, int>;
 // A binding, or a CPU's number.
 Result<CpuChoice> parseCpuChoice(std::string_view text);
 
+struct ShareOfPath {
+    double fraction = 0; // of what the path carries when the load is not paced
+};
+using LoadRate = std::variant<Rate, ShareOfPath>;
+
+// "30Mb/s" or "50%".
+Result<LoadRate> parseLoadRate(std::string_view text);
+
 enum class Statistic { Min, Median, Mean, P90, P99, P999, Max };
 
 constexpr auto namesOf(Statistic) {

@@ -14,6 +14,7 @@ struct Visit {
     int round = 0; // which connection of the series; each round is a fresh one
     int pass = 0;
     Seconds at{};               // when it ended, from the start of the run
+    Seconds clockTime{};        // the same, since 1970 by the first end's clock; 0 in format 1
     Seconds elapsed{};          // timed
     std::uint64_t messages = 0; // known to have arrived, in both directions if it is two-way; or round trips
     std::uint64_t lost = 0;

@@ -56,6 +56,7 @@ std::vector<int> cpusFrom(const Inventory& node, int first, std::size_t count) {
 } // namespace
 
 CpuChoice cpuChoiceOf(const Settings& settings) {
+    if (choosesEveryCore(settings)) return Binding::Near; // until each core has been given its series
     return valueOrThrow(parseCpuChoice(settings[key::cpu]));
 }
 

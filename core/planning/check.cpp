@@ -72,14 +72,23 @@ void checkVariant(const Variant& variant, const std::vector<const TestSpec*>& te
     if (pattern == Pattern::Incast && variant.settings.has(key::iters))
         reject("An incast keeps all senders going for the same time, so it cannot count --iters.",
                "Use --time.");
-    if (variant.settings[key::load] &&
+    if (variant.settings.has(key::load) && !variant.settings[key::load] && hasLoad(variant.settings))
+        reject("--load-rate needs the load that --load=off turns off.");
+    if (nodeOfEveryCore(variant) && hasManyPairs(variant))
+        reject("--cpu all is for one pair of nodes.", "Name two nodes, or add --pairs first.");
+    if (hasLoad(variant.settings) &&
         (pattern == Pattern::Incast || std::ranges::count(tests, Metric::Latency, &TestSpec::metric) == 0))
         reject("--load needs a latency test between pairs of nodes.");
-    const bool runsTogether = variant.settings[key::load] || pattern == Pattern::Incast;
+    const bool runsTogether = hasLoad(variant.settings) || pattern == Pattern::Incast;
     if (variant.settings[key::tool] == Tool::Reference && (runsTogether || variant.settings[key::verify]))
         reject("perftest and OSU cannot take part in an incast, in --load or in --verify.",
                "Leave that out, or measure with --tool rdmascope.");
-    for (const auto* test : tests) transportOf(test->transport).check(*test, variant.settings);
+    for (const auto* test : tests) {
+        const auto& transport = transportOf(test->transport);
+        transport.check(*test, variant.settings);
+        if (variant.settings.hasEffect(key::loadTclass, *test))
+            transport.check(*test, settingsOfLoad(variant.settings));
+    }
 }
 
 [[noreturn]] void rejectIneffective(const std::string& given, SettingName name) {

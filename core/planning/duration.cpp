@@ -54,7 +54,7 @@ Seconds roughDuration(const Plan& plan) {
         auto each = settings.has(key::time) ? settings[key::time] : usualBudget;
         if (settings.has(key::iters)) each = countedMessage * *settings[key::iters] * sizesOfASweep;
         each += longestStartUp * roundsOf(plan);
-        if (settings[key::load]) each *= 2;
+        if (hasLoad(settings)) each *= 2;
         if (choosesEveryRail(settings)) each *= railsOfALargeNode;
         for (const auto* test : testsOf(variant, {}))
             total += each * turnsOf(*test, variant, pairsAtOnce(variant, {}));

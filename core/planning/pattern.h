@@ -13,6 +13,9 @@ inline constexpr Seconds briefBudget{0.2};
 bool hasManyPairs(const Variant& variant);
 
 // How often each series starts on a fresh connection.
+// Those of the bulk traffic beside a test that has these.
+Settings settingsOfLoad(Settings settings);
+
 int roundsOf(const Plan& plan);
 
 } // namespace rdmascope

@@ -76,6 +76,16 @@ Result<Plan> whereTimeGoes(Plan plan, const Inventories& nodes) {
     return plan;
 }
 
+// Probes on a schedule see a queue for as long as it lasts. Those in turn would mostly see the gaps in it.
+Result<Plan> latencyUnderLoad(Plan plan, const Inventories& nodes) {
+    plan = measuring(std::move(plan), {{key::test, allHaveRdma(nodes) ? "verbs.send.lat" : "tcp.lat"},
+                                       {key::sizes, "8"},
+                                       {key::rate, "1000"},
+                                       {key::time, "1"},
+                                       {key::rounds, "1"}});
+    return plan.addVaried("load-rate=10%,25%,50%,70%,80%,90%,95%,100%,120%").map([&] { return plan; });
+}
+
 Result<Plan> wrongWire(Plan plan, const Inventories& nodes) {
     plan = measuring(std::move(plan), {{key::test, "mpi.lat,mpi.bw"}, {key::rounds, "2"}});
     return plan.addVaried(fmt::format("mpi-path=auto,tcp,{}", allHaveRdma(nodes) ? rdmaMpiPath(nodes) : ""))
@@ -195,6 +205,8 @@ std::span<const Preset> presetTable() {
          healthCheck},
         {"layers", "Where does the time go?",
          "Verbs, MPI over RDMA and MPI over TCP on the same port, GID and CPUs", whereTimeGoes},
+        {"load", "Latency against load",
+         "Median and p99 beside traffic from a tenth of the path's rate to all of it", latencyUnderLoad},
         {"wrong-wire", "Which wire does MPI take?", "MPI left to itself, beside MPI held to TCP and to RDMA",
          wrongWire},
         {"wrong-gid", "Compare the GIDs", "Verbs on every subnet and VLAN that the nodes share", wrongGid},

@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 namespace rdmascope {
 namespace {
@@ -25,6 +26,7 @@ Definition definitionOf(const TestSpec& test, const Settings& settings) {
     if (test.isCollective())
         return settings[key::tool] == Tool::Reference ? Definition::WholeOperation
                                                       : Definition::UntilLastRank;
+    if (settings.has(key::rate) && settings.hasEffect(key::rate, test)) return Definition::RoundTripFromDue;
     return transportOf(test.transport).latencyDefinition(test, settings);
 }
 
@@ -49,7 +51,8 @@ public:
           m_inventories(nodes),
           m_unreached(unreached),
           m_pattern(patternOf(m_variant)),
-          m_mostPairs(mostPairs) {
+          m_mostPairs(mostPairs),
+          m_isOneOfEveryCore(rail.isOneOfEveryCore) {
         std::map<std::string_view, const Inventory*> byName;
         for (const auto& node : nodes) byName[node.node] = &node;
         for (const auto& name : m_variant.nodes) m_nodes.push_back(byName[name]);
@@ -84,7 +87,7 @@ private:
         add(test, Purpose::Measure, members, m_pattern == Pattern::Incast ? shared : own);
 
         const auto& settings = m_variant.settings;
-        if (!settings[key::load] || !settings.hasEffect(key::load, test)) return;
+        if (!hasLoad(settings) || !settings.hasEffect(key::load, test)) return;
         CpuPool withLoad(cpuOffset);
         const auto probe = add(test, Purpose::UnderLoad, members, withLoad).step.seriesKey();
         const auto& load = *usualTest(test.transport, Metric::Bandwidth, settings);
@@ -105,7 +108,7 @@ private:
     Seconds budgetOf(const TestSpec& test) const {
         if (m_variant.settings.has(key::time)) return m_variant.settings[key::time];
         const bool inTurn = hasManyPairs(m_variant) && !test.isCollective() && m_pattern != Pattern::Incast;
-        return inTurn ? briefBudget : usualBudget;
+        return inTurn || m_isOneOfEveryCore ? briefBudget : usualBudget;
     }
 
     ResolvedStep& add(const TestSpec& test, Purpose purpose, const std::vector<std::size_t>& members,
@@ -117,8 +120,7 @@ private:
                   .settings = m_variant.settings,
                   .budget = budgetOf(test)};
         if (!step.settings.hasEffect(key::tool, test)) step.settings.erase(key::tool);
-        if (purpose == Purpose::Load)
-            for (const auto name : SettingNames{key::sizes, key::iters, key::cpu}) step.settings.erase(name);
+        if (purpose == Purpose::Load) step.settings = settingsOfLoad(step.settings);
         NodeViews nodes;
         std::optional<Failure> refusal;
         for (const auto member : members) {
@@ -138,7 +140,7 @@ private:
         const auto& transport = transportOf(test.transport);
         try {
             transport.choosePath(step, nodes, m_paths);
-            chooseSizes(step, m_variant);
+            chooseSizes(step, m_variant, m_isOneOfEveryCore);
             pool.bind(step, nodes);
             transport.fitToNodes(step, nodes);
             checkMemoryNodes(step, nodes);
@@ -156,6 +158,7 @@ private:
     const Unreached& m_unreached;
     Pattern m_pattern;
     std::size_t m_mostPairs;
+    bool m_isOneOfEveryCore;
     NodeViews m_nodes; // by place in the variant; null where unreached
     PathChooser m_paths;
     std::vector<ResolvedStep> m_steps;
@@ -178,12 +181,31 @@ std::vector<Rail> railsOrVariant(Variant variant, const std::vector<Inventory>& 
     return {{variant}};
 }
 
+// One for each core under "--cpu all", on its first thread. The other end is placed as usual.
+std::vector<Rail> coresOrRail(Rail rail, const std::vector<Inventory>& nodes) {
+    const auto name = nodeOfEveryCore(rail.variant);
+    const auto node = std::ranges::find(nodes, name, &Inventory::node);
+    if (node == nodes.end()) return {rail};
+    if (choosesEveryCore(rail.variant.settings)) rail.variant.settings.erase(key::cpu);
+    rail.isOneOfEveryCore = true;
+    std::vector<Rail> cores;
+    std::set<std::pair<int, int>> seen;
+    for (const auto& cpu : node->cpus) {
+        if (!cpu.allowed || !seen.emplace(cpu.package, cpu.core).second) continue;
+        auto& variant = cores.emplace_back(rail).variant;
+        variant.label["cpu"] = std::to_string(cpu.id);
+        valueOrThrow(variant.perNode[*name].set(key::cpu, std::to_string(cpu.id)));
+    }
+    return cores;
+}
+
 std::vector<ResolvedStep> resolveUpTo(const Variant& variant, const std::vector<Inventory>& nodes,
                                       std::size_t mostPairs, const Unreached& unreached = {}) {
     std::vector<ResolvedStep> steps;
     for (const auto& rail : railsOrVariant(variant, nodes))
-        std::ranges::move(Resolver(rail, nodes, unreached, mostPairs).resolveAll(),
-                          std::back_inserter(steps));
+        for (const auto& core : coresOrRail(rail, nodes))
+            std::ranges::move(Resolver(core, nodes, unreached, mostPairs).resolveAll(),
+                              std::back_inserter(steps));
     return steps;
 }
 

@@ -22,7 +22,8 @@ std::vector<Bytes> askedSizes(const TestSpec& test, const Settings& settings, bo
 }
 
 bool hasOneSizeByDefault(const Variant& variant) {
-    return hasManyPairs(variant) || patternOf(variant) == Pattern::Incast;
+    return hasManyPairs(variant) || patternOf(variant) == Pattern::Incast ||
+           variant.settings.has(key::rate) || nodeOfEveryCore(variant);
 }
 
 void keepOnly(Step& step, bool (*fits)(Bytes), const char* rule) {
@@ -47,10 +48,11 @@ std::vector<Bytes> sizesOf(const TestSpec& test, const Variant& variant) {
     return askedSizes(test, variant.settings, hasOneSizeByDefault(variant));
 }
 
-void chooseSizes(Step& step, const Variant& variant) {
+void chooseSizes(Step& step, const Variant& variant, bool isOneOfEveryCore) {
     const auto& test = *step.spec();
     step.sizes =
-        askedSizes(test, step.settings, step.purpose == Purpose::Load || hasOneSizeByDefault(variant));
+        askedSizes(test, step.settings,
+                   step.purpose == Purpose::Load || isOneOfEveryCore || hasOneSizeByDefault(variant));
     if (test.operation == Operation::Atomic) keepOnly(step, fitsAnAtomic, "an atomic operation is 8 B");
     if (test.operation == Operation::Allreduce) keepOnly(step, holdsWholeFloats, "it sums floats of 4 B");
 }

@@ -118,7 +118,8 @@ private:
     std::string cleanedPlainValue(const SettingSpec& spec, const std::string& value) {
         const bool freeText = spec.type == SettingType::Text || spec.type == SettingType::List;
         if (spec.name == key::slurmJob) return m_standIns.hidden(value);
-        if (!freeText || isAmong(spec.name, {key::test, key::sizes, key::require, key::cpu})) return value;
+        if (!freeText || isAmong(spec.name, {key::test, key::sizes, key::require, key::cpu, key::loadRate}))
+            return value;
         if (spec.name == key::gid) return Subnet::parse(value) ? m_standIns.address(value) : value;
         if (isAmong(spec.name, {key::device, key::iface})) return m_standIns.nics(value);
         if (!isAmong(spec.name, {key::env, key::mca})) return m_standIns.hidden(value);
@@ -282,6 +283,8 @@ private:
         cleanAll(step.ends, step.settings, series.facts, series.failure, series.interruptions,
                  series.earlierAttempts);
         series.launchCommand.clear();
+        for (auto& span : series.activity)
+            if (!span.process.empty()) span.process = m_standIns.hidden(span.process);
         series.mpiParameters = cleanedVariables(series.mpiParameters);
         for (auto& [name, value] : series.toolSettings) value = cleanedFact(name, value);
         if (!series.tool.empty() && series.failure && series.failure->kind != FailureKind::Corruption)

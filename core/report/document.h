@@ -57,7 +57,7 @@ struct Code {
 };
 
 struct Figure {
-    enum class Kind { Latency, Bandwidth, Ratio, Distribution, HeatMap, Path, Fabric };
+    enum class Kind { Latency, Bandwidth, Ratio, Distribution, HeatMap, Path, Fabric, Setting, Timeline };
 
     Kind kind = Kind::Latency;
     std::vector<std::vector<SeriesId>> series; // for each of the report's sides, those to draw
@@ -68,7 +68,8 @@ struct Figure {
 };
 
 constexpr auto namesOf(Figure::Kind) {
-    return std::array{"latency", "bandwidth", "ratio", "distribution", "matrix", "path", "fabric"};
+    return std::array{"latency", "bandwidth", "ratio",   "distribution", "matrix",
+                      "path",    "fabric",    "setting", "timeline"};
 }
 
 } // namespace block

@@ -113,7 +113,9 @@ std::string_view meaningOf(Definition definition) {
         "last has its data.",
         "Bytes that arrived at one end, over the time that they took. Gb/s and GB/s are 10⁹ bits and bytes a "
         "second.",
-        "Both ends send at once, and the figure is the sum of the two directions."};
+        "Both ends send at once, and the figure is the sum of the two directions.",
+        "Probes are sent on a fixed schedule, whether or not answers have come. The figure is the whole time "
+        "from when one was due until its answer arrived."};
     return meanings.at(static_cast<std::size_t>(definition));
 }
 

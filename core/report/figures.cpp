@@ -107,6 +107,30 @@ void addMatrices(Report& report) {
             add(matrix, report.runs.size() == 1 ? "" : runPrefix(report, *run) + runTitle(*run));
 }
 
+void addSettingChart(Report& report) {
+    if (report.runs.size() == 1 && !suitedSettingsOf(*report.runs.front()).empty())
+        report.otherCharts.push_back({.kind = Kind::Setting});
+}
+
+// Of the series that a finding on stalls names, or else of the first that has outliers.
+void addTimeline(Report& report) {
+    for (std::size_t place = 0; place < report.sides.size(); ++place) {
+        const auto& side = report.sides[place];
+        const auto& findings = report.diagnoses.at(side.run).findings;
+        const auto stalls = std::ranges::find(findings, RuleId::Stalls, &Finding::id);
+        const auto chosen = std::ranges::find_if(side.series, [&](SeriesId index) {
+            return stalls == findings.end() ? place == 0 && !side.seriesAt(index).outliers.empty()
+                                            : index == stalls->series.front();
+        });
+        if (chosen == side.series.end()) continue;
+        block::Figure figure{.kind = Kind::Timeline,
+                             .series = std::vector<std::vector<SeriesId>>(report.sides.size())};
+        figure.series[place] = {*chosen};
+        figure.size = side.seriesAt(*chosen).points.front().bytes;
+        report.otherCharts.push_back(std::move(figure));
+    }
+}
+
 struct AnswerSeries {
     std::size_t side = 0;
     SeriesId series;
@@ -125,6 +149,9 @@ std::optional<AnswerSeries> answerSeriesOf(const Report& report) {
 
 bool shows(const Report& report, const block::Figure& chart, const AnswerSeries& answer) {
     const auto& step = report.sides[answer.side].seriesAt(answer.series).step;
+    const auto view = report.summaries.at(report.runs.front().get()).focus.view;
+    if (chart.kind == Kind::Setting) return view == Focus::View::Curves;
+    if (view == Focus::View::Timeline && report.runs.size() == 1) return chart.kind == Kind::Timeline;
     if (chart.matrix) return chart.matrix->test == step.test && chart.matrix->variant == step.variant;
     const auto isOfTheTest = [&](const Series* series) { return series->step.test == step.test; };
     return chart.kind != Kind::Distribution && std::ranges::any_of(seriesIn(report, chart), isOfTheTest);
@@ -201,8 +228,10 @@ std::vector<block::Figure> chooseCharts(Report& report) {
     addMatrices(report);
     auto& charts = report.otherCharts;
     const bool hasMatrix = !charts.empty();
+    addSettingChart(report);
     addCurves(report, Kind::Latency, hasMatrix);
     addCurves(report, Kind::Bandwidth, hasMatrix);
+    addTimeline(report);
 
     const auto answer = answerSeriesOf(report);
     auto first = std::ranges::find_if(

@@ -4,6 +4,7 @@
 #include "core/analysis/figures.h"
 #include "core/analysis/wording.h"
 #include "core/base/text.h"
+#include "core/report/traffictable.h"
 
 #include <fmt/format.h>
 
@@ -59,6 +60,21 @@ void addChecks(Report& report, const Run& run, std::vector<RequirementCheck> che
     addCapped(report, std::move(table), 200);
 }
 
+void addReadings(Report& report) {
+    constexpr std::size_t mostSeriesRead = 8;
+    for (const auto& run : report.runs) {
+        for (const auto& setting : variedSettingsOf(*run))
+            for (const auto& curve : settingCurvesOf(*run, setting))
+                if (curve.scale == SettingScale::Load || curve.scale == SettingScale::Probes)
+                    addCapped(report, trafficTable(*run, curve, report.unit), mostVariants);
+        if (run->series.size() > mostSeriesRead) continue;
+        for (const auto& series : run->series)
+            for (const auto& [title, text] : readingsOf(*run, series, report.unit))
+                report.blocks.emplace_back(block::Paragraph{fmt::format(
+                    "{}{} of {}: {}", runPrefix(report, *run), title, seriesLabel(*run, series), text)});
+    }
+}
+
 } // namespace
 
 block::Cell statusCell(Status status) {
@@ -89,6 +105,7 @@ void addHeadlines(Report& report) {
         }
     }
     addCapped(report, std::move(table), 60);
+    addReadings(report);
     if (std::holds_alternative<block::Heading>(report.blocks.back())) report.blocks.pop_back();
 }
 

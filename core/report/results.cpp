@@ -8,6 +8,7 @@
 #include "core/base/printable.h"
 #include "core/base/text.h"
 #include "core/model/json.h"
+#include "core/report/explorationjson.h"
 #include "core/summary/summary.h"
 #include "core/transport/transport.h"
 
@@ -76,6 +77,8 @@ Json pointJson(const Series& series, const Point& point) {
     putField(json, "slowest_rank_ns", latencyJson({.histogram = point.slowest}));
     putField(json, "bytes_per_s", bytesPerSecond(series, point));
     if (const auto messages = point.messagesPerSecond()) json["messages_per_s"] = rounded(*messages);
+    if (series.step.definition == Definition::RoundTripFromDue && point.elapsed > Seconds(0))
+        json["messages_per_s"] = rounded(static_cast<double>(point.samples) / point.elapsed.count());
     if (point.window != 0) json["window"] = point.window;
     if (point.reported) {
         putField(json, "intervals", intervalsJson(point));
@@ -164,6 +167,7 @@ Json seriesJson(const Run& run, const Series& series) {
         json["ceiling_bytes_per_s"] = ceiling->rate.bytesPerSecond;
     if (series.failure) json["failure"] = failureJson(*series.failure);
     for (const auto& point : series.points) json["points"].push_back(pointJson(series, point));
+    addSlowSamplesAndFit(json, series);
     for (const auto& failure : series.interruptions) json["interruptions"].push_back(failureJson(failure));
     for (const auto& attempt : series.earlierAttempts)
         json["earlier_attempts"].push_back(seriesJson(run, attempt));
@@ -172,14 +176,18 @@ Json seriesJson(const Run& run, const Series& series) {
 
 void addDiagnosis(Json& json, const Diagnosis& diagnosis) {
     json["findings"] = Json::array();
-    for (const auto& finding : diagnosis.findings)
-        json["findings"].push_back({{"id", finding.id},
-                                    {"severity", finding.severity},
-                                    {"nodes", finding.nodes},
-                                    {"message", finding.message},
-                                    {"evidence", finding.evidence},
-                                    {"remedy", finding.remedy},
-                                    {"series", finding.series}});
+    for (const auto& finding : diagnosis.findings) {
+        auto& entry = json["findings"].emplace_back(Json{{"id", finding.id},
+                                                         {"severity", finding.severity},
+                                                         {"nodes", finding.nodes},
+                                                         {"message", finding.message},
+                                                         {"evidence", finding.evidence},
+                                                         {"remedy", finding.remedy},
+                                                         {"series", finding.series}});
+        if (!finding.stalls) continue;
+        entry["where"] = finding.stalls->where;
+        if (const auto period = finding.stalls->period) entry["period_s"] = period->count();
+    }
     for (const auto& note : diagnosis.passed)
         json["passed"].push_back({{"id", note.id}, {"text", note.text}});
     for (const auto& note : diagnosis.unchecked)
@@ -213,6 +221,7 @@ Json runJson(const Run& run) {
         json["seconds"] = rounded(run.duration.count());
     }
     for (const auto& series : run.series) json["series"].push_back(seriesJson(run, series));
+    addCurveReadings(json, run);
     const auto diagnosis = diagnose(run);
     const auto checks = checkRequirements(run);
     addDiagnosis(json, diagnosis);

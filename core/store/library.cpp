@@ -116,7 +116,7 @@ std::string describePlan(const Plan& plan, const std::vector<std::string>& tests
     auto what = tests.size() == 1 ? tests.front() : join(transports);
     auto text = fmt::format("{} on {}", what.empty() ? "Run" : what, where);
     for (const auto& varied : plan.vary) text += fmt::format(", by {}", varied.name);
-    if (plan.settings[key::load]) text += ", under load";
+    if (plan.hasLoad()) text += ", under load";
     return text;
 }
 

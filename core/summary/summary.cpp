@@ -1,6 +1,7 @@
 #include "core/summary/summary.h"
 
 #include "core/analysis/coverage.h"
+#include "core/analysis/wording.h"
 #include "core/compare/comparison.h"
 
 #include <algorithm>
@@ -28,10 +29,39 @@ std::optional<SeriesId> seriesShowingFault(const Summary& summary) {
     return std::nullopt;
 }
 
+// Two values are a comparison.
+bool hasSettingCurve(const Run& run) {
+    const auto settings = suitedSettingsOf(run);
+    return settings.size() == 2 || (settings.size() == 1 && valuesOf(run, settings.front()).size() > 2);
+}
+
+void addCurveReadings(Summary& summary, const Run& run) {
+    constexpr std::size_t mostCurves = 4;
+    if (const auto layers = layersOf(run)) {
+        summary.curveReadings.push_back(describe(*layers));
+        summary.hasLayers = true;
+    }
+    const auto settings = variedSettingsOf(run);
+    if (settings.empty()) return;
+    const auto suited = suitedSettingsOf(run);
+    for (const auto& curve : settingCurvesOf(run, (suited.empty() ? settings : suited).front())) {
+        const bool isOfTraffic = curve.scale == SettingScale::Load || curve.scale == SettingScale::Probes;
+        if (curve.values.size() < (isOfTraffic ? 2U : 3U) || summary.curveReadings.size() == mostCurves)
+            continue;
+        summary.curveReadings.push_back(describe(run, curve, RateUnit::Bits));
+        summary.variesTraffic = isOfTraffic;
+    }
+}
+
 Focus focusOf(const Summary& summary, const Run& run, const std::vector<Matrix>& matrices, bool compares) {
     Focus focus{.series = seriesShowingFault(summary)};
     if (matrices.empty()) {
-        if (compares && !focus.series) focus.view = Focus::View::Comparison;
+        if (focus.series) return focus;
+        const auto& finding = summary.mainFinding;
+        if (compares && !hasSettingCurve(run))
+            focus.view = Focus::View::Comparison;
+        else if (!compares && finding && finding->stalls && finding->stalls->period)
+            focus = {Focus::View::Timeline, finding->series.front()};
         return focus;
     }
     focus.view = Focus::View::Matrix;
@@ -88,6 +118,7 @@ Summary summaryOf(const Run& run, const Diagnosis& diagnosis, const std::vector<
     const auto comparison = matrices.empty() ? comparisonWithin(run) : std::nullopt;
     if (comparison && !comparison->sides.back().isUnderLoad())
         summary.changeAmongVariants = comparison->headline();
+    if (matrices.empty() && hasEnded(run.status)) addCurveReadings(summary, run);
     summary.result = resultOf(summary, run);
     summary.focus = focusOf(summary, run, matrices, comparison.has_value());
     return summary;

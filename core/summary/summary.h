@@ -7,7 +7,7 @@ namespace rdmascope {
 
 // Where the answer can be seen.
 struct Focus {
-    enum class View { Curves, Matrix, Comparison };
+    enum class View { Curves, Timeline, Matrix, Comparison };
 
     View view = View::Curves;
     std::optional<SeriesId> series;
@@ -26,6 +26,10 @@ struct Summary {
     bool hasPassedChecks = false;               // some rule found things in order
     std::optional<LeadingFigures> figures;
     std::string changeAmongVariants; // as a sentence; empty without variants
+    // The best value and the knee of each curve against a setting, or what each layer adds.
+    std::vector<std::string> curveReadings;
+    bool variesTraffic = false; // the load or the probes, so that those readings are the answer
+    bool hasLayers = false;     // likewise
     Focus focus;
 
     std::vector<std::string> nodesThat(bool pass) const;

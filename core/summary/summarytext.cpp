@@ -131,8 +131,13 @@ void tellPair(const Summary& summary, RateUnit unit, SummaryText& text) {
 
     const auto& figures = summary.figures;
     const bool compares = !summary.changeAmongVariants.empty() || (figures && figures->load);
-    if (!summary.changeAmongVariants.empty()) text.add(!hasTrouble, summary.changeAmongVariants);
-    if (figures && figures->load) text.add(!hasTrouble, describe(*figures->load, unit));
+    const bool readingLeads = summary.variesTraffic || summary.hasLayers;
+    for (const auto& reading : summary.curveReadings)
+        text.add(!hasTrouble && readingLeads && &reading == summary.curveReadings.data(), reading);
+    if (!summary.variesTraffic && !summary.changeAmongVariants.empty())
+        text.add(!hasTrouble && !readingLeads, summary.changeAmongVariants);
+    if (!summary.variesTraffic && figures && figures->load)
+        text.add(!hasTrouble, describe(*figures->load, unit));
     if (figures && summary.changeAmongVariants.empty()) // or they would be one variant's, unnamed
         text.add(!hasTrouble && !compares, describe(*figures, unit));
     if (finding && !hasError) text.add(!compares && !hasTrouble, finding->message);

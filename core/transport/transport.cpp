@@ -16,6 +16,8 @@ Workload workloadOf(const Step& step) {
                       .timeout = step.settings[key::timeout],
                       .window = transport.window(step),
                       .parameters = transport.parameters(step)};
+    if (step.definition == Definition::RoundTripFromDue)
+        workload.probeInterval = Seconds(1.0 / *step.settings[key::rate]);
     for (const auto& end : step.ends) {
         const auto settings = step.settingsOf(end);
         workload.ends.push_back({.node = end.node,
@@ -37,6 +39,7 @@ std::string referenceProgram(const Step& step) {
 }
 
 std::vector<NodeCommand> referenceCommands(const Run& run, const Step& step) {
+    if (step.definition == Definition::RoundTripFromDue) return {}; // no other tool keeps a schedule so
     if (referenceProgram(step).empty() || step.ends.empty() || step.sizes.empty()) return {};
     NodeViews nodes;
     for (const auto& end : step.ends) nodes.push_back(run.inventory(end.node, step.variant));

@@ -4,6 +4,7 @@
 
 #include "core/base/failure.h"
 #include "core/model/facts.h"
+#include "core/model/outlier.h"
 #include "core/model/visit.h"
 #include "core/wire/workload.h"
 
@@ -123,7 +124,8 @@ struct RoundSpec {
     Seconds budget{};
     std::optional<std::uint64_t> iterations;   // for each size, in place of the budget
     std::vector<std::uint64_t> iterationsDone; // of those, by earlier connections: for each size, or empty
-    bool incast = false; // send without a pause for the whole budget, and report that as one visit
+    bool incast = false;      // send without a pause for the whole budget, and report that as one visit
+    std::optional<Rate> pace; // of a load, over all its senders
 };
 
 // Answered by Address (verbs and TCP, which then get their peer's), and then by Connected.
@@ -181,10 +183,34 @@ struct Moving {
     static constexpr std::string_view tag = "moving";
 };
 
-// Its `at` counts from Go.
+// Both ends of a ping-pong count its trips alike, from 1 on each connection. The number may wrap.
+using TripNumber = std::uint32_t;
+
+struct SlowTrip {
+    TripNumber trip = 0;
+    Outlier outlier; // without what only the other end knows
+};
+
+// Each `at` counts from Go.
 struct Measured {
     static constexpr std::string_view tag = "measured";
     Visit visit;
+    std::vector<SlowTrip> slowest;
+};
+
+// The follower did not poll for so long, between two of its answers.
+struct Pause {
+    TripNumber trip = 0; // the later one
+    Nanoseconds length{};
+};
+
+// What an end has seen since its last such message. Its `at` counts from Go.
+struct Noticed {
+    static constexpr std::string_view tag = "noticed";
+    Activity activity;
+    std::optional<TripNumber> lastTrip; // of a follower that can tell its pauses
+    std::vector<Pause> pauses;
+    Nanoseconds longestLeftOut{}; // where it had too many to tell
 };
 
 struct Finished {
@@ -201,7 +227,7 @@ struct Failed {
 
 using Message = std::variant<Heartbeat, Hello, EndAgent, StartJob, EndJob, JobOutput, JobExited, TakeSnapshot,
                              Snapshot, Attach, Launch, Probe, ProbeMpi, Probed, Measure, Address, Connected,
-                             Go, Started, Stop, Quiet, Moving, Measured, Finished, Failed>;
+                             Go, Started, Stop, Quiet, Moving, Measured, Noticed, Finished, Failed>;
 
 struct Envelope {
     JobId job = 0;

@@ -37,6 +37,7 @@ struct Workload {
     std::vector<Bytes> sizes;
     Seconds timeout{};
     Window window;
+    std::optional<Seconds> probeInterval; // of a latency test whose messages keep to a schedule
     std::vector<WorkloadEnd> ends;
     TransportParameters parameters;
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs rdmascope and other tools alternately, on the same lab nodes and CPUs, and prints the ratios.
-# Usage, as root and after tests/run.sh: tests/bench/run.sh [loop|tcp|verbs|iwarp|mpi|sweep|scale]...
+# Usage, as root and after tests/run.sh: tests/bench/run.sh [loop|tcp|soak|verbs|iwarp|mpi|sweep|scale]...
 # Each row takes pairs of runs until its ratio is known to within 3%, or for ROW_SECONDS (default 600).
 # OSU takes part where it is on PATH.
 set -euo pipefail
@@ -96,6 +96,25 @@ bench_tcp() {
   row 'tcp.bw 1 MiB, B/s / qperf' beside_qperf
 }
 
+# agent_memory NODE: the peaks of its keeper and worker together, in MB.
+agent_memory() {
+  # shellcheck disable=SC2016
+  on "$1" 'for p in $(pgrep rdmascope-agent); do cat /proc/$p/status; done' |
+    awk '/VmHWM/ {total += $2} END {print total * 1.024 / 1000}'
+}
+
+bench_soak() {
+  local seconds=${SOAK_SECONDS:-600} elapsed
+  tests/lab/lab up 0 2
+  tests/lab/lab run build/bin/rdmascope run host1,host2 --test tcp.lat --sizes 8 --time "$seconds" -o "$work/soak.rdmarun" >/dev/null 2>&1 &
+  for elapsed in 30 60 90; do
+    sleep $((seconds * 3 / 10))
+    figure "soak at $elapsed%: agent, MB" "$(agent_memory host1)"
+    figure "soak at $elapsed%: controller, MB" "$(awk '/VmHWM/ {print $2 * 1.024 / 1000}' "/proc/$!/status")"
+  done
+  wait $!
+}
+
 # An emulated CPU takes long to wake, and a minimum would tell mostly where Soft-RoCE's kernel work happened to run.
 # steer NODE MASK keeps that work on the measuring CPU, for both tools.
 steer() {
@@ -151,9 +170,7 @@ bench_verbs() {
 
   ours min_ns rdma1,rdma2 --test verbs.send.lat --sizes 8 --time 4 >/dev/null &
   sleep 3.5
-  # shellcheck disable=SC2016
-  figure 'agent, keeper and worker together, MB' "$(on rdma1 'for p in $(pgrep rdmascope-agent); do cat /proc/$p/status; done' |
-    awk '/VmHWM/ {total += $2} END {print total * 1.024 / 1000}')"
+  figure 'agent, keeper and worker together, MB' "$(agent_memory rdma1)"
   wait $!
 }
 

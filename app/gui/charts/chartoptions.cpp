@@ -65,7 +65,11 @@ DataUnit dataUnitOf(Quantity quantity) {
     case Quantity::Elapsed:
         return {"s"};
     case Quantity::Date:
+    case Quantity::Clock:
         return {"UTC"};
+    case Quantity::Number:
+    case Quantity::Named:
+        return {"value"};
     case Quantity::Share:
     case Quantity::Percentile:
         return {"%", 100};
@@ -75,12 +79,26 @@ DataUnit dataUnitOf(Quantity quantity) {
     return {"ratio"};
 }
 
-QString dataCell(Quantity quantity, double value) {
+QString dataCell(const Axis& axis, double value) {
+    const auto quantity = axis.quantity;
+    if (quantity == Quantity::Named) return pastableCell(formatValue(axis, value));
+    if (quantity == Quantity::Clock) return formatUtc(value, "yyyy-MM-dd HH:mm:ss.zzz");
     if (quantity == Quantity::Date) return formatUtc(value, "yyyy-MM-dd HH:mm:ss");
     return QString::number(value * dataUnitOf(quantity).factor, 'g', 10);
 }
 
+QString tableOfCells(const Plot& plot) {
+    auto text = QStringList{plot.x.title, plot.y.title, pastableCell(plot.title)}.join('\t') + '\n';
+    for (const auto& [x, y, heat, label] : plot.cells)
+        text +=
+            QStringList{dataCell(plot.x, (x.low + x.high) / 2), dataCell(plot.y, (y.low + y.high) / 2), label}
+                .join('\t') +
+            '\n';
+    return text;
+}
+
 QString tableOf(const Plot& plot) {
+    if (plot.curves.empty()) return tableOfCells(plot);
     const auto heading = [](const QString& name, const Axis& axis) {
         return pastableCell(name + " (" + dataUnitOf(axis.quantity).name + ")");
     };
@@ -89,9 +107,9 @@ QString tableOf(const Plot& plot) {
     for (const auto& curve : plot.curves) {
         if (curve.samples.empty()) continue;
         for (const auto& sample : curve.samples) {
-            auto& row = rows.try_emplace(sample.x, dataCell(plot.x.quantity, sample.x)).first->second;
+            auto& row = rows.try_emplace(sample.x, dataCell(plot.x, sample.x)).first->second;
             row.resize(headings.size());
-            row << dataCell(plot.y.quantity, sample.y);
+            row << dataCell(plot.y, sample.y);
         }
         headings << heading(plot.title + " · " + curve.label, plot.y);
     }
@@ -121,7 +139,8 @@ std::vector<Plot> ChartOptions::appliedTo(std::vector<Plot> plots) const {
 
 bool canChangeScale(const Axis& axis) {
     return axis.quantity != Quantity::Percentile && axis.quantity != Quantity::Elapsed &&
-           axis.quantity != Quantity::Date;
+           axis.quantity != Quantity::Date && axis.quantity != Quantity::Clock &&
+           axis.quantity != Quantity::Named;
 }
 
 bool hasRepeats(const Plot& plot) {

@@ -82,6 +82,22 @@ std::optional<double> ChartView::nearestX(double pixel) const {
     return nearest;
 }
 
+// A sample with a story can be hit among many that are nearly at the same time.
+std::optional<double> ChartView::pickedX(QPointF pixel) const {
+    auto picked = nearestX(pixel.x());
+    double least = 10;
+    for (const auto& curve : m_plot.curves)
+        for (const auto& sample : curve.samples) {
+            if (sample.story.isEmpty()) continue;
+            if (const double distance = QLineF(viewport().pixel(m_plot, sample.x, sample.y), pixel).length();
+                distance < least) {
+                least = distance;
+                picked = sample.x;
+            }
+        }
+    return picked;
+}
+
 int ChartView::nearestCurve(double x, double pixelY) const {
     int id = -1;
     double least = INFINITY;
@@ -118,7 +134,7 @@ void ChartView::mouseMoveEvent(QMouseEvent* event) {
         m_drag->setP2(event->position());
         update();
     }
-    emit hovered(nearestX(event->position().x()));
+    emit hovered(pickedX(event->position()));
 }
 
 void ChartView::mouseReleaseEvent(QMouseEvent* event) {
@@ -131,7 +147,7 @@ void ChartView::mouseReleaseEvent(QMouseEvent* event) {
         emit zoomedVertically(m_plot.title, {view.positionY(box.bottom()), view.positionY(box.top())});
     else if (box.width() > 8)
         emit zoomed(Range{view.positionX(box.left()), view.positionX(box.right())});
-    else if (const auto x = nearestX(event->position().x()))
+    else if (const auto x = pickedX(event->position()))
         emit picked(*x, nearestCurve(*x, event->position().y()));
 }
 

@@ -36,8 +36,9 @@ protected:
     void leaveEvent(QEvent* event) override;
 
 private:
-    Viewport viewport() const { return Viewport::within(rect(), m_x, m_y); }
+    Viewport viewport() const { return Viewport::within(rect(), m_plot, m_x, m_y); }
     std::optional<double> nearestX(double pixel) const;
+    std::optional<double> pickedX(QPointF pixel) const;
     int nearestCurve(double x, double pixelY) const;
     QRectF draggedArea() const;
     void zoomAbout(double position, double factor);

@@ -1,5 +1,6 @@
 #include "app/gui/charts/heatmap.h"
 
+#include "app/gui/charts/heatcells.h"
 #include "app/gui/theme/plaintext.h"
 #include "core/analysis/wording.h"
 
@@ -16,18 +17,6 @@ constexpr double keyWidth = 110;
 constexpr int mostCellsAsShapes = 48;
 constexpr int noPair = -1;
 constexpr int missingPair = -2; // planned, but the run has no series for it
-
-// From blue to yellow, rising in lightness, which reads the same with any colour vision.
-QRgb heatColour(double badness) {
-    constexpr std::array<QRgb, 5> stops{0x1f4e8c, 0x2f7fa6, 0x7fa6a0, 0xdcb860, 0xffe53b};
-    const double place = std::clamp(badness, 0.0, 1.0) * (stops.size() - 1);
-    const auto below = std::min(static_cast<std::size_t>(place), stops.size() - 2);
-    const auto mix = [&](int (*part)(QRgb)) {
-        return qRound(
-            std::lerp(part(stops.at(below)), part(stops.at(below + 1)), place - static_cast<double>(below)));
-    };
-    return qRgb(mix(qRed), mix(qGreen), mix(qBlue));
-}
 
 // "n2" comes before "n10".
 std::string naturalKey(std::string_view name) {

@@ -29,7 +29,8 @@ QString formatPercentile(double fraction) {
 } // namespace
 
 QString formatUtc(double secondsSince1970, const QString& format) {
-    return QDateTime::fromSecsSinceEpoch(std::llround(secondsSince1970), QTimeZone::utc()).toString(format);
+    return QDateTime::fromMSecsSinceEpoch(std::llround(secondsSince1970 * 1000), QTimeZone::utc())
+        .toString(format);
 }
 
 QString formatQuantity(Quantity quantity, double value) {
@@ -48,6 +49,11 @@ QString formatQuantity(Quantity quantity, double value) {
         return formatElapsed(value);
     case Quantity::Date:
         return formatUtc(value, "yyyy-MM-dd HH:mm");
+    case Quantity::Clock:
+        return formatUtc(value, "HH:mm:ss.zzz");
+    case Quantity::Number:
+    case Quantity::Named:
+        return QString::number(value, 'g', 9);
     case Quantity::Share:
         return (value > 0 && value < 1e-5 ? "under 0.001" : QString::number(value * 100, 'g', 3)) + "%";
     case Quantity::Percentile:
@@ -58,15 +64,21 @@ QString formatQuantity(Quantity quantity, double value) {
     return QString::number(value, 'f', value < 0.1 ? 3 : 2) + "×";
 }
 
+QString formatValue(const Axis& axis, double value) {
+    return axis.quantity == Quantity::Named ? axis.names.value(std::lround(value))
+                                            : formatQuantity(axis.quantity, value);
+}
+
 bool Plot::empty() const {
-    return std::ranges::all_of(curves, [](const Curve& curve) { return curve.samples.empty(); });
+    return cells.empty() &&
+           std::ranges::all_of(curves, [](const Curve& curve) { return curve.samples.empty(); });
 }
 
 const Sample* sampleAt(const Curve& curve, const Axis& axis, double x) {
     const auto after = std::ranges::lower_bound(curve.samples, x, {}, &Sample::x);
     if (after == curve.samples.end()) return nullptr;
     if (after->x == x) return &*after;
-    if (axis.quantity == Quantity::Size || after == curve.samples.begin()) return nullptr;
+    if (axis.quantity == Quantity::Size || !curve.joined || after == curve.samples.begin()) return nullptr;
     const auto before = std::prev(after);
     return x - before->x < after->x - x ? &*before : &*after;
 }

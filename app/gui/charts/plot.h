@@ -1,7 +1,7 @@
 // What a chart shows, as plain data. It holds no colours, so one plot serves every theme and the reports.
 #pragma once
 
-#include <QString>
+#include <QStringList>
 
 #include <optional>
 #include <vector>
@@ -17,6 +17,9 @@ enum class Quantity {
     PerSecond,  // messages a second
     Elapsed,    // seconds
     Date,       // seconds since 1970, shown in UTC
+    Clock,      // the same, to the millisecond
+    Number,     // without a unit
+    Named,      // a place among the axis's names
     Share,      // from 0 to 1
     Percentile, // from 0 to below 1, with a step for each further nine
     Ratio,      // "1.25×"
@@ -36,8 +39,11 @@ struct Axis {
     Quantity quantity = Quantity::Size;
     bool logarithmic = false;
     std::optional<Range> range; // nothing to fit the curves
+    QStringList names;
     bool operator==(const Axis&) const = default;
 };
+
+QString formatValue(const Axis& axis, double value);
 
 struct Sample {
     double x = 0;
@@ -46,6 +52,8 @@ struct Sample {
     std::optional<Range> interval; // an error bar
     QString note;                  // beside the value in the read-out: "p99 1.19 µs"
     bool fewSamples = false;       // drawn hollow
+    std::optional<Range> box;      // the middle half of what it stands for
+    QString story;                 // for a click on it
     bool operator==(const Sample&) const = default;
 };
 
@@ -59,6 +67,7 @@ struct Curve {
     std::vector<Sample> samples; // ascending by x
     QString subject;             // what was measured; curves that share it are repeats
     bool hidden = false;         // by the user: it has no samples, and stays in the read-out
+    bool joined = true;          // by a line
     bool operator==(const Curve&) const = default;
 };
 
@@ -77,6 +86,22 @@ struct Landmark {
     bool operator==(const Landmark&) const = default;
 };
 
+// Of a heat map.
+struct HeatCell {
+    Range x;
+    Range y;
+    double heat = 0; // from 0 to 1
+    QString label;   // with one, the cell's heat is how bad its figure is; without, how many samples it holds
+    bool operator==(const HeatCell&) const = default;
+};
+
+// A strip below the plot, darker where a counter rose faster.
+struct Lane {
+    QString label;
+    std::vector<HeatCell> spans;
+    bool operator==(const Lane&) const = default;
+};
+
 struct Plot {
     QString title;
     QString subtitle; // what is drawn: "median, band to p99"
@@ -86,6 +111,8 @@ struct Plot {
     std::vector<Level> levels;
     std::vector<Landmark> landmarks;
     QString emptyText; // shown while there is no sample
+    std::vector<HeatCell> cells;
+    std::vector<Lane> lanes;
 
     bool empty() const;
     bool operator==(const Plot&) const = default;

@@ -43,9 +43,9 @@ void Readout::setValues(const std::vector<Plot>& plots, std::optional<double> x)
     m_compact = curves > 8;
     m_entries.clear();
     for (const auto& plot : plots) {
+        if (plot.curves.empty()) continue;
         if (plot.empty() && std::ranges::none_of(plot.curves, &Curve::hidden)) continue;
-        m_entries.push_back(
-            {.label = plot.title, .value = x ? "at " + formatQuantity(plot.x.quantity, *x) : QString()});
+        m_entries.push_back({.label = plot.title, .value = x ? "at " + formatValue(plot.x, *x) : QString()});
         const auto leftOut = !m_compact && labelsFit(plot) ? QStringList() : sharedLabelParts(plot);
         for (const auto& curve : plot.curves) {
             const auto* sample = x ? sampleAt(curve, plot.x, *x) : nullptr;
@@ -57,7 +57,8 @@ void Readout::setValues(const std::vector<Plot>& plots, std::optional<double> x)
                                                 .style = curve.style,
                                                 .emphasised = curve.emphasised,
                                                 .id = curve.id,
-                                                .hidden = curve.hidden},
+                                                .hidden = curve.hidden,
+                                                .joined = curve.joined},
                                  .label = curve.label,
                                  .shownLabel = labelWithout(curve.label, leftOut),
                                  .value = value,

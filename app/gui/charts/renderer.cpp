@@ -1,5 +1,6 @@
 #include "app/gui/charts/renderer.h"
 
+#include "app/gui/charts/heatcells.h"
 #include "app/gui/charts/scale.h"
 #include "app/gui/theme/elidedlabel.h"
 
@@ -17,6 +18,8 @@ namespace rdmascope {
 namespace {
 
 constexpr double legendLine = 18;
+constexpr double boxWidth = 22;
+constexpr double tickRowHeight = 26;
 
 QPen penOf(const Curve& curve, const Colours& theme) {
     return {theme.series(curve.colour), curve.emphasised ? 2.4 : 1.7, curve.style, Qt::FlatCap,
@@ -104,13 +107,22 @@ void paintLandmarks(QPainter& painter, const Plot& plot, const Viewport& viewpor
     }
 }
 
+// The boxes of several curves stand side by side.
+double boxOffsetOf(const Plot& plot, const Curve& curve) {
+    const auto place = static_cast<double>(&curve - plot.curves.data());
+    return (place - static_cast<double>(plot.curves.size() - 1) / 2) * (boxWidth + 4);
+}
+
 void paintMarks(QPainter& painter, const Plot& plot, const Curve& curve, const Viewport& viewport,
                 const Colours& theme) {
     const bool spread = showsSpread(plot, curve);
-    const bool dots = curve.samples.size() == 1 || (curve.markers && spread && curve.samples.size() <= 80);
+    const bool dots =
+        curve.samples.size() == 1 || !curve.joined || (curve.markers && spread && curve.samples.size() <= 80);
     const auto colour = theme.series(curve.colour);
     for (const auto& sample : curve.samples) {
         if (!isDrawable(plot, sample.x, sample.y)) continue;
+        painter.save();
+        if (sample.box) painter.translate(boxOffsetOf(plot, curve), 0);
         if (const auto& bar = sample.interval;
             spread && bar && canShow(plot.y, bar->low) && canShow(plot.y, bar->high)) {
             const auto low = viewport.pixel(plot, sample.x, bar->low);
@@ -120,6 +132,14 @@ void paintMarks(QPainter& painter, const Plot& plot, const Curve& curve, const V
             painter.drawLines(QList<QLineF>{{low, high}, {low - cap, low + cap}, {high - cap, high + cap}});
         }
         const auto centre = viewport.pixel(plot, sample.x, sample.y);
+        if (const auto& box = sample.box) {
+            const QPointF half(boxWidth / 2, 0);
+            painter.setPen(QPen(colour, 1.3));
+            painter.setBrush(theme.tint(colour, 0.25));
+            painter.drawRect(QRectF(viewport.pixel(plot, sample.x, box->high) - half,
+                                    viewport.pixel(plot, sample.x, box->low) + half));
+            painter.drawLine(centre - half, centre + half);
+        }
         if (sample.fewSamples) {
             painter.setPen(QPen(colour, 1.3));
             painter.setBrush(theme.canvas);
@@ -129,6 +149,7 @@ void paintMarks(QPainter& painter, const Plot& plot, const Curve& curve, const V
             painter.setBrush(colour);
             painter.drawEllipse(centre, 2.6, 2.6);
         }
+        painter.restore();
     }
 }
 
@@ -199,7 +220,7 @@ private:
         if (index == m_lines.size()) m_lines.push_back(adopt(new QLineSeries));
         QList<QPointF> points;
         for (const auto& sample : curve.samples)
-            if (isDrawable(plot, sample.x, sample.y))
+            if (curve.joined && isDrawable(plot, sample.x, sample.y))
                 points.append({positionOf(plot.x, sample.x), positionOf(plot.y, sample.y)});
         auto pen = penOf(curve, theme);
         // Thin lines keep a crowd legible, and Qt draws them several times faster.
@@ -225,7 +246,8 @@ private:
         // Where it is not known it breaks off square, since a taper would read as a narrow spread.
         const auto& samples = curve.samples;
         for (std::size_t i = 0; i < samples.size(); ++i) {
-            const auto& [x, y, band, interval, note, fewSamples] = samples[i];
+            const double x = samples[i].x, y = samples[i].y;
+            const auto& band = samples[i].band;
             if (!band) continue;
             if (i > 0 && !samples[i - 1].band) add(x, {y, y});
             add(x, *band);
@@ -247,8 +269,8 @@ private:
     std::vector<QAreaSeries*> m_bands;
 };
 
-Viewport Viewport::within(const QRectF& whole, Range x, Range y) {
-    const auto area = whole.adjusted(74, 30, -22, -26);
+Viewport Viewport::within(const QRectF& whole, const Plot& plot, Range x, Range y) {
+    const auto area = whole.adjusted(74, 30, -22, -tickRowHeight - heightOfLanes(plot));
     return {{area.topLeft(), area.size().expandedTo({1, 1})}, x, y};
 }
 
@@ -271,6 +293,8 @@ void Renderer::paint(QPainter& painter, const QRectF& whole, const Plot& plot, c
         painter.drawText(whole.adjusted(30, 24, -30, 0), Qt::AlignCenter | Qt::TextWordWrap, plot.emptyText);
     } else {
         paintAxes(painter, plot, viewport, theme);
+        paintLanes(painter, plot, viewport, viewport.area.bottom() + tickRowHeight, theme);
+        paintCells(painter, plot, viewport, theme);
         painter.setClipRect(viewport.area.adjusted(-3, -3, 3, 3));
         paintLevels(painter, plot, viewport, theme);
         paintLandmarks(painter, plot, viewport, theme);
@@ -285,7 +309,12 @@ void paintSwatch(QPainter& painter, const QPointF& left, const Curve& curve, con
     auto pen = penOf(curve, theme);
     pen.setWidthF(2.4);
     painter.setPen(pen);
-    painter.drawLine(left, left + QPointF(swatchWidth, 0));
+    if (curve.joined) return painter.drawLine(left, left + QPointF(swatchWidth, 0));
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setBrush(pen.color());
+    painter.drawEllipse(left + QPointF(swatchWidth / 2, 0), 2.2, 2.2);
+    painter.restore();
 }
 
 double legendHeight(const Plot& plot, double width) {
@@ -297,7 +326,7 @@ void paintPlot(QPainter& painter, const QRectF& area, const Plot& plot, const Co
     const auto x = fitX({&plot});
     painter.save();
     painter.fillRect(area, theme.canvas);
-    Renderer().paint(painter, chart, plot, Viewport::within(chart, x, fitY({&plot}, x)), theme);
+    Renderer().paint(painter, chart, plot, Viewport::within(chart, plot, x, fitY({&plot}, x)), theme);
     painter.setFont(drawingFont(11));
     const QFontMetricsF metrics(painter.font());
     const auto places = legendPlaces(plot, area.width());

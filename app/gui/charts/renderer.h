@@ -19,7 +19,7 @@ struct Viewport {
     Range x;
     Range y;
 
-    static Viewport within(const QRectF& whole, Range x, Range y);
+    static Viewport within(const QRectF& whole, const Plot& plot, Range x, Range y);
     double pixelX(double position) const {
         return area.left() + (position - x.low) / (x.high - x.low) * area.width();
     }

@@ -89,6 +89,22 @@ void addPassMarks(Plot& plot, const std::vector<Trace>& traces, bool latency) {
         }
 }
 
+// The limits that the transport is known to have, and any other place where the fit changes.
+void addProtocolChanges(Plot& plot, const Trace& trace) {
+    for (const auto& limit : sizeLimitsOf(*trace.run, *trace.series))
+        plot.landmarks.push_back({static_cast<double>(limit.bytes.count), qt(limit.name)});
+    const auto stretches = fitOf(*trace.series).value_or(SweepFit()).stretches;
+    for (std::size_t index = 1; index < stretches.size(); ++index) {
+        const auto low = static_cast<double>(stretches[index - 1].last.count);
+        const auto high = static_cast<double>(stretches[index].first.count);
+        const auto liesBetween = [&](const Landmark& landmark) {
+            return landmark.x >= low && landmark.x <= high;
+        };
+        if (std::ranges::none_of(plot.landmarks, liesBetween))
+            plot.landmarks.push_back({std::sqrt(low * high), "the fit changes"});
+    }
+}
+
 template <class MakeSample>
 void addSweeps(Plot& plot, const std::vector<Trace>& traces, bool latency, MakeSample makeSample) {
     std::vector<Definition> definitions;
@@ -112,6 +128,15 @@ void addSweeps(Plot& plot, const std::vector<Trace>& traces, bool latency, MakeS
 }
 
 } // namespace
+
+std::vector<TracedPoint> measuredAt(const std::vector<Trace>& traces, Bytes size, bool latency) {
+    std::vector<TracedPoint> found;
+    for (const auto& trace : traces)
+        if (const auto* point = trace.series->pointAt(size);
+            point && !point->reported && point->samples != 0 && trace.series->step.isLatency() == latency)
+            found.push_back({&trace, point});
+    return found;
+}
 
 Statistic drawnStatistic(const Series& series, Statistic wanted) {
     if (series.points.empty() || !series.points.front().reported) return wanted;
@@ -192,8 +217,7 @@ Plot latencyPlot(const std::vector<Trace>& traces, Statistic statistic) {
                                 : "statistics differ");
     for (const auto& trace : traces)
         if (trace.series->step.isLatency() && (trace.emphasised || plot.curves.size() == 1))
-            for (const auto& limit : sizeLimitsOf(*trace.run, *trace.series))
-                plot.landmarks.push_back({static_cast<double>(limit.bytes.count), qt(limit.name)});
+            addProtocolChanges(plot, trace);
     explainHollowMarkers(plot);
     addPassMarks(plot, traces, true);
     if (bands) plot.subtitle += ", band to p99";
@@ -226,6 +250,11 @@ Plot bandwidthPlot(const std::vector<Trace>& traces, RateUnit unit) {
                 {ceiling->rate.bytesPerSecond,
                  qt("ceiling " + formatRate(ceiling->rate, unit) + " · " + ceiling->hop.name)});
     }
+    for (const auto& trace : traces)
+        if (!trace.series->step.isLatency() && (trace.emphasised || plot.curves.size() == 1))
+            if (const auto half = fitOf(*trace.series).value_or(SweepFit()).halfPeak)
+                plot.landmarks.push_back(
+                    {static_cast<double>(half->count), qt("half of the peak: " + formatBytes(*half))});
     addPassMarks(plot, traces, false);
     return plot;
 }

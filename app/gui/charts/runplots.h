@@ -28,6 +28,14 @@ struct RunToDraw {
 // instead. Ids count from 0.
 std::vector<Trace> tracesOf(const std::vector<RunToDraw>& runs);
 
+struct TracedPoint {
+    const Trace* trace;
+    const Point* point;
+};
+
+// Of those that we measured ourselves at that size.
+std::vector<TracedPoint> measuredAt(const std::vector<Trace>& traces, Bytes size, bool latency);
+
 // Another tool may print only a statistic of its own, which is then drawn under its own name.
 Statistic drawnStatistic(const Series& series, Statistic wanted);
 
@@ -40,9 +48,12 @@ Plot messageRatePlot(const std::vector<Trace>& traces);
 Plot histogramPlot(const std::vector<Trace>& traces, Bytes size);
 Plot tailPlot(const std::vector<Trace>& traces, Bytes size);
 
-// These two share their time axis.
-Plot latencyTimeline(const std::vector<Trace>& traces, Bytes size);
-Plot bandwidthTimeline(const std::vector<Trace>& traces, Bytes size, RateUnit unit = RateUnit::Bits);
+// The emphasised series, or else the first, with its samples, outliers and lanes. A line follows that size.
+Plot timelinePlot(const std::vector<Trace>& traces, Bytes size, RateUnit unit = RateUnit::Bits);
+
+// Against one varied setting, a plot of latency and one of bandwidth. Against two, a heat map for each test.
+std::vector<Plot> settingPlots(const Run& run, const std::vector<std::string>& settings,
+                               std::optional<Bytes> size, RateUnit unit = RateUnit::Bits);
 
 inline Quantity quantityOf(RateUnit unit) {
     return unit == RateUnit::Bits ? Quantity::BitRate : Quantity::ByteRate;

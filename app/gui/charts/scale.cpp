@@ -10,6 +10,10 @@ namespace {
 
 constexpr double secondsInADay = 86400;
 
+bool doubles(const Axis& axis) {
+    return axis.logarithmic && (axis.quantity == Quantity::Size || axis.quantity == Quantity::Number);
+}
+
 class Extent {
 public:
     explicit Extent(const Axis& axis) : m_axis(axis) {}
@@ -32,6 +36,12 @@ public:
         const auto [low, high] = *m_range;
         if (m_axis.quantity == Quantity::Date) {
             const double margin = std::max((high - low) * share, 5.0);
+            return {low - margin, high + margin};
+        }
+        if (m_axis.quantity == Quantity::Named) return {-0.5, static_cast<double>(m_axis.names.size()) - 0.5};
+        if (m_axis.quantity == Quantity::Clock ||
+            (m_axis.quantity == Quantity::Number && !m_axis.logarithmic)) {
+            const double margin = high > low ? (high - low) * share : 0.5;
             return {low - margin, high + margin};
         }
         if (!m_axis.logarithmic && m_axis.quantity != Quantity::Percentile)
@@ -86,7 +96,8 @@ std::vector<double> roundLogarithmicValues(Range range, int most) {
 std::vector<double> tickValues(const Axis& axis, Range positions, int most) {
     const double least = (positions.high - positions.low) / most;
     std::vector<double> values;
-    if (axis.quantity == Quantity::Percentile || (axis.quantity == Quantity::Size && axis.logarithmic)) {
+    if (axis.quantity == Quantity::Named) return multiples(positions, std::ceil(least));
+    if (axis.quantity == Quantity::Percentile || doubles(axis)) {
         for (const double position :
              multiples({std::max(positions.low, -1.0), positions.high}, std::ceil(least)))
             values.push_back(valueAt(axis, position));
@@ -99,6 +110,10 @@ std::vector<double> tickValues(const Axis& axis, Range positions, int most) {
         values = roundLogarithmicValues(range, most);
     else if (axis.quantity == Quantity::Elapsed || axis.quantity == Quantity::Date)
         values = multiples(range, clockStep(least));
+    else if (axis.quantity == Quantity::Clock)
+        values = multiples(range, clockStep(std::max(least * 1.5, 0.001))); // its labels are wide
+    else if (axis.quantity == Quantity::Number)
+        values = multiples(range, roundStep(std::max(least, 1.0)));
     else if (axis.quantity == Quantity::Size)
         values = multiples(range, std::exp2(std::ceil(std::log2(std::max(least, 1.0)))));
     else
@@ -109,6 +124,7 @@ std::vector<double> tickValues(const Axis& axis, Range positions, int most) {
 
 QString tickLabel(const Axis& axis, double value) {
     static const QRegularExpression idleZeros(R"(\.0+(?!\d)|(\.\d*[1-9])0+(?!\d))");
+    if (axis.quantity == Quantity::Named) return formatValue(axis, value);
     if (axis.quantity != Quantity::Date)
         return formatQuantity(axis.quantity, value).replace(idleZeros, "\\1");
     if (std::fmod(value, secondsInADay) == 0) return formatUtc(value, "d MMM");
@@ -121,6 +137,7 @@ double positionOf(const Axis& axis, double value) {
     if (axis.quantity == Quantity::Percentile) return -std::log10(1 - value);
     if (!axis.logarithmic) return value;
     if (axis.quantity == Quantity::Size) return value < 1 ? -1 : std::log2(value);
+    if (doubles(axis)) return std::log2(value);
     return std::log10(value);
 }
 
@@ -128,6 +145,7 @@ double valueAt(const Axis& axis, double position) {
     if (axis.quantity == Quantity::Percentile) return 1 - std::pow(10, -position);
     if (!axis.logarithmic) return position;
     if (axis.quantity == Quantity::Size) return position < -0.5 ? 0 : std::exp2(position);
+    if (doubles(axis)) return std::exp2(position);
     return std::pow(10, position);
 }
 
@@ -141,6 +159,7 @@ Range fitX(const std::vector<const Plot*>& plots) {
     for (const auto* plot : plots) {
         extent.add(plot->x.range);
         if (plot->x.range) continue;
+        for (const auto& cell : plot->cells) extent.add(cell.x);
         for (const auto& curve : plot->curves)
             for (const auto& sample : curve.samples) extent.add(sample.x);
     }
@@ -152,6 +171,7 @@ Range fitY(const std::vector<const Plot*>& plots, Range xPositions) {
     for (const auto* plot : plots) {
         extent.add(plot->y.range);
         if (plot->y.range) continue;
+        for (const auto& cell : plot->cells) extent.add(cell.y);
         for (const auto& level : plot->levels) extent.add(level.y);
         for (const auto& curve : plot->curves)
             for (const auto& sample : curve.samples) {
@@ -176,7 +196,7 @@ std::vector<Tick> ticksOf(const Axis& axis, Range positions, int most) {
 }
 
 bool showsSpread(const Plot& plot, const Curve& curve) {
-    return curve.emphasised || plot.curves.size() <= 4;
+    return curve.emphasised || plot.curves.size() <= 4 || !curve.joined;
 }
 
 } // namespace rdmascope

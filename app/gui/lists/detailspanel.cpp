@@ -62,6 +62,7 @@ DetailLines detailLinesOf(const Run& run, const Series& series, RateUnit unit) {
                        std::string(nameOf(series.status))},
         {"Failure", series.failure ? inWindowWords(series.failure->message()).toStdString() : ""}};
     lines.push_back({series.tool, listPairs(series.toolSettings, " ", " · ")});
+    for (const auto& [title, text] : readingsOf(run, series, unit)) lines.push_back({title, text});
     if (step.ends.empty()) return lines;
     addLoadLines(lines, run, series, unit);
     lines.push_back({step.isOf(TransportId::Mpi) ? "mpirun line" : "Command", series.launchCommand, true});

@@ -12,6 +12,7 @@
 #include <QFileInfo>
 #include <QPainter>
 #include <QPdfWriter>
+#include "core/analysis/settingcurve.h"
 
 namespace rdmascope {
 namespace {
@@ -46,6 +47,11 @@ QByteArray pdfOf(const Report& report) {
 Picture pictureOf(const Report& report, const block::Figure& figure) {
     using enum block::Figure::Kind;
     if (figure.kind == HeatMap) return pictureOf(*figure.matrix, report.unit);
+    if (figure.kind == Setting) {
+        const auto& run = *report.runs.front();
+        auto plots = settingPlots(run, suitedSettingsOf(run), std::nullopt, report.unit);
+        return plots.empty() ? Picture() : pictureOf(std::move(plots), {figureWidth, 260});
+    }
     const auto traces = sideTraces(report.sides, figure.series);
     if (traces.empty()) return {};
     const auto& run = *traces.front().run;
@@ -60,6 +66,8 @@ Picture pictureOf(const Report& report, const block::Figure& figure) {
                    : Picture();
     case Distribution:
         return pictureOf({tailPlot(traces, figure.size)}, {figureWidth, 220});
+    case Timeline:
+        return pictureOf({timelinePlot(traces, figure.size, report.unit)}, {figureWidth, 360});
     case Path:
         return drawingOf(
             pathDiagram(run, run.idOf(*traces.front().series), report.diagnoses.at(&run).findings), "Path");
@@ -76,7 +84,8 @@ Result<Picture> chartsOf(const Report& report, std::optional<block::Figure::Kind
     for (const auto& any : report.blocks) {
         const auto* figure = std::get_if<block::Figure>(&any);
         if (!figure || parts.size() == mostCharts ||
-            (kind ? figure->kind != *kind : figure->kind > Ratio && figure->kind != HeatMap))
+            (kind ? figure->kind != *kind
+                  : figure->kind > Ratio && figure->kind != HeatMap && figure->kind != Setting))
             continue;
         auto part = pictureOf(report, *figure);
         if (part.size.isEmpty()) continue;

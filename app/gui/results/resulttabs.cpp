@@ -58,6 +58,7 @@ ResultTabs::ResultTabs(Workbench& bench, PathPanel& path)
     connect(m_trend, &TrendPage::drawn, this, &ResultTabs::headlineChanged);
     connect(&bench.view, &ViewState::changed, this, &ResultTabs::followRun);
     connect(&bench.view, &ViewState::changed, this, &ResultTabs::showSwitches);
+    connect(m_curves, &ChartPage::axisChanged, this, &ResultTabs::showSwitches);
     connect(this, &QTabWidget::currentChanged, this, &ResultTabs::showSwitches);
     connect(this, &QTabWidget::currentChanged, this, &ResultTabs::showTopology);
     // Out of sight, this tallest of the pages must not keep the findings below it from having their room.
@@ -82,6 +83,7 @@ QWidget* ResultTabs::makeSwitches() {
     row->setSpacing(4);
     row->addStretch();
     row->addWidget(m_trend->figurePicker());
+    row->addWidget(m_curves->axisPicker());
     for (const auto& [box, name] : {std::pair{m_test, "Test shown"},
                                     {m_size, "Message size"},
                                     {m_statistic, "Latency statistic"},
@@ -122,11 +124,14 @@ void ResultTabs::showSwitches() {
     if (m_unit->currentIndex() < 2) m_unit->setCurrentIndex(static_cast<int>(view.unit()));
     const bool any = view.currentRun() != nullptr;
     const int tab = currentIndex();
-    m_size->setVisible(!m_sizes.empty() && (tab == Distribution || tab == Timeline));
+    const bool showsOneSize = tab == Curves && m_curves->showsOneSize();
+    m_size->setVisible((!m_sizes.empty() && (tab == Distribution || tab == Timeline)) ||
+                       (showsOneSize && m_sizes.size() > 1));
+    m_curves->axisPicker()->setVisible(tab == Curves && m_curves->axisPicker()->count() > 1);
     listTests();
     m_test->setVisible(m_test->count() > 1 && tab == Curves);
     m_trend->figurePicker()->setVisible(any && tab == Trend);
-    m_statistic->setVisible(any && (tab == Curves || tab == Matrix));
+    m_statistic->setVisible(any && !showsOneSize && (tab == Curves || tab == Matrix));
     const bool showsRates = tab != Distribution && tab != Node && tab != Fabric;
     m_unit->setVisible(any && showsRates);
 }
@@ -159,6 +164,7 @@ ResultTabs::Tab ResultTabs::tabOfAnswer() const {
     if (runs.size() > 1) return Compare;
     const auto view = runs.empty() ? Focus::View::Curves : runs.front().snapshot->summary.focus.view;
     if (view == Focus::View::Comparison) return Compare;
+    if (view == Focus::View::Timeline) return Timeline;
     return view == Focus::View::Matrix ? Matrix : Curves;
 }
 
@@ -188,6 +194,8 @@ void ResultTabs::showTopology() {
     if (currentIndex() == Fabric) m_fabric->setRun(run, m_path.snapshot()->matrices, m_path.series());
     if (currentIndex() != Node) return;
     m_node->setNodes(run.nodes);
+    const auto* current = m_bench.view.currentRun();
+    m_node->setCoreLatencies(current ? coreLatenciesOf(current->snapshot->run) : CoreLatencies());
     m_node->setEnds(m_path.series() ? run.series[*m_path.series()].step.ends : std::vector<End>());
 }
 

@@ -34,6 +34,7 @@ public:
 
     // One that was measured: the user's choice, or else the smallest latency or largest bandwidth size.
     std::optional<Bytes> size() const;
+    std::optional<Bytes> chosenSize() const { return m_size; }
     std::vector<Bytes> sizes() const;
 
     RateUnit unit() const { return m_unit; }

@@ -5,6 +5,7 @@
 
 #include <QPainter>
 #include <QPainterPath>
+#include "app/gui/charts/heatcells.h"
 
 namespace rdmascope {
 namespace {
@@ -30,6 +31,7 @@ void paintBoxes(QPainter& painter, const std::vector<Diagram::Box>& boxes, const
         painter.setPen(box.outline == Ink::None ? QPen(Qt::NoPen) : QPen(outline, weight));
         painter.setBrush(marked && box.fill == Ink::Paper ? theme.tint(outline, 0.14)
                                                           : colourOfInk(box.fill, theme));
+        if (box.heat) painter.setBrush(QColor(heatColour(*box.heat)));
         painter.drawRoundedRect(box.area, box.radius, box.radius);
     }
 }
@@ -61,7 +63,7 @@ QFont scalableFont(int pixels, bool bold) {
 void paintLabel(QPainter& painter, const Diagram::Label& label, const Colours& theme) {
     const auto font = scalableFont(label.pixels, label.bold);
     painter.setFont(font);
-    painter.setPen(colourOfInk(label.ink, theme));
+    painter.setPen(label.heat ? inkOnHeat(*label.heat) : colourOfInk(label.ink, theme));
     const auto flags = label.alignment.toInt() | Qt::AlignVCenter | Qt::TextSingleLine | Qt::TextDontClip;
     painter.drawText(label.area, static_cast<int>(flags),
                      QFontMetricsF(font).elidedText(label.text, Qt::ElideRight, label.area.width() + 1));

@@ -21,8 +21,9 @@ struct Diagram {
         Ink fill = Ink::Paper;
         Ink outline = Ink::Outline; // from Chosen on it is heavier, and tints a box of paper
         double radius = 5;
-        QString tip;     // plain text
-        QVariant target; // what a click on it means, if anything
+        QString tip;                // plain text
+        QVariant target;            // what a click on it means, if anything
+        std::optional<double> heat; // from 0 to 1, in place of the fill
     };
     struct Wire {
         QLineF line;
@@ -40,6 +41,7 @@ struct Diagram {
         int pixels = 12;
         bool bold = false;
         Qt::Alignment alignment = Qt::AlignCenter;
+        std::optional<double> heat; // of the box that it is on, which then decides its ink
     };
 
     // Painted in this order. Panels lie under the wires, and boxes over them.

@@ -2,12 +2,38 @@
 
 #include "app/gui/theme/plaintext.h"
 
+#include <fmt/format.h>
 #include <QComboBox>
 #include <QFileInfo>
 
 #include <algorithm>
 
 namespace rdmascope {
+namespace {
+
+// Less than a half more never spans all colours, so that noise does not look like a fault.
+void paintLatencies(Diagram& diagram, const std::map<int, Nanoseconds>& byCpu) {
+    if (byCpu.empty()) return;
+    const auto ends = std::ranges::minmax_element(byCpu, {}, [](const auto& entry) { return entry.second; });
+    const auto &least = *ends.min, &most = *ends.max;
+    const auto span = std::max(most.second - least.second, least.second / 2);
+    for (auto& box : diagram.boxes) {
+        const auto part = box.target.value<NodePart>();
+        if (!box.target.isValid() || part.kind != NodePart::Kind::Cpu || !byCpu.contains(part.number))
+            continue;
+        box.heat = (byCpu.at(part.number) - least.second) / span;
+        box.tip += "\nLatency " + qt(formatTime(byCpu.at(part.number)));
+        for (auto& label : diagram.labels)
+            if (label.area == box.area) label.heat = box.heat;
+    }
+    const auto bounds = diagram.bounds();
+    diagram.addCaption({0, bounds.bottom(), std::max(bounds.width(), 520.0), 20},
+                       qt(fmt::format("Latency from {} on CPU {} (blue) to {} on CPU {}. Yellow is {}.",
+                                      formatTime(least.second), least.first, formatTime(most.second),
+                                      most.first, formatTime(least.second + span))));
+}
+
+} // namespace
 
 NodeView::NodeView(QWidget* parent) : TopologyPage("Node", parent), m_picker(new QComboBox) {
     m_picker->setAccessibleName("Node to show");
@@ -31,6 +57,11 @@ void NodeView::setNodes(const std::vector<Inventory>& nodes) {
 
 void NodeView::setEnds(const std::vector<End>& ends) {
     m_ends = ends;
+    redraw();
+}
+
+void NodeView::setCoreLatencies(CoreLatencies latencies) {
+    m_coreLatencies = std::move(latencies);
     redraw();
 }
 
@@ -70,7 +101,9 @@ void NodeView::redraw() {
     setHint(index < m_nodes.size() ? "Click a CPU or a port to measure with it." : "");
     if (index < m_nodes.size()) {
         const auto end = std::ranges::find(m_ends, m_nodes[index].node, &End::node);
-        view()->setDiagram(nodeDiagram(m_nodes[index], end == m_ends.end() ? End{} : *end));
+        auto diagram = nodeDiagram(m_nodes[index], end == m_ends.end() ? End{} : *end);
+        if (m_nodes[index].node == m_coreLatencies.node) paintLatencies(diagram, m_coreLatencies.byCpu);
+        view()->setDiagram(std::move(diagram));
     } else if (index - m_nodes.size() < m_opened.size()) {
         const auto& machine = m_opened[index - m_nodes.size()];
         auto diagram = nodeDiagram(machine.inventory, {}, machine.linkRates);

@@ -3,6 +3,7 @@
 
 #include "app/gui/topology/nodediagram.h"
 #include "app/gui/topology/topologypage.h"
+#include "core/analysis/settingcurve.h"
 #include "core/topology/hwloc.h"
 
 class QComboBox;
@@ -17,7 +18,8 @@ public:
 
     void setNodes(const std::vector<Inventory>& nodes);
     void setEnds(const std::vector<End>& ends); // of the selected series, or of the preview's
-    bool openFile(const QString& file);         // hwloc XML; says why where it cannot
+    void setCoreLatencies(CoreLatencies latencies);
+    bool openFile(const QString& file); // hwloc XML; says why where it cannot
 
 signals:
     // Never for a machine from a file.
@@ -34,6 +36,7 @@ private:
     std::vector<Inventory> m_nodes;
     std::vector<HwlocMachine> m_opened; // listed after the nodes
     std::vector<End> m_ends;
+    CoreLatencies m_coreLatencies;
 };
 
 } // namespace rdmascope

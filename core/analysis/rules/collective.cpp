@@ -63,9 +63,13 @@ FindingText unexplainedText(const SeriesView& view, const PairTrials& pairs) {
         finding.evidence = fmt::format("Afterwards small messages from {} reached every node that was tried.",
                                        view.step.from());
     const auto size = std::max(view.series.failure->bytes.value_or(Bytes{}), Bytes{8});
-    finding.rerun =
-        rerunOf(view, "Try every pair",
-                {{key::test, "mpi.lat"}, {key::sizes, std::to_string(size.count)}, {key::load, ""}});
+    finding.rerun = rerunOf(view, "Try every pair",
+                            {{key::test, "mpi.lat"},
+                             {key::sizes, std::to_string(size.count)},
+                             {key::load, ""},
+                             {key::loadRate, ""},
+                             {key::loadSl, ""},
+                             {key::loadTclass, ""}});
     return finding;
 }
 

@@ -103,11 +103,41 @@ void reportSaturated(const EndView& end, FindingSink& sink) {
     });
 }
 
+// By our own sockets' counts. A stream finds the path's rate by losing a few, and a load causes some.
+void checkTcpLoss(const SeriesView& view, FindingSink& sink) {
+    constexpr double usualInAStream = 0.02;
+    std::uint64_t sentAgain = 0, duplicates = 0, sent = 0;
+    for (const auto& span : view.series.activity) {
+        sentAgain += span.retransmissions;
+        duplicates += span.duplicates;
+        sent += span.tcpSegments;
+    }
+    // TCP also sends again what was only late, or overtaken.
+    if (sentAgain <= 2 * duplicates) return sink.passed(RuleId::PacketLoss);
+    const bool isUsual = involvesLoad(view.step.purpose) || isIncast(view.run, view.step) ||
+                         (!view.step.isLatency() &&
+                          static_cast<double>(sentAgain) <= usualInAStream * static_cast<double>(sent));
+    sink.raise(
+        {RuleId::PacketLoss, isUsual ? Severity::Info : Severity::Warning, view.nodes(), join(view.nodes())},
+        [&] {
+            return FindingText{
+                fmt::format("{} {}, and sent again.",
+                            isUsual ? "TCP filled the path, so some packets were lost" : "Packets were lost",
+                            view.where()),
+                fmt::format("In {}, our own sockets sent {} of {} segments again.", view.step.test,
+                            formatCount(sentAgain), formatCount(sent)),
+                isUsual ? "That is how TCP finds a path's rate."
+                        : "Look at the drop and error counters of the switch ports, and for a rate limiter."};
+        });
+}
+
 } // namespace
 
 void checkPacketLoss(const SeriesView& view, FindingSink& sink) {
     // The retries of a series that hung are its symptom.
     if (view.series.failure) return;
+    if (view.protocol() == Protocol::Tcp && view.step.purpose == Purpose::Load) return;
+    if (view.protocol() == Protocol::Tcp && !view.series.activity.empty()) return checkTcpLoss(view, sink);
     std::uint64_t lost = 0, arrived = 0;
     for (const auto& point : view.series.points) {
         lost += point.lost;

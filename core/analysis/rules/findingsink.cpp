@@ -54,7 +54,8 @@ void FindingSink::add(const Subject& subject, FindingText finding) {
                           .remedy = std::move(finding.remedy),
                           .place = finding.place.value_or(ruleOf(subject.id).place),
                           .rerun = std::move(finding.rerun),
-                          .isRootCause = finding.isRootCause}});
+                          .isRootCause = finding.isRootCause,
+                          .stalls = finding.stalls}});
     extend(m_entries.back(), subject);
 }
 

@@ -24,6 +24,7 @@ struct FindingText {
     std::optional<Rerun> rerun;
     std::optional<Place> place; // where it is not the rule's usual one
     bool isRootCause = false;
+    std::optional<StallPattern> stalls;
 };
 
 class FindingSink {

@@ -65,7 +65,7 @@ double timedBytes(const SeriesView& view) {
     double bytes = 0;
     for (const auto& point : view.series.points)
         bytes += static_cast<double>(point.samples) * static_cast<double>(point.bytes.count);
-    return view.step.definition == Definition::HalfRoundTrip ? 2 * bytes : bytes;
+    return view.step.isEchoed() ? 2 * bytes : bytes;
 }
 
 // Both ways. A software device counts no bytes, but sends them through its netdev.

@@ -46,6 +46,8 @@ constexpr auto ruleRows = std::to_array<Rule>({
     {RuleId::SlowClock, Place::Cpu, "The clock is cheap to read.", Choices, checkClock},
     {RuleId::NoisyCore, Place::Cpu, "The measuring threads had their CPUs to themselves.", Observation,
      checkNoisyCore, RuleId::SharedCore},
+    {RuleId::Stalls, Place::Cpu, "No message was held up for long.", Observation, checkStalls,
+     RuleId::SharedCore},
     {RuleId::Cliff, Place::Run, "Latency grows no faster than the size explains.", Figures, checkCliff},
     {RuleId::BelowCeiling, Place::Fabric, "Large messages fill the narrowest hop.", Observation,
      checkCeiling},

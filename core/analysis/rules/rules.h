@@ -36,6 +36,7 @@ Check checkPcieLimit, checkLinkDegraded;                          // links.cpp
 Check checkCeiling;                                               // ceiling.cpp
 Check checkPfc, checkQosMismatch, checkSmallMtu;                  // lossless.cpp
 Check checkPacketLoss, checkCongestion, checkLinkErrors;          // counters.cpp
+Check checkStalls;                                                // stalls.cpp
 Check checkCliff;                                                 // curve.cpp
 Check checkOtherTraffic;                                          // othertraffic.cpp
 Check checkSharedAddress;                                         // sharedaddress.cpp

@@ -3,6 +3,7 @@
 #include "core/analysis/rules/rerun.h"
 #include "core/analysis/rules/rules.h"
 #include "core/analysis/wording.h"
+#include "core/base/printable.h"
 
 #include <fmt/format.h>
 
@@ -40,11 +41,15 @@ const Cpu* spareCpu(const SeriesView& view, const EndView& end, const Cpu& busy)
 }
 
 FindingText waitingText(const SeriesView& view, const EndView& end, const ProcessFacts& process) {
+    const auto rival = printableLine(totalActivity(view.series, &end - view.ends.data()).process);
     FindingText finding{
-        fmt::format("Something else ran on {} during the measurement.", whereItRan(end, process)),
+        fmt::format("{} ran on {} during the measurement.",
+                    rival.empty() ? "Something else" : "`" + rival + "`", whereItRan(end, process)),
         fmt::format("The measuring thread spent {} of its time waiting for the CPU.",
                     formatShare(*process.runQueueShare)),
-        fmt::format("See what it is with `ps -eo psr,pcpu,comm --sort=-pcpu` on {}.", end.name())};
+        !rival.empty()
+            ? "Keep that process off the CPU."
+            : fmt::format("See what it is with `ps -eo psr,pcpu,comm --sort=-pcpu` on {}.", end.name())};
     const auto* busy = end.node && process.cpus.size() == 1 ? end.node->cpu(process.cpus[0]) : nullptr;
     if (const auto* spare = busy ? spareCpu(view, end, *busy) : nullptr) {
         finding.remedy += fmt::format(" Or move away with --on {}:cpu={}.", end.name(), spare->id);

@@ -11,6 +11,7 @@ std::string describeFigures(const LatencyHeadline& figures, const Headline& head
     const auto& [typical, fewSamples] = figures.typical;
     auto text = (figures.isMean ? "mean " : "") + formatTime(typical) + atSize + fewSamplesNote(fewSamples);
     if (figures.p99) text += " · p99 " + formatTime(*figures.p99);
+    if (figures.saturation) text += " · " + describe(*figures.saturation);
     if (figures.slowestRank) text += " · slowest rank " + formatTime(*figures.slowestRank);
     if (figures.osu) text += fmt::format(" · {} {}", headline.osuProgram, formatTime(*figures.osu));
     if (const auto& idle = figures.idle)

@@ -33,8 +33,9 @@ std::string describeSource(const FigureSource& source) {
 }
 
 std::string clauseOn(const LatencySummary& latency) {
-    return fmt::format("{}{} in {}", formatTime(latency.typical.value),
-                       fewSamplesNote(latency.typical.fewSamples), describeSource(latency.source));
+    return fmt::format("{}{} in {}{}", formatTime(latency.typical.value),
+                       fewSamplesNote(latency.typical.fewSamples), describeSource(latency.source),
+                       latency.saturation ? " (" + describe(*latency.saturation) + ")" : "");
 }
 
 std::string clauseOn(const BandwidthSummary& bandwidth, RateUnit unit) {

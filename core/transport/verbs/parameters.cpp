@@ -7,6 +7,7 @@ namespace {
 
 constexpr int usualVerbsWindow = 128;
 constexpr int latencySendDepth = 64;
+constexpr int probeSendDepth = 1024;
 
 // No call tells a device's limit. The first size is perftest's, which fills a whole mlx5 work request.
 std::vector<std::uint32_t> inlineSizesOf(const TestSpec& test, const Settings& settings) {
@@ -48,6 +49,8 @@ VerbsParameters verbsParameters(const Step& step) {
     // On iWARP, a send that finds no receive is not retried, and ends the connection.
     const bool mayOverrun = step.iwarp && test.operation == Operation::Send;
     const bool immediate = !test.fetches() && settings[key::immediate];
+    const int latencyDepth =
+        step.definition == Definition::RoundTripFromDue ? probeSendDepth : latencySendDepth;
 
     VerbsParameters parameters{
         .qp = settings[key::qp],
@@ -59,7 +62,7 @@ VerbsParameters verbsParameters(const Step& step) {
         .ackTimeout = settings[key::qpTimeout].value_or(step.ackTimeout),
         .retries = settings[key::retries],
         .queuePairs = static_cast<std::uint32_t>(latency ? 1 : settings[key::qps]),
-        .sendDepth = static_cast<std::uint32_t>(latency ? latencySendDepth : verbsWindow(settings)),
+        .sendDepth = static_cast<std::uint32_t>(latency ? latencyDepth : verbsWindow(settings)),
         .postList = static_cast<std::uint32_t>(settings[key::postList]),
         .postApis = postApisOf(settings),
         .signalEvery = settings[key::cqMod],

@@ -12,7 +12,7 @@ std::vector<std::string> perftestWords(const Step& step, const End& own, const s
     const auto& test = *step.spec();
     const auto parameters = verbsParameters(step);
     auto settings = step.settingsOf(own);
-    settings.erase(key::load); // which is another step's
+    eraseLoad(settings); // which is another step's
     settings = settings.forTest(test);
     const bool cm = settings[key::connect] == ConnectMode::Cm;
     auto words = tasksetWords(own);

@@ -11,7 +11,8 @@ namespace {
 void timedLoop(benchmark::State& state) {
     constexpr std::int64_t trips = 50'000;
     const Clock clock;
-    Stopwatch stopwatch(clock, Definition::HalfRoundTrip);
+    IdleMeter idle(clock, Waiting::Polls);
+    Stopwatch stopwatch(clock, Definition::HalfRoundTrip, idle);
     StallTimer stallTimer(clock, Seconds(5), false);
     while (state.KeepRunningBatch(trips))
         benchmark::DoNotOptimize(stopwatch.time({.count = trips}, [&] {

@@ -30,7 +30,8 @@ namespace {
 TEST(TimedLoop, ABatchAllocatesNothingAndCountsEverySample) {
     const Clock clock;
     const auto atStart = allocationCount;
-    Stopwatch stopwatch(clock, Definition::HalfRoundTrip);
+    IdleMeter idle(clock, Waiting::Polls);
+    Stopwatch stopwatch(clock, Definition::HalfRoundTrip, idle);
     ASSERT_GT(allocationCount, atStart); // so the counting works
     StallTimer stallTimer(clock, Seconds(60), false);
     std::uint64_t trips = 0;

@@ -45,7 +45,7 @@ std::vector<Visit> visitsOn(FakeWire& wire, const RoundSpec& roundSpec) {
         .token = 1,
         .roundSpec = roundSpec};
     std::vector<Visit> visits;
-    sweep(task, wire, Clock(), {[&](Visit visit) { visits.push_back(std::move(visit)); }});
+    sweep(task, wire, Clock(), {[&](Measured measured) { visits.push_back(std::move(measured.visit)); }});
     return visits;
 }
 
@@ -116,7 +116,8 @@ TEST(Sweep, AStopOrAFailureReportsTheVisitInProgress) {
             return asked >= 5 && !fails;
         };
         try {
-            sweep(task, wire, Clock(), {[&](const Visit& visit) { visits.push_back(visit); }, stopWanted});
+            sweep(task, wire, Clock(),
+                  {[&](const Measured& measured) { visits.push_back(measured.visit); }, stopWanted});
         } catch (const Error&) {
             EXPECT_TRUE(fails);
         }
@@ -136,7 +137,8 @@ TEST(Sweep, NoVisitOfAWeekLongTestIsOverTenSeconds) {
                        .roundSpec = {.passes = 1000, .budget = Seconds(604800)}};
     std::vector<Visit> visits;
     sweep(task, wire, Clock(),
-          {[&](const Visit& visit) { visits.push_back(visit); }, [&] { return visits.size() > 2000; }});
+          {[&](const Measured& measured) { visits.push_back(measured.visit); },
+           [&] { return visits.size() > 2000; }});
     ASSERT_GT(visits.size(), 2000);
     EXPECT_LT(visits.front().elapsed, Seconds(0.5));
     for (const auto& visit : visits) EXPECT_LT(visit.elapsed, Seconds(9));

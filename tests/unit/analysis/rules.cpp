@@ -287,6 +287,10 @@ std::vector<Case> machineCases() {
              only(run).facts[1].processes[0].megahertzBefore = 3000;
              only(run).facts[1].processes[0].megahertzAfter = 1800;
          }},
+        {"ALongStall", "stalls", warning, second, "on n2",
+         [](Run& run) {
+             only(run).outliers = {{Seconds(1), {8}, Seconds(0.1), Seconds(0), Seconds(0.2)}};
+         }},
         harmless("APowersaveGovernorAlone", [](Run& run) { run.nodes[1].governor = "powersave"; }),
         {"LatencyThatJumps", "cliff", warning, both, "between 1 KiB and 2 KiB",
          [](Run& run) { only(run).points.push_back(latencyPoint(2048, 40000)); }},

@@ -82,15 +82,16 @@ rdmascope::Run plantedRun() {
     fillKeptFields(run.nodes[0]);
     fillKeptFields(run.variantNodes.begin()->second[0]);
     fillKeptFields(run.series[0]);
+    run.series[0].activity = {{.process = marker}};
     return run;
 }
 
 // Runs and series have no JSON of their own, so their fields are named here.
 Json everyFieldOf(const Series& series) {
-    EXPECT_EQ(fieldCount<Series>(), 13) << "Add the new field below.";
-    auto json =
-        Json::array({series.step, series.facts, series.failure.value_or(Failure()), series.interruptions,
-                     series.launchCommand, series.mpiParameters, series.tool, series.toolSettings});
+    EXPECT_EQ(fieldCount<Series>(), 15) << "Add the new field below.";
+    auto json = Json::array({series.step, series.facts, series.failure.value_or(Failure()),
+                             series.interruptions, series.launchCommand, series.mpiParameters, series.tool,
+                             series.toolSettings, series.outliers, series.activity});
     for (const auto& attempt : series.earlierAttempts) json.push_back(everyFieldOf(attempt));
     return json;
 }

@@ -1,4 +1,4 @@
-// The plots of one message size: its distribution, and its course over time.
+// The distribution of one message size.
 #include "app/gui/charts/runplots.h"
 
 #include "app/gui/theme/plaintext.h"
@@ -12,26 +12,11 @@ namespace rdmascope {
 namespace {
 
 constexpr std::size_t distributionBins = 200;
-constexpr std::size_t mostTimelineSamples = 400;
-
-struct Measured {
-    const Trace* trace;
-    const Point* point;
-};
-
-std::vector<Measured> measuredAt(const std::vector<Trace>& traces, Bytes size, bool latency) {
-    std::vector<Measured> found;
-    for (const auto& trace : traces)
-        if (const auto* point = trace.series->pointAt(size);
-            point && !point->reported && point->samples != 0 && trace.series->step.isLatency() == latency)
-            found.push_back({&trace, point});
-    return found;
-}
 
 // Bins of equal width on a logarithmic axis, from the fastest sample to the slowest.
 class Binning {
 public:
-    explicit Binning(const std::vector<Measured>& all) {
+    explicit Binning(const std::vector<TracedPoint>& all) {
         double low = INFINITY;
         double high = 1;
         for (const auto& measured : all) {
@@ -82,40 +67,6 @@ Plot distributionPlot(const std::vector<Trace>& traces, Bytes size, Plot plot, F
     return plot;
 }
 
-// A long soak has more passes than the chart has pixels, so neighbours are drawn as one.
-template <class Combine>
-std::vector<Sample> overTime(const Point& point, Combine combine) {
-    const std::span passes(point.passes);
-    const auto stride = passes.size() / mostTimelineSamples + 1;
-    std::vector<Sample> samples;
-    for (std::size_t first = 0; first < passes.size(); first += stride) {
-        const auto group = passes.subspan(first, std::min(stride, passes.size() - first));
-        if (std::optional<Sample> sample = combine(group)) {
-            sample->x = group.back().at.count();
-            samples.push_back(std::move(*sample));
-        }
-    }
-    return samples;
-}
-
-// The worst of a group, so that no spike is averaged away.
-template <class Figure>
-std::vector<Sample> worstOverTime(const Point& point, Figure figure) {
-    return overTime(point, [&](std::span<const PassFigures> group) {
-        std::optional<Nanoseconds> worst;
-        for (const auto& pass : group) worst = std::max(worst, std::optional<Nanoseconds>(pass.*figure));
-        return worst ? std::optional(Sample{.y = worst->count()}) : std::nullopt;
-    });
-}
-
-Plot timelinePlot(const QString& title, const Axis& y, Bytes size) {
-    return {.title = title,
-            .subtitle = qt(formatBytes(size)) + ", pass by pass",
-            .x = {.title = "Time", .quantity = Quantity::Elapsed},
-            .y = y,
-            .emptyText = "No passes were recorded at this size."};
-}
-
 } // namespace
 
 Plot histogramPlot(const std::vector<Trace>& traces, Bytes size) {
@@ -151,47 +102,6 @@ Plot tailPlot(const std::vector<Trace>& traces, Bytes size) {
                                          .note = qt(formatCount(histogram.count - seen)) + " slower"});
             }
         });
-}
-
-Plot latencyTimeline(const std::vector<Trace>& traces, Bytes size) {
-    auto plot = timelinePlot("Latency", {.quantity = Quantity::Time, .logarithmic = true}, size);
-    const auto all = measuredAt(traces, size, true);
-    std::vector<Definition> definitions;
-    for (const auto& measured : all) {
-        const auto add = [&](const char* name, Qt::PenStyle style, auto figure) {
-            auto& curve = plot.curves.emplace_back(curveOf(*measured.trace));
-            curve.label = name + curve.label + qt(fewSamplesNote(measured.point->fewSamples()));
-            curve.style = style;
-            if (all.size() == 1) curve.colour += static_cast<int>(plot.curves.size()) - 1;
-            curve.samples = worstOverTime(*measured.point, figure);
-            definitions.push_back(measured.trace->series->step.definition);
-        };
-        add("median · ", measured.trace->style, &PassFigures::median);
-        if (all.size() > 3 && !measured.trace->emphasised) continue;
-        add("p99 · ", Qt::DashLine, &PassFigures::p99);
-        add("max · ", Qt::DotLine, &PassFigures::max);
-    }
-    plot.y.title = nameDefinitions(plot.curves, definitions);
-    return plot;
-}
-
-Plot bandwidthTimeline(const std::vector<Trace>& traces, Bytes size, RateUnit unit) {
-    auto plot = timelinePlot("Bandwidth", {.quantity = quantityOf(unit)}, size);
-    std::vector<Definition> definitions;
-    for (const auto& [trace, point] : measuredAt(traces, size, false)) {
-        auto& curve = plot.curves.emplace_back(curveOf(*trace));
-        curve.label += qt(fewSamplesNote(point->fewSamples()));
-        curve.samples = overTime(*point, [](std::span<const PassFigures> group) {
-            const auto [slowest, fastest] = std::ranges::minmax(group, {}, &PassFigures::rate);
-            double sum = 0;
-            for (const auto& pass : group) sum += pass.rate.bytesPerSecond;
-            return Sample{.y = sum / static_cast<double>(group.size()),
-                          .band = Range{slowest.rate.bytesPerSecond, fastest.rate.bytesPerSecond}};
-        });
-        definitions.push_back(trace->series->step.definition);
-    }
-    plot.y.title = nameDefinitions(plot.curves, definitions);
-    return plot;
 }
 
 } // namespace rdmascope

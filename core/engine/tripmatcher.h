@@ -1,0 +1,28 @@
+// Joins the leader's slow trips with the follower's pauses, which are reported at other times. Pure.
+#pragma once
+
+#include "core/wire/message.h"
+
+#include <deque>
+
+namespace rdmascope {
+
+// For one connection.
+class TripMatcher {
+public:
+    void add(const std::vector<SlowTrip>& trips);
+    void add(const Noticed& ofFollower);
+
+    // Those whose trips the follower has reported on; at the end of the connection, all.
+    std::vector<Outlier> takeReady(bool atEnd);
+
+private:
+    bool isCovered(TripNumber trip) const;
+    std::optional<Nanoseconds> pauseDuring(const SlowTrip& slow) const;
+
+    bool m_followerTells = true; // until it has reported without its trips
+    std::deque<SlowTrip> m_waiting;
+    std::deque<Noticed> m_reports;
+};
+
+} // namespace rdmascope

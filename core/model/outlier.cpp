@@ -1,0 +1,20 @@
+#include "core/model/outlier.h"
+
+namespace rdmascope {
+
+void Activity::add(const Activity& later) {
+    if (!later.process.empty() && (process.empty() || later.waited > waited)) process = later.process;
+    elapsed = later.at - (at - elapsed);
+    at = later.at;
+    waited += later.waited;
+    stolen += later.stolen;
+    throttled += later.throttled;
+    interrupts += later.interrupts;
+    pageFaults += later.pageFaults;
+    retransmissions += later.retransmissions;
+    duplicates += later.duplicates;
+    tcpSegments += later.tcpSegments;
+    pauses += later.pauses;
+}
+
+} // namespace rdmascope
