@@ -35,7 +35,7 @@ struct Batch {
     std::uint64_t window = 0; // as it was kept; 0 where the transport has its own
 };
 
-class PauseLog;
+class PollingGapLog;
 class Stopwatch;
 
 class Exchange {
@@ -56,7 +56,7 @@ public:
     // For slow samples: the leader's stopwatch, and the log of the follower that answers it. Null in a
     // stream.
     virtual Stopwatch* stopwatch() { return nullptr; }
-    virtual PauseLog* pauseLog() { return nullptr; }
+    virtual PollingGapLog* gapLog() { return nullptr; }
     virtual bool isWatched() const { return true; } // a follower's activity is reported
 };
 

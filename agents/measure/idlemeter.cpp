@@ -22,7 +22,7 @@ void IdleMeter::startBatch() {
     m_lastLook = m_clock.now();
 }
 
-// The trips since the last look were all too short to hold much of it.
+// This includes what the trips since the last look lost, which were all shorter.
 std::optional<Tick> IdleMeter::timeOffCpu(Tick took) {
     if (m_clock.time(took) < worthASystemCall) return std::nullopt;
     const auto earlier = std::exchange(m_cpuTime, threadCpuTime());

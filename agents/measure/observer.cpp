@@ -1,7 +1,7 @@
 #include "agents/measure/observer.h"
 
-#include "agents/measure/pauselog.h"
 #include "agents/measure/placement.h"
+#include "agents/measure/pollinggaplog.h"
 #include "agents/measure/stopwatch.h"
 
 #include <unistd.h>
@@ -31,7 +31,7 @@ Observer::Observer(const Measure& task, Exchange& exchange, const Clock& clock, 
     // A new thread starts on its maker's CPUs. Our parent has all that the job may use.
     const auto own = affinity();
     setAffinity(cpusAwayFrom(affinity(getppid()), own));
-    m_thread = std::jthread([this](const std::stop_token& stop) { patrol(stop); });
+    m_thread = std::jthread([this](const std::stop_token& stop) { run(stop); });
     setAffinity(own);
 }
 
@@ -40,7 +40,7 @@ Observer::~Observer() {
     m_thread.join();
 }
 
-void Observer::patrol(const std::stop_token& stop) {
+void Observer::run(const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any stopped;
@@ -54,17 +54,17 @@ void Observer::patrol(const std::stop_token& stop) {
 Nanoseconds Observer::collectStalls() {
     Nanoseconds longest{};
     if (auto* stopwatch = m_exchange.stopwatch()) longest = m_clock.time(stopwatch->slowest().takeLongest());
-    if (auto* log = m_exchange.pauseLog()) log->takeInto(m_noticed);
-    for (const auto& pause : m_noticed.pauses) longest = std::max(longest, pause.length);
+    if (auto* log = m_exchange.gapLog()) log->takeInto(m_report);
+    for (const auto& gap : m_report.gaps) longest = std::max(longest, gap.length);
     return longest;
 }
 
 void Observer::report() {
     const Seconds now = m_clock.since(m_start);
-    m_noticed.activity = m_meter.read();
-    m_noticed.activity.at = now;
-    m_noticed.activity.elapsed = now - std::exchange(m_reportedAt, now);
-    m_channel.send(std::exchange(m_noticed, {}));
+    m_report.activity = m_meter.read();
+    m_report.activity.at = now;
+    m_report.activity.elapsed = now - std::exchange(m_reportedAt, now);
+    m_channel.send(std::exchange(m_report, {}));
 }
 
 } // namespace rdmascope

@@ -1,4 +1,4 @@
-// A thread beside the measuring one, on another CPU, which reports the end's activity and pauses.
+// A thread beside the measuring one, on another CPU, which reports the end's activity and gaps.
 #pragma once
 
 #include "agents/measure/activitymeter.h"
@@ -20,7 +20,7 @@ public:
     Observer& operator=(const Observer&) = delete;
 
 private:
-    void patrol(const std::stop_token& stop);
+    void run(const std::stop_token& stop);
     Nanoseconds collectStalls(); // and gives the longest
     void report();
 
@@ -31,7 +31,7 @@ private:
     ActivityMeter m_meter;
     Tick m_start;
     Seconds m_reportedAt{};
-    Noticed m_noticed;
+    ActivityReport m_report;
     std::jthread m_thread;
 };
 

@@ -10,14 +10,15 @@ void SlowestTrips::add(const Trip& trip) {
         m_trips.push_back(trip);
     else
         *std::ranges::min_element(m_trips, {}, &Trip::silence) = trip;
-    if (m_trips.size() == mostOutliersOfAVisit) m_bar = std::ranges::min(m_trips, {}, &Trip::silence).silence;
+    if (m_trips.size() == mostOutliersOfAVisit)
+        m_threshold = std::ranges::min(m_trips, {}, &Trip::silence).silence;
 }
 
 std::vector<SlowestTrips::Trip> SlowestTrips::take() {
     auto trips = m_trips;
     std::ranges::sort(trips, std::greater(), &Trip::silence);
     m_trips.clear();
-    m_bar = 0;
+    m_threshold = 0;
     return trips;
 }
 

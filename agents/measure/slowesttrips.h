@@ -21,7 +21,7 @@ public:
 
     SlowestTrips() { m_trips.reserve(mostOutliersOfAVisit); }
 
-    Tick bar() const { return m_bar; } // that a trip's silence must pass to be kept
+    Tick threshold() const { return m_threshold; } // that a trip's silence must pass to be kept
     void add(const Trip& trip);
     std::vector<Trip> take(); // the slowest first
 
@@ -30,7 +30,7 @@ public:
 
 private:
     std::vector<Trip> m_trips;
-    Tick m_bar = 0;
+    Tick m_threshold = 0;
     std::atomic<Tick> m_longest = 0;
 };
 

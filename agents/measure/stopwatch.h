@@ -31,16 +31,16 @@ public:
         Tick* sample = m_samples.data();
         const Tick* const firstTimed = sample + request.warmUp;
         const Tick* const end = firstTimed + request.count;
-        Tick bar = m_slowest.bar();
+        Tick threshold = m_slowest.threshold();
         m_idle.startBatch();
         for (Tick before = clock.now(); sample != end;) {
             const bool returned = trip();
             Tick now = clock.now();
             *sample = now - before;
             ++m_trips;
-            if (*sample > bar && returned && sample >= firstTimed) [[unlikely]] {
+            if (*sample > threshold && returned && sample >= firstTimed) [[unlikely]] {
                 m_slowest.add({m_trips, before, *sample, *sample, m_idle.heldUp(*sample)});
-                bar = m_slowest.bar();
+                threshold = m_slowest.threshold();
                 now = clock.now(); // keeping it is no part of the next trip
             }
             m_idle.startTrip();
@@ -121,7 +121,7 @@ Batch Stopwatch::timeProbes(const Schedule& schedule, Link&& link) {
         m_trips += count;
         const Tick due = dueAt(settled - 1), took = now - due, silence = now - std::max(due, lastAnswer);
         const bool wasOnlyQueued = silence < took / 2; // behind the probe that shows the stall
-        if (silence > m_slowest.bar() && !wasOnlyQueued)
+        if (silence > m_slowest.threshold() && !wasOnlyQueued)
             m_slowest.add({m_trips, due, took, silence, m_idle.heldUp(silence)});
         m_idle.startTrip();
         m_samples[answered++] = took;

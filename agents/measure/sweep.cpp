@@ -149,7 +149,12 @@ private:
     }
 
     Batch sendProbes(const SizeState& size, const Schedule& schedule) {
-        return m_exchange.probe(requestFor(size, schedule.count), schedule);
+        const auto start = m_clock.now();
+        const auto batch = m_exchange.probe(requestFor(size, schedule.count), schedule);
+        // UC and UD give a probe up, and would go on losing them for ever.
+        m_unanswered = batch.samples.empty() ? m_unanswered + m_clock.since(start) : Seconds(0);
+        if (m_unanswered >= m_timeout) throw Error(stallFailure(m_timeout));
+        return batch;
     }
 
     // Queues drain between batches, so these are long.
@@ -279,6 +284,7 @@ private:
     Seconds m_roundTrip = Seconds::max();
     std::optional<SizeState> m_previous;
     std::optional<Tick> m_lastPaced;
+    Seconds m_unanswered{}; // since a probe last came back
 };
 
 std::vector<SizeState> sizesToMeasure(const Measure& task) {
@@ -298,14 +304,14 @@ std::vector<SlowTrip> takeSlowest(Exchange& exchange, const Visit& visit, const 
     constexpr std::size_t alwaysKept = 3;
     auto* stopwatch = exchange.stopwatch();
     if (!stopwatch || visit.latency.count == 0) return {};
-    const Nanoseconds stall = std::max<Nanoseconds>(visit.latency.quantile(0.5) * stallFactor, shortestStall);
+    const auto usual = visit.latency.quantile(0.5);
     std::vector<SlowTrip> kept;
     for (const auto& trip : stopwatch->slowest().take()) {
-        if (kept.size() >= alwaysKept && stopwatch->latencyOf(trip.silence) < stall) break;
+        if (kept.size() >= alwaysKept && !isStall(stopwatch->latencyOf(trip.silence), usual)) break;
         Outlier outlier{.at = clock.time(trip.start - start),
                         .bytes = visit.bytes,
                         .latency = stopwatch->latencyOf(trip.took),
-                        .blocked = stopwatch->idleMeter().waiting() == Waiting::Blocks};
+                        .inBlockingCall = stopwatch->idleMeter().waiting() == Waiting::Blocks};
         if (trip.heldUp) outlier.firstHeldUp = clock.time(*trip.heldUp);
         kept.push_back({trip.number, outlier});
     }

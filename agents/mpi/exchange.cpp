@@ -8,7 +8,7 @@ MpiExchange::MpiExchange(const Rank& rank)
       m_end(rank.task.ownEnd()),
       m_idle(rank.clock, Waiting::Blocks),
       m_stopwatch(rank.clock, rank.task.workload.definition, m_idle),
-      m_pauses(rank.clock, m_idle) {}
+      m_gaps(rank.clock, m_idle) {}
 
 // Every rank has answered before rank 0 goes on. A barrier would let it go first.
 void MpiExchange::share(BatchRequest& request) const {

@@ -1,8 +1,8 @@
 // What all MPI tests share: rank 0 broadcasts each request, and every rank then plays its part in it.
 #pragma once
 
-#include "agents/measure/pauselog.h"
 #include "agents/measure/placement.h"
+#include "agents/measure/pollinggaplog.h"
 #include "agents/measure/stopwatch.h"
 #include "agents/mpi/watchdog.h"
 
@@ -30,7 +30,7 @@ public:
     void dismiss() override;
     void follow() override;
     Stopwatch* stopwatch() override { return isPingPong() && m_rank.number == 0 ? &m_stopwatch : nullptr; }
-    PauseLog* pauseLog() override { return isPingPong() && isWatched() ? &m_pauses : nullptr; }
+    PollingGapLog* gapLog() override { return isPingPong() && isWatched() ? &m_gaps : nullptr; }
     bool isWatched() const override { return !m_test.isCollective() && m_rank.peer() == 0; }
 
     virtual void addGranted(Granted&) const {}
@@ -51,10 +51,10 @@ protected:
                 watchdog.progressed();
                 return true;
             }));
-        m_pauses.startBatch();
+        m_gaps.startBatch();
         for (auto left = request.warmUp + request.count; left > 0; --left) {
             trip();
-            m_pauses.answered();
+            m_gaps.answered();
         }
         return gatherSamples(request, {});
     }
@@ -77,7 +77,7 @@ protected:
     const WorkloadEnd& m_end;
     IdleMeter m_idle;
     Stopwatch m_stopwatch;
-    PauseLog m_pauses;
+    PollingGapLog m_gaps;
 
 private:
     bool isPingPong() const { return m_test.metric == Metric::Latency && !m_test.isCollective(); }

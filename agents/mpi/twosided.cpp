@@ -95,8 +95,8 @@ private:
 
     Batch answerProbes(const BatchRequest& request) {
         const int size = static_cast<int>(request.bytes.count);
-        m_pauses.startBatch();
-        for (MPI_Status status;; m_pauses.answered()) {
+        m_gaps.startBatch();
+        for (MPI_Status status;; m_gaps.answered()) {
             MPI_Recv(m_incoming.data(), size, MPI_CHAR, m_rank.peer(), MPI_ANY_TAG, MPI_COMM_WORLD, &status);
             if (status.MPI_TAG == endOfProbesTag) return {};
             MPI_Send(m_outgoing.data(), size, MPI_CHAR, m_rank.peer(), messageTag, MPI_COMM_WORLD);

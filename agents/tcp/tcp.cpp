@@ -1,9 +1,9 @@
 #include "agents/tcp/tcp.h"
 
 #include "agents/measure/pacer.h"
-#include "agents/measure/pauselog.h"
 #include "agents/measure/payload.h"
 #include "agents/measure/placement.h"
+#include "agents/measure/pollinggaplog.h"
 #include "agents/measure/stalltimer.h"
 #include "agents/measure/stopwatch.h"
 #include "agents/measure/sweep.h"
@@ -35,7 +35,7 @@ public:
           m_hasProbes(task.workload.probeInterval.has_value()),
           m_idle(clock, m_sleeps ? Waiting::Sleeps : Waiting::Polls),
           m_stopwatch(clock, task.workload.definition, m_idle),
-          m_pauses(clock, m_idle),
+          m_gaps(clock, m_idle),
           m_pacer(clock, task),
           m_outgoing(task.workload.sizes.back().count, task.ownEnd().buffers),
           m_incoming(
@@ -82,7 +82,7 @@ public:
     Stopwatch* stopwatch() override {
         return m_metric == Metric::Latency && m_leads ? &m_stopwatch : nullptr;
     }
-    PauseLog* pauseLog() override { return m_metric == Metric::Latency && !m_leads ? &m_pauses : nullptr; }
+    PollingGapLog* gapLog() override { return m_metric == Metric::Latency && !m_leads ? &m_gaps : nullptr; }
 
     void dismiss() override { tell(BatchRequest{}); }
     bool spins() const override { return !m_sleeps; }
@@ -133,12 +133,12 @@ private:
     void echo(const BatchRequest& request) {
         const auto outgoing = m_outgoing.bytes().first(request.bytes.count);
         const auto incoming = m_incoming.bytes().first(request.bytes.count);
-        m_pauses.startBatch();
+        m_gaps.startBatch();
         for (auto left = m_hasProbes ? UINT64_MAX : request.warmUp + request.count; left > 0; --left) {
             receiveMessage(incoming);
             if (m_hasProbes && incoming.front() == std::byte{0}) return;
             sendMessage(outgoing);
-            m_pauses.answered();
+            m_gaps.answered();
         }
     }
 
@@ -243,7 +243,7 @@ private:
     bool m_hasProbes;
     IdleMeter m_idle;
     Stopwatch m_stopwatch;
-    PauseLog m_pauses;
+    PollingGapLog m_gaps;
     Pacer m_pacer;
     Buffer m_outgoing;
     Buffer m_incoming;

@@ -25,7 +25,7 @@ LatencyLoop::LatencyLoop(Endpoint& endpoint, Control& control, const Clock& cloc
       m_control(control),
       m_idle(clock, m_options.sleeps ? Waiting::Sleeps : Waiting::Polls),
       m_stopwatch(clock, definition, m_idle),
-      m_pauses(clock, m_idle),
+      m_gaps(clock, m_idle),
       m_arrival(arrivalOf(m_options)),
       m_sender(endpoint.dataSenders.front()) {}
 
@@ -116,7 +116,7 @@ Batch LatencyLoop::pingPong(const BatchRequest& request) {
 template <LatencyLoop::Arrival By>
 BatchRequest LatencyLoop::echo() {
     auto stallTimer = m_control.stallTimer();
-    m_pauses.startBatch();
+    m_gaps.startBatch();
     for (++m_number;; ++m_number) {
         while (!arrived<By>()) {
             if (m_options.sleeps) m_endpoint.sleep();
@@ -135,7 +135,7 @@ BatchRequest LatencyLoop::echo() {
             checkPayload(m_incoming, m_number);
         send();
         catchUp();
-        m_pauses.answered(m_number);
+        m_gaps.answered(m_number);
     }
 }
 

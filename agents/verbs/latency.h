@@ -1,7 +1,7 @@
 // The latency loops: a ping-pong of sends or writes, or one read or atomic at a time.
 #pragma once
 
-#include "agents/measure/pauselog.h"
+#include "agents/measure/pollinggaplog.h"
 #include "agents/measure/stopwatch.h"
 #include "agents/verbs/control.h"
 
@@ -16,7 +16,7 @@ public:
     Batch lead(const BatchRequest& request);
     Batch probe(const BatchRequest& request, const Schedule& schedule);
     Stopwatch& stopwatch() { return m_stopwatch; }
-    PauseLog& pauseLog() { return m_pauses; }
+    PollingGapLog& gapLog() { return m_gaps; }
 
     // Says that it is ready, plays its part, and returns the next request.
     BatchRequest follow(const BatchRequest& request);
@@ -44,7 +44,7 @@ private:
     Control& m_control;
     IdleMeter m_idle;
     Stopwatch m_stopwatch;
-    PauseLog m_pauses;
+    PollingGapLog m_gaps;
     Arrival m_arrival;
     SendQueue m_sender;
     ibv_sge m_segment{};

@@ -54,7 +54,7 @@ public:
         return m_loop.probe(request, schedule);
     }
     Stopwatch* stopwatch() override { return m_leads ? &m_loop.stopwatch() : nullptr; }
-    PauseLog* pauseLog() override { return m_answers ? &m_loop.pauseLog() : nullptr; }
+    PollingGapLog* gapLog() override { return m_answers ? &m_loop.gapLog() : nullptr; }
 
 private:
     bool m_leads;

@@ -16,25 +16,20 @@ Nanoseconds usualLatencyOf(const Series& series, const Outlier& outlier) {
     return point ? typicalLatency(*point).value_or(outlier.latency) : outlier.latency;
 }
 
-// The other end's CPU has no part in a read or an atomic.
+} // namespace
+
 bool needsLastEnd(const Series& series) {
     const auto* test = series.step.spec();
     return !test || test->transport != TransportId::Verbs ||
            (test->operation != Operation::Read && test->operation != Operation::Atomic);
 }
 
-} // namespace
-
 Seconds delayOf(const Series& series, const Outlier& outlier) {
     return wholeTrip(series, outlier.latency - usualLatencyOf(series, outlier));
 }
 
 bool isStall(const Series& series, const Outlier& outlier) {
-    constexpr Seconds longOnAnyWire{0.02};
-    const auto usual = usualLatencyOf(series, outlier);
-    const auto delay = delayOf(series, outlier);
-    return (outlier.latency >= usual * stallFactor && delay >= shortestStall) ||
-           (outlier.latency >= usual * 4 && delay >= longOnAnyWire);
+    return isStall(outlier.latency, usualLatencyOf(series, outlier));
 }
 
 DelayPlace placeOf(const Series& series, const Outlier& outlier) {
@@ -47,10 +42,12 @@ DelayPlace placeOf(const Series& series, const Outlier& outlier) {
     };
     const auto first = shareOf(outlier.firstHeldUp);
     const auto last = needsLastEnd(series) ? shareOf(outlier.lastHeldUp) : 0;
+    // A gap that is far longer than the trip lay between two probes, and may have ended before this one.
+    if (last > 2 && first < 0.5 && series.step.definition == Definition::RoundTripFromDue) return {};
     // A library that yields while it waits takes both ends off their CPUs.
-    if (outlier.blocked && first >= 0.5 && last >= 0.5) return {};
+    if (outlier.inBlockingCall && first >= 0.5 && last >= 0.5) return {};
     if (std::max(first, last) >= 0.5) return {Where::Host, first >= last ? 0 : series.step.ends.size() - 1};
-    if (first && last && !outlier.blocked && std::max(first, last) < 0.25) return {Where::Network};
+    if (first && last && !outlier.inBlockingCall && std::max(first, last) < 0.25) return {Where::Network};
     return {};
 }
 

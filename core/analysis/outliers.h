@@ -22,6 +22,9 @@ struct DelayPlace {
 Seconds delayOf(const Series& series, const Outlier& outlier);
 bool isStall(const Series& series, const Outlier& outlier);
 
+// The other end's CPU has no part in a read or an atomic.
+bool needsLastEnd(const Series& series);
+
 // An end that did not poll for half of the delay was held up. If both kept polling, it was the network, or a
 // NIC. A delay within the usual spread has no place.
 DelayPlace placeOf(const Series& series, const Outlier& outlier);

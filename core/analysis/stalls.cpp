@@ -13,7 +13,7 @@ struct Delayed {
 
 // Takes out those within a factor of three that cost most time. They are sorted by delay.
 std::vector<Delayed> takeCostliest(std::vector<Delayed>& all) {
-    auto best = std::ranges::subrange(all.begin(), all.begin());
+    std::pair best(all.begin(), all.begin());
     Seconds most{}, sum{};
     for (auto first = all.begin(), last = first; last != all.end(); ++last) {
         sum += last->delay;
@@ -22,8 +22,8 @@ std::vector<Delayed> takeCostliest(std::vector<Delayed>& all) {
         most = sum;
         best = {first, last + 1};
     }
-    std::vector taken(best.begin(), best.end());
-    all.erase(best.begin(), best.end());
+    std::vector taken(best.first, best.second);
+    all.erase(best.first, best.second);
     return taken;
 }
 

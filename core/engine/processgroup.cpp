@@ -69,9 +69,9 @@ void ProcessGroup::hear(Process& process, Message message) {
     if (auto* measured = std::get_if<Measured>(&message)) {
         m_trips.add(measured->slowest);
         if (m_visited) m_visited(std::move(measured->visit));
-    } else if (const auto* noticed = std::get_if<Noticed>(&message)) {
-        m_activity.emplace_back(noticed->activity).end = process.end;
-        if (process.end != 0) m_trips.add(*noticed);
+    } else if (const auto* report = std::get_if<ActivityReport>(&message)) {
+        m_activity.emplace_back(report->activity).end = process.end;
+        if (process.end != 0) m_trips.add(*report);
     } else if (std::holds_alternative<Started>(message)) {
         process.started = true;
         if (&process == &m_processes.front()) m_leaderStart.heard = m_context.loop.now();

@@ -15,7 +15,7 @@ void TripMatcher::add(const std::vector<SlowTrip>& trips) {
     m_waiting.insert(m_waiting.end(), trips.begin(), trips.end());
 }
 
-void TripMatcher::add(const Noticed& ofFollower) {
+void TripMatcher::add(const ActivityReport& ofFollower) {
     constexpr std::size_t mostReports = 128; // at four a second, several of the longest visits
     if (!ofFollower.lastTrip) {
         m_followerTells = false;
@@ -29,15 +29,15 @@ bool TripMatcher::isCovered(TripNumber trip) const {
     return !m_reports.empty() && isAtOrAfter(*m_reports.back().lastTrip, trip);
 }
 
-// A pause that began just as the follower's answer left is logged with that trip, and delays the next.
-std::optional<Nanoseconds> TripMatcher::pauseDuring(const SlowTrip& slow) const {
+// A gap that began just as the follower's answer left is logged with that trip, and delays the next.
+std::optional<Nanoseconds> TripMatcher::gapDuring(const SlowTrip& slow) const {
     if (!isCovered(slow.trip)) return std::nullopt;
     Nanoseconds length{};
     for (const auto& report : m_reports)
-        for (const auto& pause : report.pauses)
-            if (pause.trip == slow.trip || pause.trip + 1 == slow.trip) length += pause.length;
+        for (const auto& gap : report.gaps)
+            if (gap.trip == slow.trip || gap.trip + 1 == slow.trip) length += gap.length;
     const auto report = std::ranges::find_if(
-        m_reports, [&](const Noticed& one) { return isAtOrAfter(*one.lastTrip, slow.trip); });
+        m_reports, [&](const ActivityReport& one) { return isAtOrAfter(*one.lastTrip, slow.trip); });
     const bool mayBeLeftOut = length == Nanoseconds(0) && report->longestLeftOut > slow.outlier.latency / 4;
     return mayBeLeftOut ? std::nullopt : std::optional(length);
 }
@@ -46,7 +46,7 @@ std::vector<Outlier> TripMatcher::takeReady(bool atEnd) {
     std::vector<Outlier> ready;
     for (; !m_waiting.empty() && (atEnd || !m_followerTells || isCovered(m_waiting.front().trip));
          m_waiting.pop_front())
-        ready.emplace_back(m_waiting.front().outlier).lastHeldUp = pauseDuring(m_waiting.front());
+        ready.emplace_back(m_waiting.front().outlier).lastHeldUp = gapDuring(m_waiting.front());
     return ready;
 }
 

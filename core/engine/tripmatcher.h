@@ -1,4 +1,4 @@
-// Joins the leader's slow trips with the follower's pauses, which are reported at other times. Pure.
+// Joins the leader's slow trips with the follower's gaps, which are reported at other times. Pure.
 #pragma once
 
 #include "core/wire/message.h"
@@ -11,18 +11,18 @@ namespace rdmascope {
 class TripMatcher {
 public:
     void add(const std::vector<SlowTrip>& trips);
-    void add(const Noticed& ofFollower);
+    void add(const ActivityReport& ofFollower);
 
     // Those whose trips the follower has reported on; at the end of the connection, all.
     std::vector<Outlier> takeReady(bool atEnd);
 
 private:
     bool isCovered(TripNumber trip) const;
-    std::optional<Nanoseconds> pauseDuring(const SlowTrip& slow) const;
+    std::optional<Nanoseconds> gapDuring(const SlowTrip& slow) const;
 
     bool m_followerTells = true; // until it has reported without its trips
     std::deque<SlowTrip> m_waiting;
-    std::deque<Noticed> m_reports;
+    std::deque<ActivityReport> m_reports;
 };
 
 } // namespace rdmascope

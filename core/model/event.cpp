@@ -26,9 +26,17 @@ std::vector<LatencyBand> bandsOf(const Histogram& histogram) {
     return bands;
 }
 
-void keepSlowest(std::vector<Outlier>& outliers) {
+// For their size, or the usual trips of large messages would push out the stalls of small ones.
+void keepSlowest(Series& series) {
     constexpr std::size_t kept = mostOutliers * 3 / 4;
-    std::ranges::nth_element(outliers, outliers.begin() + kept, std::greater(), &Outlier::latency);
+    std::map<Bytes, Nanoseconds> usual;
+    for (const auto& point : series.points)
+        usual[point.bytes] = point.latency(Statistic::Median).value_or(Nanoseconds{});
+    auto& outliers = series.outliers;
+    std::ranges::nth_element(outliers, outliers.begin() + kept, std::greater(), [&](const Outlier& outlier) {
+        return std::pair(isStall(outlier.latency, usual[outlier.bytes]),
+                         outlier.latency - usual[outlier.bytes]);
+    });
     outliers.resize(kept);
     std::ranges::sort(outliers, {}, &Outlier::at);
 }
@@ -200,7 +208,7 @@ struct Reducer {
         std::erase_if(event.activity, isOfNoEnd);
         std::ranges::move(event.outliers, std::back_inserter(series.outliers));
         std::ranges::move(event.activity, std::back_inserter(series.activity));
-        if (series.outliers.size() > mostOutliers) keepSlowest(series.outliers);
+        if (series.outliers.size() > mostOutliers) keepSlowest(series);
         if (series.activity.size() > mostActivitySpans) joinNeighbours(series.activity);
     }
     void operator()(Reported& event) const {

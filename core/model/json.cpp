@@ -109,7 +109,7 @@ RDMASCOPE_JSON(Inventory, node, hostname, bootId, user, architecture, kernel, sy
 RDMASCOPE_JSON(End, node, device, port, gid, pkeyIndex, iface, address, cpus, own, reasons)
 RDMASCOPE_JSON(Step, test, definition, purpose, variant, ends, settings, sizes, budget, mpiPath, mtu,
                ackTimeout, iwarp)
-RDMASCOPE_JSON(Outlier, at, bytes, latency, firstHeldUp, lastHeldUp, blocked)
+RDMASCOPE_JSON(Outlier, at, bytes, latency, firstHeldUp, lastHeldUp, inBlockingCall)
 RDMASCOPE_JSON(Activity, end, at, elapsed, cpu, waited, process, stolen, throttled, interrupts, pageFaults,
                retransmissions, duplicates, tcpSegments, pauses)
 RDMASCOPE_JSON(Visit, bytes, round, pass, at, clockTime, elapsed, messages, lost, window, latency, slowest,

@@ -18,7 +18,7 @@ struct Outlier {
     std::optional<Nanoseconds> lastHeldUp;
     // Inside a blocking call, those are only the times off the CPU. An end that was interrupted does not
     // show.
-    bool blocked = false;
+    bool inBlockingCall = false;
 };
 
 // What happened on the CPU and the port of one end, in a span of time.
@@ -41,9 +41,8 @@ struct Activity {
     void add(const Activity& later);
 };
 
-// A sample is a stall if it is this many times its size's median, and this long.
-inline constexpr double stallFactor = 10;
-inline constexpr Seconds shortestStall{100e-6};
+// Ten times the usual and 100 µs long; or, on a long wire, four times the usual and 10 ms more.
+bool isStall(Nanoseconds latency, Nanoseconds usual);
 
 inline constexpr std::size_t mostOutliersOfAVisit = 16;
 // Beyond these, a series keeps its slowest outliers, and joins neighbouring spans of activity.

@@ -44,6 +44,8 @@ Result<std::vector<std::string>> expandRange(const SettingSpec& spec, const std:
     const auto last = numberOf(value.substr(dots + 2, colon - std::min(colon, dots + 2)), units);
     const auto step = numberOf(stepText.substr(multiplies ? 1 : 0), units);
     if (!first || !last || !step) return refusal("is not made of numbers");
+    // There a number alone is seconds.
+    if (spec.type == SettingType::Duration && parseReal(trim(value.substr(0, dots)))) units.emplace("s");
     if (units.size() > 1) return refusal("has different units");
     if (*last < *first || *step <= (multiplies ? 1 : 0)) return refusal("does not rise");
 

@@ -78,7 +78,8 @@ void checkVariant(const Variant& variant, const std::vector<const TestSpec*>& te
         reject("--cpu all is for one pair of nodes.", "Name two nodes, or add --pairs first.");
     if (hasLoad(variant.settings) &&
         (pattern == Pattern::Incast || std::ranges::count(tests, Metric::Latency, &TestSpec::metric) == 0))
-        reject("--load needs a latency test between pairs of nodes.");
+        reject(fmt::format("--{} needs a latency test between pairs of nodes.",
+                           variant.settings[key::load] ? "load" : "load-rate"));
     const bool runsTogether = hasLoad(variant.settings) || pattern == Pattern::Incast;
     if (variant.settings[key::tool] == Tool::Reference && (runsTogether || variant.settings[key::verify]))
         reject("perftest and OSU cannot take part in an incast, in --load or in --verify.",

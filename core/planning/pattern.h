@@ -12,10 +12,10 @@ inline constexpr Seconds briefBudget{0.2};
 // Whether the defaults are those for many pairs: one size and a short time.
 bool hasManyPairs(const Variant& variant);
 
-// How often each series starts on a fresh connection.
 // Those of the bulk traffic beside a test that has these.
 Settings settingsOfLoad(Settings settings);
 
+// How often each series starts on a fresh connection.
 int roundsOf(const Plan& plan);
 
 } // namespace rdmascope

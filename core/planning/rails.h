@@ -9,7 +9,7 @@ namespace rdmascope {
 struct Rail {
     Variant variant;                        // held to its ports
     std::map<std::string, Failure> lacking; // the nodes that have no port on it
-    bool isOneOfEveryCore = false;          // under --cpu all, and held to that core too
+    bool isPartOfCpuSweep = false;          // under --cpu all, and held to that core too
 };
 
 // The nodes' ports are paired one to one by subnet, PCI address and name, and never by rate or state, which

@@ -52,7 +52,7 @@ public:
           m_unreached(unreached),
           m_pattern(patternOf(m_variant)),
           m_mostPairs(mostPairs),
-          m_isOneOfEveryCore(rail.isOneOfEveryCore) {
+          m_isPartOfCpuSweep(rail.isPartOfCpuSweep) {
         std::map<std::string_view, const Inventory*> byName;
         for (const auto& node : nodes) byName[node.node] = &node;
         for (const auto& name : m_variant.nodes) m_nodes.push_back(byName[name]);
@@ -108,7 +108,7 @@ private:
     Seconds budgetOf(const TestSpec& test) const {
         if (m_variant.settings.has(key::time)) return m_variant.settings[key::time];
         const bool inTurn = hasManyPairs(m_variant) && !test.isCollective() && m_pattern != Pattern::Incast;
-        return inTurn || m_isOneOfEveryCore ? briefBudget : usualBudget;
+        return inTurn || m_isPartOfCpuSweep ? briefBudget : usualBudget;
     }
 
     ResolvedStep& add(const TestSpec& test, Purpose purpose, const std::vector<std::size_t>& members,
@@ -140,7 +140,7 @@ private:
         const auto& transport = transportOf(test.transport);
         try {
             transport.choosePath(step, nodes, m_paths);
-            chooseSizes(step, m_variant, m_isOneOfEveryCore);
+            chooseSizes(step, m_variant, m_isPartOfCpuSweep);
             pool.bind(step, nodes);
             transport.fitToNodes(step, nodes);
             checkMemoryNodes(step, nodes);
@@ -158,7 +158,7 @@ private:
     const Unreached& m_unreached;
     Pattern m_pattern;
     std::size_t m_mostPairs;
-    bool m_isOneOfEveryCore;
+    bool m_isPartOfCpuSweep;
     NodeViews m_nodes; // by place in the variant; null where unreached
     PathChooser m_paths;
     std::vector<ResolvedStep> m_steps;
@@ -187,7 +187,7 @@ std::vector<Rail> coresOrRail(Rail rail, const std::vector<Inventory>& nodes) {
     const auto node = std::ranges::find(nodes, name, &Inventory::node);
     if (node == nodes.end()) return {rail};
     if (choosesEveryCore(rail.variant.settings)) rail.variant.settings.erase(key::cpu);
-    rail.isOneOfEveryCore = true;
+    rail.isPartOfCpuSweep = true;
     std::vector<Rail> cores;
     std::set<std::pair<int, int>> seen;
     for (const auto& cpu : node->cpus) {

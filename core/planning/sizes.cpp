@@ -48,11 +48,11 @@ std::vector<Bytes> sizesOf(const TestSpec& test, const Variant& variant) {
     return askedSizes(test, variant.settings, hasOneSizeByDefault(variant));
 }
 
-void chooseSizes(Step& step, const Variant& variant, bool isOneOfEveryCore) {
+void chooseSizes(Step& step, const Variant& variant, bool isPartOfCpuSweep) {
     const auto& test = *step.spec();
     step.sizes =
         askedSizes(test, step.settings,
-                   step.purpose == Purpose::Load || isOneOfEveryCore || hasOneSizeByDefault(variant));
+                   step.purpose == Purpose::Load || isPartOfCpuSweep || hasOneSizeByDefault(variant));
     if (test.operation == Operation::Atomic) keepOnly(step, fitsAnAtomic, "an atomic operation is 8 B");
     if (test.operation == Operation::Allreduce) keepOnly(step, holdsWholeFloats, "it sums floats of 4 B");
 }

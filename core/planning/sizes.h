@@ -9,6 +9,6 @@ namespace rdmascope {
 std::vector<Bytes> sizesOf(const TestSpec& test, const Variant& variant);
 
 // Throws Error if the test has none of them.
-void chooseSizes(Step& step, const Variant& variant, bool isOneOfEveryCore);
+void chooseSizes(Step& step, const Variant& variant, bool isPartOfCpuSweep);
 
 } // namespace rdmascope

@@ -39,7 +39,7 @@ void addCurveReadings(Summary& summary, const Run& run) {
     constexpr std::size_t mostCurves = 4;
     if (const auto layers = layersOf(run)) {
         summary.curveReadings.push_back(describe(*layers));
-        summary.hasLayers = true;
+        summary.readingLeads = true;
     }
     const auto settings = variedSettingsOf(run);
     if (settings.empty()) return;
@@ -50,6 +50,7 @@ void addCurveReadings(Summary& summary, const Run& run) {
             continue;
         summary.curveReadings.push_back(describe(run, curve, RateUnit::Bits));
         summary.variesTraffic = isOfTraffic;
+        summary.readingLeads |= isOfTraffic || curve.scale == SettingScale::Amounts;
     }
 }
 

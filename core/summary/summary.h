@@ -28,8 +28,8 @@ struct Summary {
     std::string changeAmongVariants; // as a sentence; empty without variants
     // The best value and the knee of each curve against a setting, or what each layer adds.
     std::vector<std::string> curveReadings;
-    bool variesTraffic = false; // the load or the probes, so that those readings are the answer
-    bool hasLayers = false;     // likewise
+    bool readingLeads = false;  // the first of those is what the run asked for
+    bool variesTraffic = false; // the load or the probes, so that the largest change says nothing more
     Focus focus;
 
     std::vector<std::string> nodesThat(bool pass) const;

@@ -131,11 +131,10 @@ void tellPair(const Summary& summary, RateUnit unit, SummaryText& text) {
 
     const auto& figures = summary.figures;
     const bool compares = !summary.changeAmongVariants.empty() || (figures && figures->load);
-    const bool readingLeads = summary.variesTraffic || summary.hasLayers;
     for (const auto& reading : summary.curveReadings)
-        text.add(!hasTrouble && readingLeads && &reading == summary.curveReadings.data(), reading);
+        text.add(!hasTrouble && summary.readingLeads && &reading == summary.curveReadings.data(), reading);
     if (!summary.variesTraffic && !summary.changeAmongVariants.empty())
-        text.add(!hasTrouble && !readingLeads, summary.changeAmongVariants);
+        text.add(!hasTrouble, summary.changeAmongVariants);
     if (!summary.variesTraffic && figures && figures->load)
         text.add(!hasTrouble, describe(*figures->load, unit));
     if (figures && summary.changeAmongVariants.empty()) // or they would be one variant's, unnamed

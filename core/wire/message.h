@@ -199,17 +199,17 @@ struct Measured {
 };
 
 // The follower did not poll for so long, between two of its answers.
-struct Pause {
+struct PollingGap {
     TripNumber trip = 0; // the later one
     Nanoseconds length{};
 };
 
 // What an end has seen since its last such message. Its `at` counts from Go.
-struct Noticed {
-    static constexpr std::string_view tag = "noticed";
+struct ActivityReport {
+    static constexpr std::string_view tag = "activity";
     Activity activity;
-    std::optional<TripNumber> lastTrip; // of a follower that can tell its pauses
-    std::vector<Pause> pauses;
+    std::optional<TripNumber> lastTrip; // of a follower that can tell its gaps
+    std::vector<PollingGap> gaps;
     Nanoseconds longestLeftOut{}; // where it had too many to tell
 };
 
@@ -227,7 +227,7 @@ struct Failed {
 
 using Message = std::variant<Heartbeat, Hello, EndAgent, StartJob, EndJob, JobOutput, JobExited, TakeSnapshot,
                              Snapshot, Attach, Launch, Probe, ProbeMpi, Probed, Measure, Address, Connected,
-                             Go, Started, Stop, Quiet, Moving, Measured, Noticed, Finished, Failed>;
+                             Go, Started, Stop, Quiet, Moving, Measured, ActivityReport, Finished, Failed>;
 
 struct Envelope {
     JobId job = 0;

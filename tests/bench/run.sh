@@ -269,5 +269,5 @@ bench_scale() {
 }
 
 printf '%-58s %10s %10s   %-22s %s\n' '' ours theirs 'ratio (95% interval)' pairs
-(($#)) || set -- loop tcp verbs iwarp mpi sweep scale
+(($#)) || set -- loop tcp soak verbs iwarp mpi sweep scale
 for part; do "bench_$part"; done

@@ -93,7 +93,7 @@ Plot curvesAgainst(const Run& run, const std::vector<SettingCurve>& curves, Rate
     return plot;
 }
 
-// The curves are of one test, and each is a row. Less than a factor of two never spans all colours.
+// The curves are of one test, and each is a row. The colours span at least a factor of two.
 Plot heatMapAgainst(const Run& run, const std::vector<SettingCurve>& rows, const std::string& rowSetting,
                     RateUnit unit) {
     auto first = rows.front();

@@ -12,7 +12,8 @@ namespace rdmascope {
 namespace {
 
 constexpr std::size_t mostColumns = 300;
-constexpr std::size_t mostOutliersDrawn = 300;
+constexpr std::size_t mostStallsDrawn = 100; // the longest
+constexpr std::size_t drawnWithoutStalls = 10;
 
 double timeOnAxis(const Series& series, Seconds at) {
     return clockTimeOf(series, at).value_or(at).count();
@@ -82,8 +83,12 @@ Curve lineOf(const Trace& trace, const Point& point) {
 void addOutliers(Plot& plot, const Trace& trace) {
     const auto& series = *trace.series;
     auto outliers = series.outliers;
-    std::ranges::sort(outliers, std::greater(), [&](const Outlier& one) { return delayOf(series, one); });
-    outliers.resize(std::min(outliers.size(), mostOutliersDrawn));
+    const auto hasStalled = [&](const Outlier& one) { return isStall(series, one); };
+    std::ranges::sort(outliers, std::greater(),
+                      [&](const Outlier& one) { return std::pair(hasStalled(one), delayOf(series, one)); });
+    const std::size_t stalls = std::ranges::count_if(outliers, hasStalled);
+    outliers.resize(stalls == 0 ? std::min(outliers.size(), drawnWithoutStalls)
+                                : std::min(stalls, mostStallsDrawn));
     std::ranges::sort(outliers, {}, &Outlier::at);
     std::map<DelayPlace, std::vector<Sample>> byPlace;
     for (const auto& outlier : outliers)

@@ -44,7 +44,7 @@ ChartPage::ChartPage(ViewState& view, Kind kind)
     column->addWidget(m_story);
     connect(m_pane, &ChartPane::curvePicked, &view, &ViewState::selectTrace);
     connect(m_pane, &ChartPane::xPicked, this, [this](double x) {
-        if (m_against.axis == Against::Axis::Size)
+        if (m_shown.axis == AxisChoice::Axis::Size)
             return this->view().selectSize(Bytes{static_cast<std::uint64_t>(x)});
         m_pickedX = x;
         tellStory();
@@ -56,18 +56,18 @@ ChartPage::ChartPage(ViewState& view, Kind kind)
 }
 
 bool ChartPage::showsOneSize() const {
-    return m_against.axis != Against::Axis::Size;
+    return m_shown.axis != AxisChoice::Axis::Size;
 }
 
-std::vector<ChartPage::Against> ChartPage::choices() const {
-    using enum Against::Axis;
-    const Against size{"Against size"}, distribution{"Distribution", Distribution},
+std::vector<ChartPage::AxisChoice> ChartPage::choices() const {
+    using enum AxisChoice::Axis;
+    const AxisChoice size{"Against size"}, distribution{"Distribution", Distribution},
         time{"Against time", Time};
     if (m_kind != Kind::Curves) return {m_kind == Kind::Timeline ? time : distribution};
     if (view().runs().size() != 1 || view().runs().front().snapshot->run.isImported()) return {size};
     const auto& run = view().runs().front().snapshot->run;
     const auto against = [](const std::vector<std::string>& settings) {
-        return Against{qt("Against " + listInWords(settings)), Settings, settings};
+        return AxisChoice{qt("Against " + listInWords(settings)), Settings, settings};
     };
     const auto varied = variedSettingsOf(run);
     std::vector all{size};
@@ -87,7 +87,7 @@ std::vector<ChartPage::Against> ChartPage::choices() const {
         suited = time;
     else if (!run.series.empty() && std::ranges::all_of(run.series, hasOneLatencySize))
         suited = distribution;
-    std::ranges::stable_partition(all, [&](const Against& one) { return one == suited; });
+    std::ranges::stable_partition(all, [&](const AxisChoice& one) { return one == suited; });
     return all;
 }
 
@@ -100,7 +100,7 @@ void ChartPage::listAxes() {
     auto chosen = std::ranges::find(m_choices, m_chosen);
     if (chosen == m_choices.end()) chosen = m_choices.begin();
     m_axisPicker->setCurrentIndex(static_cast<int>(chosen - m_choices.begin()));
-    if (std::exchange(m_against, *chosen) != *chosen) {
+    if (std::exchange(m_shown, *chosen) != *chosen) {
         m_pickedX.reset();
         m_pane->resetZoom();
     }
@@ -110,7 +110,7 @@ void ChartPage::listAxes() {
 void ChartPage::tellStory() {
     const auto& plot = m_pane->plots().front();
     const auto* told = slowestWithAStory(plot);
-    m_story->setVisible(m_against.axis == Against::Axis::Time && plot.y.quantity == Quantity::Time);
+    m_story->setVisible(m_shown.axis == AxisChoice::Axis::Time && plot.y.quantity == Quantity::Time);
     auto text = told ? "The slowest: " + told->story : QString();
     for (const auto& curve : plot.curves)
         if (const auto* sample = m_pickedX ? sampleAt(curve, plot.x, *m_pickedX) : nullptr;
@@ -129,20 +129,20 @@ std::vector<Plot> ChartPage::makePlots() const {
     const auto& traces = view().traces();
     const auto size = view().size().value_or(Bytes{});
     std::vector<Plot> plots;
-    switch (m_against.axis) {
-    case Against::Axis::Size:
+    switch (m_shown.axis) {
+    case AxisChoice::Axis::Size:
         plots = {latencyPlot(traces, view().statistic()),
                  m_messageRate ? messageRatePlot(traces) : bandwidthPlot(traces, view().unit())};
         break;
-    case Against::Axis::Settings:
-        plots = settingPlots(view().runs().front().snapshot->run, m_against.settings, view().chosenSize(),
+    case AxisChoice::Axis::Settings:
+        plots = settingPlots(view().runs().front().snapshot->run, m_shown.settings, view().chosenSize(),
                              view().unit());
         if (plots.empty()) plots = {{.emptyText = "Nothing was measured."}};
         break;
-    case Against::Axis::Distribution:
+    case AxisChoice::Axis::Distribution:
         plots = {histogramPlot(traces, size), tailPlot(traces, size)};
         break;
-    case Against::Axis::Time:
+    case AxisChoice::Axis::Time:
         plots = {timelinePlot(traces, size, view().unit())};
     }
 
@@ -161,14 +161,14 @@ std::vector<Plot> ChartPage::makePlots() const {
 std::optional<double> ChartPage::restingX(const std::vector<Plot>& plots) const {
     const auto size = view().size();
     if (!size) return std::nullopt;
-    if (m_against.axis == Against::Axis::Size) return static_cast<double>(size->count);
+    if (m_shown.axis == AxisChoice::Axis::Size) return static_cast<double>(size->count);
     if (m_pickedX) return m_pickedX;
     if (const auto* slowest = slowestWithAStory(plots.front())) return slowest->x;
     if (!plots.front().landmarks.empty()) return plots.front().landmarks.front().x;
     if (plots.front().curves.empty() || plots.front().curves.front().samples.empty()) return std::nullopt;
     const auto& samples = plots.front().curves.front().samples;
-    return m_against.axis == Against::Axis::Time ? samples.back().x
-                                                 : std::ranges::max_element(samples, {}, &Sample::y)->x;
+    return m_shown.axis == AxisChoice::Axis::Time ? samples.back().x
+                                                  : std::ranges::max_element(samples, {}, &Sample::y)->x;
 }
 
 void ChartPage::refresh() {
@@ -177,7 +177,7 @@ void ChartPage::refresh() {
     const auto earlier = std::exchange(m_subject, subject);
     if (earlier.first != subject.first) m_chosen.reset();
     listAxes();
-    if (m_against.axis == Against::Axis::Size ? earlier.first != subject.first : earlier != subject) {
+    if (m_shown.axis == AxisChoice::Axis::Size ? earlier.first != subject.first : earlier != subject) {
         m_pickedX.reset();
         m_pane->resetZoom();
     }

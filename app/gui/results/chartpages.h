@@ -28,17 +28,17 @@ protected:
 
 private:
     // What is drawn, and against what.
-    struct Against {
+    struct AxisChoice {
         enum class Axis { Size, Settings, Distribution, Time };
 
         QString title;
         Axis axis = Axis::Size;
         std::vector<std::string> settings;
 
-        bool operator==(const Against&) const = default;
+        bool operator==(const AxisChoice&) const = default;
     };
 
-    std::vector<Against> choices() const; // the one that suits the run comes first
+    std::vector<AxisChoice> choices() const; // the one that suits the run comes first
     void listAxes();
     void tellStory();
     std::vector<Plot> makePlots() const;
@@ -48,9 +48,9 @@ private:
     ChartPane* m_pane;
     QComboBox* m_axisPicker;
     QLabel* m_story;
-    std::vector<Against> m_choices;
-    Against m_against;
-    std::optional<Against> m_chosen; // by the user
+    std::vector<AxisChoice> m_choices;
+    AxisChoice m_shown;
+    std::optional<AxisChoice> m_chosen; // by the user
     bool m_messageRate = false;
     std::optional<double> m_pickedX;                  // where it is not a size, which the view state keeps
     std::pair<RunId, std::optional<Bytes>> m_subject; // what the zoom and that pick belong to

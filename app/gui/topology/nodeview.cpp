@@ -11,7 +11,7 @@
 namespace rdmascope {
 namespace {
 
-// Less than a half more never spans all colours, so that noise does not look like a fault.
+// The scale reaches at least 50% above the fastest core, so that noise does not look like a fault.
 void paintLatencies(Diagram& diagram, const std::map<int, Nanoseconds>& byCpu) {
     if (byCpu.empty()) return;
     const auto ends = std::ranges::minmax_element(byCpu, {}, [](const auto& entry) { return entry.second; });

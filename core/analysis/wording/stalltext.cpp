@@ -11,8 +11,8 @@ namespace {
 
 std::string whyNotPlaced(const Series& series, const Outlier& outlier) {
     if (!isStall(series, outlier)) return "That is too near the usual to be placed.";
-    if (outlier.blocked) return "Inside a blocking MPI call, it cannot be told where it was held up.";
-    if (!outlier.firstHeldUp || !outlier.lastHeldUp)
+    if (outlier.inBlockingCall) return "Inside a blocking MPI call, it cannot be told where it was held up.";
+    if (!outlier.firstHeldUp || (!outlier.lastHeldUp && needsLastEnd(series)))
         return "An end slept or did not report, so it cannot be told where it was held up.";
     return "No one end, nor the network, accounts for most of it.";
 }
@@ -20,9 +20,11 @@ std::string whyNotPlaced(const Series& series, const Outlier& outlier) {
 std::string sentenceOnPlace(const Series& series, const Outlier& outlier) {
     const auto [where, end] = placeOf(series, outlier);
     if (where == Where::Unknown) return whyNotPlaced(series, outlier);
-    if (where == Where::Network) return "Both ends kept polling, so it was held up in the network or a NIC.";
+    if (where == Where::Network)
+        return fmt::format("{} kept polling, so it was held up in the network or a NIC.",
+                           needsLastEnd(series) ? "Both ends" : series.step.from());
     return fmt::format("It was held up on {}, which {} for {}.", series.step.ends.at(end).node,
-                       outlier.blocked ? "was off its CPU" : "did not poll",
+                       outlier.inBlockingCall ? "was off its CPU" : "did not poll",
                        formatTime(end == 0 ? *outlier.firstHeldUp : *outlier.lastHeldUp));
 }
 

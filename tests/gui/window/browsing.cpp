@@ -74,6 +74,7 @@ TEST(Browsing, OpenedAndPastedResultsAreStillListedAfterARestart) {
     clickRun(desk, "cluster.rdmarun", false);
     ASSERT_TRUE(soon([&] { return desk.samplesDrawn() == 46; }));
     desk.click("Take off the list");
+    desk.click("Take out of the history");
     EXPECT_EQ(listLibrary().size(), 1U);
     EXPECT_TRUE(QFile::exists(file));
 }

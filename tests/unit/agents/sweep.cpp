@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include <map>
+#include "agents/measure/stopwatch.h"
 
 namespace rdmascope {
 namespace {
@@ -124,6 +125,26 @@ TEST(Sweep, AStopOrAFailureReportsTheVisitInProgress) {
         ASSERT_EQ(visits.size(), 1);
         EXPECT_NEAR(visits[0].elapsed.count(), 1.2, 0.3);
     }
+}
+
+TEST(Sweep, ProbesThatAreAllLostEndItAtTheTimeout) {
+    struct LosingWire : FakeWire {
+        Batch probe(const BatchRequest&, const Schedule& schedule) override {
+            return {.lost = schedule.count};
+        }
+        Stopwatch* stopwatch() override { return &watch; }
+
+        IdleMeter idle{Clock(), Waiting::Polls};
+        Stopwatch watch{Clock(), Definition::RoundTripFromDue, idle};
+    } wire;
+    Measure task{.workload = {.test = "verbs.send.lat",
+                              .definition = Definition::RoundTripFromDue,
+                              .sizes = {{8}},
+                              .timeout = Seconds(0.01),
+                              .ends = {{"n1"}, {"n2"}}},
+                 .roundSpec = {.passes = 1, .budget = Seconds(1)}};
+    task.workload.probeInterval = Seconds(0.001);
+    EXPECT_THROW(sweep(task, wire, Clock(), {[](const Measured&) {}}), Error);
 }
 
 TEST(Sweep, NoVisitOfAWeekLongTestIsOverTenSeconds) {

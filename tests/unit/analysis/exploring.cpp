@@ -27,7 +27,7 @@ TEST(Outliers, ArePlacedOnTheEndThatStoppedPollingAndElseInTheNetwork) {
     EXPECT_EQ(placeOf(one, tripOf(1s, 60ms, 1ms, 1ms)).where, Where::Network);
     EXPECT_EQ(placeOf(one, tripOf(1s, 60ms, 0s, std::nullopt)).where, Where::Unknown);
     auto inMpi = tripOf(1s, 60ms, 0s, 0s);
-    inMpi.blocked = true;
+    inMpi.inBlockingCall = true;
     EXPECT_EQ(placeOf(one, inMpi).where, Where::Unknown);
     EXPECT_THAT(storyOf(one, inMpi), HasSubstr("blocking MPI call"));
 }
@@ -131,7 +131,7 @@ TEST(Ranges, DoubleAmountsAndCountTheRest) {
     EXPECT_EQ(valuesIn("sl=0..3"), "0 1 2 3");
     EXPECT_EQ(valuesIn("cpu=0..8:4"), "0 4 8");
     EXPECT_EQ(valuesIn("load-rate=20%..60%:20"), "20% 40% 60%");
-    for (const auto* bad : {"window=8..1", "window=1..8:0", "cpu=0..999", "sl=a..b"})
+    for (const auto* bad : {"window=8..1", "window=1..8:0", "cpu=0..999", "sl=a..b", "time=1..2m"})
         EXPECT_EQ(valuesIn(bad), "refused") << bad;
 }
 

@@ -8,9 +8,9 @@
 
 namespace rdmascope {
 
-class PauseLog {
+class PollingGapLog {
 public:
-    PauseLog(const Clock& clock, IdleMeter& idle)
+    PollingGapLog(const Clock& clock, IdleMeter& idle)
         : m_clock(clock), m_idle(idle), m_shortest(clock.ticks(Seconds(20e-6))) {}
 
     void startBatch() {
@@ -24,7 +24,7 @@ public:
         const Tick heldUp = m_idle.heldUp(now - m_lastAnswer).value_or(0);
         m_lastAnswer = now;
         m_idle.startTrip();
-        // Copying a large message is no pause.
+        // Copying a large message is no gap.
         if (heldUp > 2 * m_usualWork + m_shortest) [[unlikely]]
             add(trip, heldUp);
         m_usualWork = std::min(m_usualWork + m_usualWork / 16 + 16, heldUp);
@@ -32,8 +32,8 @@ public:
     }
     void answered() { answered(m_lastTrip.load(std::memory_order_relaxed) + 1); }
 
-    // The reader's: adds the pauses since its last call.
-    void takeInto(Noticed& noticed);
+    // The reader's: adds the gaps since its last call.
+    void takeInto(ActivityReport& report);
 
 private:
     static constexpr std::size_t capacity = 4096;
@@ -45,7 +45,7 @@ private:
     Tick m_shortest;
     Tick m_lastAnswer = 0;
     Tick m_usualWork = 0;
-    std::vector<Pause> m_ring = std::vector<Pause>(capacity);
+    std::vector<PollingGap> m_ring = std::vector<PollingGap>(capacity);
     std::atomic<TripNumber> m_lastTrip = 0;
     std::atomic<std::size_t> m_written = 0;
     std::atomic<std::size_t> m_read = 0;
