@@ -87,6 +87,7 @@ private:
     std::vector<Tick> m_samples;
     SlowestTrips m_slowest;
     TripNumber m_trips = 0;
+    Tick m_nextDue = 0; // of the next batch's first probe
 };
 
 // The batch lasts until the first answer after its planned end, so that it holds all of a stall that began in
@@ -95,7 +96,7 @@ template <class Link>
 Batch Stopwatch::timeProbes(const Schedule& schedule, Link&& link) {
     const double interval = schedule.interval / m_clock.time(1);
     m_idle.startBatch();
-    const Tick start = m_clock.now();
+    const Tick start = std::max(m_clock.now(), m_nextDue);
     const auto dueAt = [&](std::uint64_t probe) {
         return start + static_cast<Tick>(static_cast<double>(probe) * interval);
     };
@@ -135,6 +136,7 @@ Batch Stopwatch::timeProbes(const Schedule& schedule, Link&& link) {
         if (lastSending && now > *lastSending && schedule.count < schedule.most)
             wanted = std::min(wanted, sent + isSending);
     }
+    m_nextDue = dueAt(sent);
     const Tick lastLeft = answered == 0 ? dueAt(sent - 1) : std::max(lastAnswer - quickest, dueAt(sent - 1));
     return {.samples = picoseconds({.count = answered}),
             .elapsed = m_clock.time(lastLeft - start) + schedule.interval,

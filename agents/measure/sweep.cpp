@@ -152,7 +152,7 @@ private:
         const auto start = m_clock.now();
         const auto batch = m_exchange.probe(requestFor(size, schedule.count), schedule);
         // UC and UD give a probe up, and would go on losing them for ever.
-        m_unanswered = batch.samples.empty() ? m_unanswered + m_clock.since(start) : Seconds(0);
+        m_unanswered = batch.samples.empty() ? m_unanswered + Seconds(m_clock.since(start)) : Seconds(0);
         if (m_unanswered >= m_timeout) throw Error(stallFailure(m_timeout));
         return batch;
     }

@@ -100,10 +100,16 @@ std::optional<UnmeasuredPairs> unmeasuredPairsOf(const std::vector<Matrix>& matr
 }
 
 std::optional<LoadSummary> loadSummaryOf(const Run& run) {
-    const auto loaded = std::ranges::find_if(run.series, [](const Series& series) {
-        return series.step.purpose == Purpose::UnderLoad && leadingPoint(series);
-    });
-    const auto* twin = loaded == run.series.end() ? nullptr : idleTwin(run, *loaded);
+    // Of the first test's pairs, the slowest.
+    const Series* loaded = nullptr;
+    for (const auto& series : run.series) {
+        if (series.step.purpose != Purpose::UnderLoad || !leadingPoint(series)) continue;
+        if (!loaded ||
+            (series.step.test == loaded->step.test && series.step.variant == loaded->step.variant &&
+             typicalLatency(*leadingPoint(series)) > typicalLatency(*leadingPoint(*loaded))))
+            loaded = &series;
+    }
+    const auto* twin = loaded ? idleTwin(run, *loaded) : nullptr;
     if (!twin || !leadingPoint(*twin)) return std::nullopt;
     const auto& point = *leadingPoint(*loaded);
     LoadSummary summary{sourceOf(run, *loaded, point),

@@ -23,8 +23,9 @@ bool isOnlyOfTheLoad(std::string_view setting) {
                                [&](SettingName name) { return name == setting; });
 }
 
-std::optional<double> figureOf(const Series& series, Bytes size) {
-    const auto* point = series.pointAt(size);
+std::optional<double> figureOf(const Series& series, const SettingCurve& curve) {
+    const auto* point = series.pointAt(curve.size);
+    if (point && curve.isOfMeans) return point->latency(Statistic::Mean).value_or(Nanoseconds{}).count();
     if (point && series.step.isLatency() && typicalLatency(*point)) return typicalLatency(*point)->count();
     return point && point->rate() ? std::optional(point->rate()->bytesPerSecond) : std::nullopt;
 }
@@ -123,11 +124,12 @@ std::vector<SettingCurve> settingCurvesOf(const Run& run, const std::string& set
             curve = curves.insert(
                 curve, {setting, scale, step.test, others, underLoad, step.isLatency(),
                         size && std::ranges::count(step.sizes, *size) != 0 ? *size : *judgedSize(series)});
+        curve->isOfMeans = scale == SettingScale::Load && step.definition != Definition::RoundTripFromDue;
         auto x = parseReal(name.mapped());
         if (scale == SettingScale::Names) x = std::ranges::find(names, name.mapped()) - names.begin();
         if (const auto load = loadBeside(run, series); scale == SettingScale::Load)
             x = load ? std::optional(load->bytesPerSecond) : std::nullopt;
-        if (const auto figure = figureOf(series, curve->size); x && figure > 0)
+        if (const auto figure = figureOf(series, *curve); x && figure > 0)
             curve->values.push_back({name.mapped(), *x, run.idOf(series), *figure});
     }
     std::erase_if(curves, [](const SettingCurve& curve) { return curve.values.empty(); });

@@ -30,6 +30,8 @@ struct SettingCurve {
     bool isLatency = true;
     Bytes size;
     std::vector<SettingValue> values; // in the order of their amounts, or else of the plan; never empty
+    // A ping-pong makes most of its samples in the gaps of a load, and its median would miss the queue.
+    bool isOfMeans = false;
 
     std::size_t best() const;
     // Under a load or probes, the first value after the steepest rise, which must double the latency. For

@@ -35,6 +35,7 @@ Result<std::vector<std::string>> expandRange(const SettingSpec& spec, const std:
     };
     const auto colon = value.find(':', dots);
     std::string stepText = spec.has(SettingSpec::Amount) ? "x2" : "1";
+    if (contains(value, "%")) stepText = "10";
     if (colon != std::string::npos) stepText = trim(value.substr(colon + 1));
     const bool multiplies =
         stepText.starts_with('x') || stepText.starts_with('X') || stepText.starts_with('*');

@@ -87,9 +87,14 @@ void addCurves(Report& report, Kind kind, bool hasMatrix) {
         if (std::ranges::any_of(figure.series,
                                 [](const auto& chosen) { return chosen.size() == mostSeriesInFull; }))
             figure.caption = fmt::format("At most {} series of each run are drawn.", mostSeriesInFull);
+        const auto curves = seriesIn(report, figure);
+        const auto& points = curves.front()->points;
+        const bool isOneDot =
+            curves.size() == 1 && points.size() == 1 && points.front().histogram.supports(0.9);
+        if (isOneDot) addDistribution(report, figure); // so that it leads
         report.otherCharts.push_back(figure);
         addRatio(report, figure);
-        if (kind == Kind::Latency) addDistribution(report, figure);
+        if (kind == Kind::Latency && !isOneDot) addDistribution(report, figure);
     }
 }
 
@@ -154,7 +159,7 @@ bool shows(const Report& report, const block::Figure& chart, const AnswerSeries&
     if (view == Focus::View::Timeline && report.runs.size() == 1) return chart.kind == Kind::Timeline;
     if (chart.matrix) return chart.matrix->test == step.test && chart.matrix->variant == step.variant;
     const auto isOfTheTest = [&](const Series* series) { return series->step.test == step.test; };
-    return chart.kind != Kind::Distribution && std::ranges::any_of(seriesIn(report, chart), isOfTheTest);
+    return std::ranges::any_of(seriesIn(report, chart), isOfTheTest);
 }
 
 // One drawing for each way through the hardware that a side took, up to a few.

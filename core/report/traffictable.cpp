@@ -10,7 +10,7 @@ namespace rdmascope {
 block::Table trafficTable(const Run& run, const SettingCurve& curve, RateUnit unit) {
     const auto subject =
         fmt::format("{} at {} {}", curve.test, formatBytes(curve.size), describe(curve.others));
-    block::Table table{.header = {std::string(trim(subject)), "Load", "Median", "p99", "Max", ""},
+    block::Table table{.header = {std::string(trim(subject)), "Load", "Median", "Mean", "p99", "Max", ""},
                        .textColumns = 1};
     for (std::size_t index = 0; index < curve.values.size(); ++index) {
         const auto& value = curve.values[index];
@@ -25,7 +25,8 @@ block::Table trafficTable(const Run& run, const SettingCurve& curve, RateUnit un
         if (curve.knee() == index) notes.emplace_back("knee");
         if (saturationOf(series.step, point)) notes.emplace_back("saturated");
         table.add({fmt::format("{}={}", curve.setting, value.name), load ? formatRate(*load, unit) : "",
-                   time(Statistic::Median), time(Statistic::P99), time(Statistic::Max), join(notes)});
+                   time(Statistic::Median), time(Statistic::Mean), time(Statistic::P99), time(Statistic::Max),
+                   join(notes)});
     }
     table.dropEmptyColumns();
     return table;

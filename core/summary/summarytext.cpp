@@ -114,7 +114,10 @@ void tellCluster(const Summary& summary, RateUnit unit, SummaryText& text) {
     if (allPass && hasError) text.headline.insert(text.headline.begin(), finding->message);
     if (allPass && summary.missedMark)
         text.headline.insert(text.headline.begin(), sentenceOn(*summary.missedMark));
-    if (summary.figures->load) text.add(allPass, describe(*summary.figures->load, unit));
+    if (const auto& load = summary.figures->load)
+        text.add(allPass,
+                 fmt::format("Slowest pair, {}: {}", describeEnds(load->source.test, load->source.nodes),
+                             describe(*load, unit)));
     text.add(allPass && !summary.figures->load, describe(*summary.figures, unit));
     if (allPass && finding && !hasError) text.details.push_back(finding->message);
     for (const auto& tally : summary.marks) text.details.push_back(describe(tally));

@@ -50,6 +50,13 @@ void addCurve(Plot& plot, const Run& run, const SettingCurve& measured, int colo
     const bool isNamed = measured.scale == SettingScale::Names;
     Curve curve{.label = labelOf(measured), .colour = colour, .joined = !isNamed};
     Curve tail{.label = "p99 · " + curve.label, .colour = colour, .style = Qt::DashLine};
+    Curve mean{.label = "mean · " + curve.label, .colour = colour, .style = Qt::DotLine};
+    const auto* idle = measured.scale == SettingScale::Load
+                           ? idleTwin(run, run.series[measured.values.front().series])
+                           : nullptr;
+    if (const auto* point = idle ? idle->pointAt(measured.size) : nullptr; point && typicalLatency(*point))
+        curve.samples.push_back(
+            {.y = typicalLatency(*point)->count(), .note = "idle", .fewSamples = point->hasFewSamples()});
     for (const auto& value : measured.values) {
         const auto& series = run.series[value.series];
         const auto& point = *series.pointAt(measured.size);
@@ -57,11 +64,15 @@ void addCurve(Plot& plot, const Run& run, const SettingCurve& measured, int colo
             Sample{.x = value.x, .y = value.figure, .fewSamples = point.hasFewSamples()});
         if (measured.scale == SettingScale::Load) sample.note = qt(value.name) + " asked";
         if (saturationOf(series.step, point)) sample.note = "saturated";
+        if (measured.isOfMeans) {
+            mean.samples.push_back(sample);
+            sample.y = typicalLatency(point)->count();
+        }
         if (isNamed) addBox(sample, point);
         if (const auto p99 = point.latency(Statistic::P99); p99 && !isNamed)
             tail.samples.push_back({.x = value.x, .y = p99->count()});
     }
-    for (auto* each : {&curve, &tail}) {
+    for (auto* each : {&curve, &mean, &tail}) {
         std::ranges::stable_sort(each->samples, {}, &Sample::x);
         if (!each->samples.empty()) plot.curves.push_back(std::move(*each));
     }

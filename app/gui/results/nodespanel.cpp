@@ -55,8 +55,8 @@ void NodesPanel::setNodes(const Summary& summary, const Matrix& matrix,
     block::Table table{.header = {"Node", "State", matrix.isLatency ? "Latency" : "Sends", "Receives"}};
     for (const auto* node : nodes) {
         const auto place = std::ranges::find(matrix.nodes, node->name);
-        const auto own =
-            place == matrix.nodes.end() ? NodeMedians() : medians.at(place - matrix.nodes.begin());
+        static const NodeMedians none;
+        const auto& own = place == matrix.nodes.end() ? none : medians.at(place - matrix.nodes.begin());
         table.rows.push_back({{node->name},
                               {std::string(nameOf(node->state)), markOf(node->state)},
                               {text(own.from)},

@@ -16,16 +16,22 @@ bool hasNoSpareCpu(const EndView& end) {
     return end.node && std::ranges::count(end.node->cpus, true, &Cpu::allowed) <= 2;
 }
 
+// Ours are neither long nor regular.
+bool mayBeOurOwn(const SeriesView& view, const Stalls& stalls) {
+    constexpr Seconds longerThanOurs{0.1};
+    return std::ranges::any_of(view.ends, hasNoSpareCpu) && stalls.waitedForCpu && stalls.process.empty() &&
+           !stalls.period && stalls.typical < longerThanOurs;
+}
+
 // Any machine has a few stalls of some milliseconds.
 bool matters(const SeriesView& view, const Stalls& stalls) {
     constexpr Seconds longAlone{0.05}, longIfRepeated{0.02}, longIfRegular{0.001};
     constexpr std::size_t repeated = 3;
     constexpr double greedyShare = 0.1;
-    const bool isCrowded = std::ranges::any_of(view.ends, hasNoSpareCpu);
-    if (isCrowded && stalls.waitedForCpu && stalls.process.empty()) return false; // it may have been ours
     const auto activity = totalActivity(view.series, stalls.place.end);
     if (!stalls.process.empty() && activity.waited >= activity.elapsed * greedyShare) return true;
-    if (stalls.period && !isCrowded && stalls.typical >= longIfRegular) return true;
+    if (stalls.period && std::ranges::none_of(view.ends, hasNoSpareCpu) && stalls.typical >= longIfRegular)
+        return true;
     return stalls.typical >= (stalls.outliers.size() >= repeated ? longIfRepeated : longAlone);
 }
 
@@ -49,7 +55,7 @@ FindingText stallsText(const SeriesView& view, const std::vector<Stalls>& kinds)
     constexpr std::size_t mostKinds = 3;
     const auto& first = kinds.front();
     const auto* longest = std::ranges::max(first.outliers, {}, &Outlier::latency);
-    auto evidence = fmt::format("They cost {} in {}. The longest: {}", formatTime(first.total),
+    auto evidence = fmt::format("They cost {} in {}. The longest of them: {}", formatTime(first.total),
                                 view.step.test, storyOf(view.series, *longest));
     for (std::size_t index = 1; index < std::min(kinds.size(), mostKinds); ++index)
         evidence += fmt::format(" Also {}.", describe(view.series, kinds[index]));
@@ -75,6 +81,10 @@ void checkStalls(const SeriesView& view, FindingSink& sink) {
     auto kinds = stallsOf(view.series);
     std::erase_if(kinds, [&](const Stalls& stalls) { return !matters(view, stalls); });
     if (kinds.empty()) return sink.passed(RuleId::Stalls);
+    std::erase_if(kinds, [&](const Stalls& stalls) { return mayBeOurOwn(view, stalls); });
+    if (kinds.empty())
+        return sink.unchecked(RuleId::Stalls,
+                              "With no CPU to spare, the stalls cannot be told from our own reports.");
     const auto place = kinds.front().place;
     const auto nodes =
         place.where == Where::Host ? std::vector{view.ends.at(place.end).name()} : view.nodes();

@@ -31,7 +31,8 @@ std::string describeAgainstTraffic(const Run& run, const SettingCurve& curve, Ra
                    ? "a load of " + formatRate({x}, unit)
                    : formatCount(static_cast<std::uint64_t>(x)) + " probes a second";
     };
-    const auto subject = fmt::format("{} at {}", curve.test, formatBytes(curve.size));
+    const auto subject =
+        fmt::format("{}{} at {}", curve.isOfMeans ? "on average " : "", curve.test, formatBytes(curve.size));
     if (const auto knee = curve.knee())
         return fmt::format("The knee is at {}: {} takes {} there, and {} at {}.", traffic(*knee), subject,
                            figureOf(run, curve, *knee, unit), figureOf(run, curve, *knee - 1, unit),

@@ -39,6 +39,11 @@ TEST_F(OnAShapedWire, ProbesPastItsRateAreCalledSaturated) {
     EXPECT_EQ(run.at("series").at(1).at("saturated"), true);
 }
 
+TEST_F(OnAShapedWire, SlowProbesKeepTheirScheduleFromOneVisitToTheNext) {
+    const auto run = measure({"--test", "tcp.lat", "--time", "2", "--rate", "2"});
+    EXPECT_LE(run.at("series").at(0).at("points").at(0).at("samples"), 6);
+}
+
 using Exploring = OnRdmaPair;
 
 TEST_F(Exploring, TheFitReturnsTheWiresDelayAndRate) {
