@@ -44,7 +44,7 @@ void addPeerCommands(Report& report) {
         // Of a cluster, the pair that shows the trouble comes first.
         auto order = side.series;
         const auto focus = report.summaries.at(side.run).focus.series;
-        std::ranges::stable_partition(order, [&](SeriesId index) { return index == focus; });
+        std::stable_partition(order.begin(), order.end(), [&](SeriesId index) { return index == focus; });
         for (const auto index : order) {
             auto step = side.seriesAt(index).step;
             if (side.imported() || involvesLoad(step.purpose) || seen.size() == mostTests ||

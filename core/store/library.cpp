@@ -208,7 +208,7 @@ void forgetFile(const std::filesystem::path& file) {
 }
 
 Result<std::filesystem::path> keepPastedText(std::string_view text) {
-    const auto file = pastedFolder() / (sha256Hex(text).substr(0, 12) + ".txt");
+    auto file = pastedFolder() / (sha256Hex(text).substr(0, 12) + ".txt");
     return makePrivateFolder(pastedFolder()).and_then([&] { return writeFile(file, text); }).map([&] {
         return file;
     });

@@ -25,7 +25,7 @@ Range spanOf(const PassFigures& pass) {
 }
 
 Range spanOf(const Series& series) {
-    Range whole{INFINITY, -INFINITY};
+    Range whole{HUGE_VAL, -HUGE_VAL};
     for (const auto& point : series.points)
         for (const auto& pass : point.passes)
             whole = {std::min(whole.low, spanOf(pass).low), std::max(whole.high, spanOf(pass).high)};

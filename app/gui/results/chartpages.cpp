@@ -87,7 +87,7 @@ std::vector<ChartPage::AxisChoice> ChartPage::choices() const {
         suited = time;
     else if (!run.series.empty() && std::ranges::all_of(run.series, hasOneLatencySize))
         suited = distribution;
-    std::ranges::stable_partition(all, [&](const AxisChoice& one) { return one == suited; });
+    std::stable_partition(all.begin(), all.end(), [&](const AxisChoice& one) { return one == suited; });
     return all;
 }
 
