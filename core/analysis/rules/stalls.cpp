@@ -23,13 +23,20 @@ bool mayBeOurOwn(const SeriesView& view, const Stalls& stalls) {
            !stalls.period && stalls.typical < longerThanOurs;
 }
 
+// For TCP and for software RDMA, these kernel threads do part of the work.
+bool mayCarryOurPackets(std::string_view process) {
+    return process.starts_with("kworker/") || process.starts_with("ksoftirqd/");
+}
+
 // Any machine has a few stalls of some milliseconds.
 bool matters(const SeriesView& view, const Stalls& stalls) {
     constexpr Seconds longAlone{0.05}, longIfRepeated{0.02}, longIfRegular{0.001};
     constexpr std::size_t repeated = 3;
     constexpr double greedyShare = 0.1;
     const auto activity = totalActivity(view.series, stalls.place.end);
-    if (!stalls.process.empty() && activity.waited >= activity.elapsed * greedyShare) return true;
+    if (!stalls.process.empty() && !mayCarryOurPackets(stalls.process) &&
+        activity.waited >= activity.elapsed * greedyShare)
+        return true;
     if (stalls.period && std::ranges::none_of(view.ends, hasNoSpareCpu) && stalls.typical >= longIfRegular)
         return true;
     return stalls.typical >= (stalls.outliers.size() >= repeated ? longIfRepeated : longAlone);

@@ -88,7 +88,7 @@ TEST(Bisect, FindsTheMpiComponentThatNobodyAskedFor) {
     auto outcome = workstation.json({"bisect", before, after, "--rounds", "8"});
     EXPECT_EQ(outcome.status, 0) << outcome;
     EXPECT_EQ(outcome.json["causes"], nlohmann::json({"mca pml"})) << outcome;
-    EXPECT_THAT(outcome.output, HasSubstr("A with mca pml=^cm"));
+    EXPECT_THAT(outcome.json.value("summary", ""), HasSubstr("comes from mca pml"));
 }
 
 TEST(Compare, OtherToolsFilesCompareButCannotBeRunAgain) {

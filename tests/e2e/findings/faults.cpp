@@ -69,11 +69,13 @@ protected:
         return {};
     }
 
-    // The lab shares its CPUs with whatever else runs here, so a noisy core may be true at any time.
+    // The lab shares its CPUs with whatever else runs here, so a noisy core or a stall may be true at any
+    // time.
     Words complaints() {
         Words ids;
         for (const auto& finding : result.json["findings"])
-            if (finding["severity"] != "info" && finding["id"] != "noisy-core") ids.push_back(finding["id"]);
+            if (finding["severity"] != "info" && finding["id"] != "noisy-core" && finding["id"] != "stalls")
+                ids.push_back(finding["id"]);
         return ids;
     }
 

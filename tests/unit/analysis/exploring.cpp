@@ -60,6 +60,16 @@ TEST(StallsFinding, IsNotRaisedByAFewShortOnes) {
     EXPECT_THAT(findingsOf(run, "stalls"), IsEmpty());
 }
 
+TEST(StallsFinding, NamesAHogButNotTheKernelsWorkOnOurPackets) {
+    auto run = pair();
+    auto& one = run.series.at(0);
+    one.outliers = {tripOf(0.1s, 4ms, 4ms, 0s), tripOf(0.3s, 4ms, 4ms, 0s)};
+    one.activity = {{.at = 1s, .elapsed = 1s, .waited = 0.3s, .process = "backup"}};
+    EXPECT_THAT(findingsOf(run, "stalls").at(0).message, HasSubstr("`backup`"));
+    one.activity[0].process = "kworker/u10:0-rxe_wq";
+    EXPECT_THAT(findingsOf(run, "stalls"), IsEmpty());
+}
+
 TEST(TcpLoss, CountsOnlyWhatHadNotArrived) {
     auto run = pair("tcp.lat");
     run.series.at(0).activity = {{.retransmissions = 40, .duplicates = 38, .tcpSegments = 1000}};
