@@ -10,6 +10,20 @@ class ChartPane;
 
 namespace rdmascope::test {
 
+// For a test whose setup commands run on this machine. Their login shell would read the tester's own profile,
+// and may be killed in the middle of it.
+class EmptyHome {
+public:
+    EmptyHome() { qputenv("HOME", m_folder.path().c_str()); }
+    ~EmptyHome() { qputenv("HOME", m_real); }
+    EmptyHome(const EmptyHome&) = delete;
+    EmptyHome& operator=(const EmptyHome&) = delete;
+
+private:
+    Scratch m_folder;
+    QByteArray m_real = qgetenv("HOME");
+};
+
 // Each throws if what it needs does not appear.
 class Desk {
 public:

@@ -73,6 +73,7 @@ TEST(Advice, NamesControlsInPlaceOfFlagsAndLeavesOtherProgramsCommandsAlone) {
 }
 
 TEST(Planning, APlanFromAFileRunsNothingUntilItIsApprovedEvenAfterARestart) {
+    const EmptyHome home;
     const Scratch scratch;
     const auto mark = scratch.file("mark");
     const auto plan = scratch.write(

@@ -32,6 +32,7 @@ TEST(Trusting, APlansRangesAreExpandedAndShownWithItsJumpHostAndTheAnswerIsRemem
 }
 
 TEST(Trusting, WhatWasTypedIsSavedPrivatelyAndRunsWithoutAQuestionButASavedCopyDoesNot) {
+    const EmptyHome home;
     const Scratch scratch;
     const auto own = QString::fromStdString(scratch.file("own.json"));
     const auto copy = QString::fromStdString(scratch.file("copy.json"));
@@ -51,6 +52,7 @@ TEST(Trusting, WhatWasTypedIsSavedPrivatelyAndRunsWithoutAQuestionButASavedCopyD
 }
 
 TEST(Trusting, APlanMadeFromAnOwnRunStartsAndOneThatAddsACommandAsks) {
+    const EmptyHome home;
     Desk desk;
     desk.set("test", "tcp.lat");
     desk.set("sizes", "8");
