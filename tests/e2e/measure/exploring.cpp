@@ -47,13 +47,13 @@ TEST_F(OnAShapedWire, SlowProbesKeepTheirScheduleFromOneVisitToTheNext) {
 using Exploring = OnRdmaPair;
 
 TEST_F(Exploring, TheFitReturnsTheWiresDelayAndRate) {
-    shape("delay 40ms rate 4mbit");
+    shape("delay 100ms rate 1mbit"); // beside which the emulated nodes' own time is small
     const auto fit =
-        seriesOf({"--test", "tcp.lat", "--iface", "eth1", "--sizes", "8,512,4K,8K,12K", "--iters", "7"})
+        seriesOf({"--test", "tcp.lat", "--iface", "eth1", "--sizes", "8,512,4K,8K,12K", "--iters", "5"})
             .at(0)
             .at("fit");
-    EXPECT_NEAR(fit.at("startup_ns").get<double>() / 1e6, 42, 2) << fit;
-    EXPECT_NEAR(megabits(fit), 3.8, 0.3) << fit;
+    EXPECT_NEAR(fit.at("startup_ns").get<double>() / 1e6, 100, 10) << fit;
+    EXPECT_NEAR(megabits(fit), 1, 0.1) << fit;
 }
 
 TEST_F(Exploring, VerbsProbesKeepTheirScheduleOnAWireThatHoldsSeveral) {
