@@ -76,7 +76,7 @@ bool RunsModel::loading() const {
 void RunsModel::listLibrary() {
     m_jobs.add([] { return std::pair(rdmascope::listLibrary(), listBaselines()); },
                [this](std::pair<std::vector<StoredRun>, std::vector<StoredRun>> listed) {
-                   auto& [runs, baselines] = listed;
+                   auto [runs, baselines] = std::move(listed);
                    const bool sameBaselines = std::ranges::equal(m_baselines, baselines, isCopyOf);
                    m_baselines = std::move(baselines);
                    merge(std::move(runs));

@@ -24,7 +24,7 @@ OpenedContent openAndRemember(const std::filesystem::path& file) {
 
 std::pair<OpenedContent, std::filesystem::path> readAndKeep(const std::string& text) {
     auto content = pastedContent(text);
-    if (!holdsRun(content)) return {std::move(content), {}};
+    if (!holdsRun(content)) return {std::move(content), std::filesystem::path()};
     const auto file = keepPastedText(text);
     if (file) static_cast<void>(rememberFile(*file));
     return {std::move(content), file.value_or("Pasted results")};
