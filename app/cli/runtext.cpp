@@ -128,7 +128,7 @@ std::string trafficText(const Run& run, RateUnit unit) {
     std::string text;
     for (const auto& curve :
          settings.size() == 1 ? settingCurvesOf(run, settings.front()) : std::vector<SettingCurve>())
-        if (curve.scale == SettingScale::Load || curve.scale == SettingScale::Probes)
+        if (curve.isOfTraffic())
             text += (text.empty() ? "" : "\n") + formatTable(trafficTable(run, curve, unit));
     return text;
 }

@@ -54,7 +54,7 @@ std::size_t SettingCurve::best() const {
 }
 
 std::optional<std::size_t> SettingCurve::knee() const {
-    if (scale == SettingScale::Load || scale == SettingScale::Probes) {
+    if (isOfTraffic()) {
         std::optional<std::size_t> steepest;
         double most = 0;
         for (std::size_t index = 1; index < values.size(); ++index) {

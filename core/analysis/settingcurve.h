@@ -33,6 +33,7 @@ struct SettingCurve {
     // A ping-pong makes most of its samples in the gaps of a load, and its median would miss the queue.
     bool isOfMeans = false;
 
+    bool isOfTraffic() const { return scale == SettingScale::Load || scale == SettingScale::Probes; }
     std::size_t best() const;
     // Under a load or probes, the first value after the steepest rise, which must double the latency. For
     // other amounts, the first that is within a tenth of the best, unless that is the very first.

@@ -65,7 +65,7 @@ void addReadings(Report& report) {
     for (const auto& run : report.runs) {
         for (const auto& setting : variedSettingsOf(*run))
             for (const auto& curve : settingCurvesOf(*run, setting))
-                if (curve.scale == SettingScale::Load || curve.scale == SettingScale::Probes)
+                if (curve.isOfTraffic())
                     addCapped(report, trafficTable(*run, curve, report.unit), mostVariants);
         if (run->series.size() > mostSeriesRead) continue;
         for (const auto& series : run->series)

@@ -45,7 +45,7 @@ void addCurveReadings(Summary& summary, const Run& run) {
     if (settings.empty()) return;
     const auto suited = suitedSettingsOf(run);
     for (const auto& curve : settingCurvesOf(run, (suited.empty() ? settings : suited).front())) {
-        const bool isOfTraffic = curve.scale == SettingScale::Load || curve.scale == SettingScale::Probes;
+        const bool isOfTraffic = curve.isOfTraffic();
         if (curve.values.size() < (isOfTraffic ? 2U : 3U) || summary.curveReadings.size() == mostCurves)
             continue;
         summary.curveReadings.push_back(describe(run, curve, RateUnit::Bits));

@@ -80,8 +80,7 @@ void addCurve(Plot& plot, const Run& run, const SettingCurve& measured, int colo
 
 void addBestAndKnee(Plot& plot, const SettingCurve& curve) {
     const auto knee = curve.knee();
-    const bool hasBest = curve.scale != SettingScale::Load && curve.scale != SettingScale::Probes &&
-                         curve.scale != SettingScale::Names;
+    const bool hasBest = !curve.isOfTraffic() && curve.scale != SettingScale::Names;
     if (knee)
         plot.landmarks.push_back(
             {curve.values[*knee].x, hasBest && knee == curve.best() ? "best, and knee" : "knee"});

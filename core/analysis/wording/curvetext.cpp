@@ -68,8 +68,7 @@ std::string describe(const Run& run, const Series& series, const SweepFit& fit, 
 
 std::string describe(const Run& run, const SettingCurve& curve, RateUnit unit) {
     const auto others = curve.others.empty() ? "" : "With " + describe(curve.others) + ": ";
-    if (curve.scale == SettingScale::Load || curve.scale == SettingScale::Probes)
-        return others + describeAgainstTraffic(run, curve, unit);
+    if (curve.isOfTraffic()) return others + describeAgainstTraffic(run, curve, unit);
     const auto best = curve.best();
     auto text = fmt::format("{}{}{} at {} is best with {}={}, at {}", others, curve.test,
                             curve.underLoad ? " under load" : "", formatBytes(curve.size), curve.setting,
