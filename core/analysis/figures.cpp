@@ -89,6 +89,11 @@ std::optional<Saturation> saturationOf(const Step& step, const Point& point) {
     return rates.achieved < keepsUp * rates.offered ? std::optional(rates) : std::nullopt;
 }
 
+bool isSaturated(const Series& series) {
+    return std::ranges::any_of(
+        series.points, [&](const Point& point) { return saturationOf(series.step, point).has_value(); });
+}
+
 const Series* idleTwin(const Run& run, const Series& series) {
     if (series.step.purpose != Purpose::UnderLoad) return nullptr;
     const auto wanted = series.step.seriesKey();

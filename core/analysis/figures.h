@@ -44,5 +44,6 @@ struct Saturation {
     double achieved = 0;
 };
 std::optional<Saturation> saturationOf(const Step& step, const Point& point);
+bool isSaturated(const Series& series); // at any size
 
 } // namespace rdmascope

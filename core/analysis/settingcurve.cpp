@@ -127,8 +127,10 @@ std::vector<SettingCurve> settingCurvesOf(const Run& run, const std::string& set
         curve->isOfMeans = scale == SettingScale::Load && step.definition != Definition::RoundTripFromDue;
         auto x = parseReal(name.mapped());
         if (scale == SettingScale::Names) x = std::ranges::find(names, name.mapped()) - names.begin();
-        if (const auto load = loadBeside(run, series); scale == SettingScale::Load)
+        if (scale == SettingScale::Load) {
+            const auto load = loadBeside(run, series);
             x = load ? std::optional(load->bytesPerSecond) : std::nullopt;
+        }
         if (const auto figure = figureOf(series, *curve); x && figure > 0)
             curve->values.push_back({name.mapped(), *x, run.idOf(series), *figure});
     }

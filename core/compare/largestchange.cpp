@@ -21,9 +21,7 @@ bool isOfOneRun(const Comparison& comparison) {
 
 // The headline tells of such a node anyway, as the reason why a side is partial.
 bool lostANode(const Series& series) {
-    using enum FailureKind;
-    const auto kind = series.failure ? series.failure->kind : System;
-    return kind == Connection || kind == Login || kind == Deployment || kind == NodeLost;
+    return series.failure && series.failure->isOfNodeAccess();
 }
 
 bool wasNotMeasured(const Comparison& comparison, const Pairing& pairing, const PointRatio& point) {

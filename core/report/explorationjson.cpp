@@ -2,7 +2,6 @@
 
 #include "core/analysis/wording.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace rdmascope {
@@ -66,9 +65,7 @@ void addSlowSamplesAndFit(Json& json, const Series& series) {
     if (series.tool.empty()) json["outliers"] = Json::array();
     for (const auto& outlier : series.outliers) json["outliers"].push_back(outlierJson(series, outlier));
     if (const auto fit = fitOf(series)) json["fit"] = fitJson(*fit);
-    const auto isSaturated = [&](const Point& point) { return saturationOf(series.step, point).has_value(); };
-    if (series.step.definition == Definition::RoundTripFromDue)
-        json["saturated"] = std::ranges::any_of(series.points, isSaturated);
+    if (series.step.definition == Definition::RoundTripFromDue) json["saturated"] = isSaturated(series);
 }
 
 void addCurveReadings(Json& json, const Run& run) {

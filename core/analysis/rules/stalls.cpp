@@ -53,8 +53,7 @@ std::string remedyFor(const SeriesView& view, const Stalls& stalls) {
             node);
     if (stalls.place.where == Where::Network)
         return "Look in the switches' logs for a link that went down, for drops or for pauses at those "
-               "times. "
-               "`rdmascope show --timeline` lists them.";
+               "times. `rdmascope show --timeline` lists them.";
     return "A verbs or TCP ping-pong that polls can place them.";
 }
 
@@ -79,12 +78,7 @@ FindingText stallsText(const SeriesView& view, const std::vector<Stalls>& kinds)
 
 void checkStalls(const SeriesView& view, FindingSink& sink) {
     // A queue is what a load or too many probes are meant to build.
-    const auto isPastSaturation = [&](const Point& point) {
-        return saturationOf(view.step, point).has_value();
-    };
-    if (view.series.outliers.empty() || involvesLoad(view.step.purpose) ||
-        std::ranges::any_of(view.series.points, isPastSaturation))
-        return;
+    if (view.series.outliers.empty() || involvesLoad(view.step.purpose) || isSaturated(view.series)) return;
     auto kinds = stallsOf(view.series);
     std::erase_if(kinds, [&](const Stalls& stalls) { return !matters(view, stalls); });
     if (kinds.empty()) return sink.passed(RuleId::Stalls);
